@@ -1,0 +1,43 @@
+"""The one error that users see, and helpers that word it well."""
+
+import difflib
+import importlib
+from collections.abc import Collection
+from types import ModuleType
+
+
+class RereadError(ValueError):
+    """Something that the user can put right. The message names the cause and the fix."""
+
+
+def unknown(kind: str, found: str, known: Collection[str]) -> RereadError:
+    """The error for a name that is not among `known`, with the nearest one if it looks like a typo."""
+    nearest = difflib.get_close_matches(found, known, n=1)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"Choose from: {', '.join(known)}."
+    return RereadError(f"Unknown {kind} {found!r}. {hint}")
+
+
+def check_version(what: str, found: object, supported: int) -> None:
+    """Refuse a stored format that this release cannot read."""
+    if type(found) is not int or found < 1:
+        raise RereadError(f"{what} has no valid format version (found {found!r}).")
+    if found > supported:
+        raise RereadError(
+            f"{what} is in format {found}, newer than this reread can open ({supported}). Upgrade reread."
+        )
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise RereadError(
+            f"This needs {module}, from reread's {extra!r} extra. "
+            f'In the reread folder, run: pip install ".[{extra}]"'
+        ) from error
+
+
+def excerpt(value: object, width: int = 40) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= width else f"{text[: width - 3]}..."

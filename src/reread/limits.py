@@ -1,0 +1,10 @@
+"""How much input is accepted. Each limit is well above real use, and is checked before the work starts."""
+
+OPTIONS = 26
+PASSAGE_CHARACTERS = 2_000_000
+QUESTION_CHARACTERS = 100_000  # a question's own text, or one option
+FILE_BYTES = 512 * 2**20
+UNPACKED_BYTES = 2 * 2**30
+ARCHIVE_MEMBERS = 500_000
+NESTING = 32
+SHEET_CELLS = 20_000_000

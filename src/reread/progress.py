@@ -1,0 +1,82 @@
+"""Progress bars. The library is silent until a command, or `train`, turns them on."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_SECONDS_BETWEEN_LINES = 30
+_visible = ContextVar("visible", default=False)
+
+
+@cache
+def console() -> "Console":
+    """Standard error. Users' text is printed as it is, never read as markup."""
+    from rich.console import Console
+
+    return Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+@contextmanager
+def shown(visible: bool = True) -> Iterator[None]:
+    token = _visible.set(visible)
+    try:
+        yield
+    finally:
+        _visible.reset(token)
+
+
+def is_shown() -> bool:
+    return _visible.get()
+
+
+def say(message: str) -> None:
+    if is_shown():
+        console().print(message)
+
+
+@contextmanager
+def bar(title: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Yield `advance(steps=1, note="")`. A terminal gets a bar, and a log file a line now and then."""
+    if not (is_shown() and console().is_terminal):
+        yield _Lines(title, total, done).advance
+        return
+    from rich import progress
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("{task.fields[note]}", markup=False),
+    )
+    with progress.Progress(
+        *columns, console=console(), transient=True, redirect_stdout=False, speed_estimate_period=300
+    ) as display:
+        task = display.add_task(title, total=total, completed=done, note="")
+        yield lambda steps=1, note="": display.update(task, advance=steps, note=note)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+class _Lines:
+    def __init__(self, title: str, total: int, done: int) -> None:
+        self.title, self.total, self.first, self.done = title, total, done, done
+        self.started = self.printed = time.monotonic()
+
+    def advance(self, steps: int = 1, note: str = "") -> None:
+        self.done += steps
+        now = time.monotonic()
+        if now - self.printed >= _SECONDS_BETWEEN_LINES and self.first < self.done < self.total:
+            self.printed = now
+            left = (now - self.started) * (self.total - self.done) / (self.done - self.first)
+            say(f"{self.title}: {self.done}/{self.total}, {duration(left)} left  {note}".rstrip())

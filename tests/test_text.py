@@ -1,0 +1,92 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reread.text.sentences import LONGEST, split_sentences
+from reread.text.symbols import spell
+from reread.text.words import CONTENT_TAGS, keywords, looks_english, words
+
+
+def texts(text):
+    return [" ".join(sentence.text.split()) for sentence in split_sentences(text)]
+
+
+@given(
+    st.text(
+        st.sampled_from([*"aB .!?\"'\n\r\t(é😀。", "Mr. ", "\u2028"]).filter(lambda s: len(s) == 1),
+        max_size=200,
+    )
+    | st.text()
+)
+def test_sentences_hold_all_the_text_at_their_offsets(text):
+    sentences = split_sentences(text)
+    assert all(text[sentence.start : sentence.end] == sentence.text for sentence in sentences)
+    assert "".join("".join(sentence.text.split()) for sentence in sentences) == "".join(text.split())
+
+
+def test_hard_wrapped_text_splits_like_the_original(sample):
+    passage = sample[0].passage
+    assert texts("\r\n".join(textwrap.wrap(passage, 70))) == texts(passage)
+
+
+def test_headings_and_turns_are_sentences_of_their_own():
+    assert texts("A Title\nMr. Li left. He ran\nM: why\nW: who knows") == [
+        "A Title",
+        "Mr. Li left.",
+        "He ran",
+        "M: why",
+        "W: who knows",
+    ]
+
+
+@pytest.mark.parametrize("text", ["word " * 1000, "x" * 5000])
+def test_text_without_full_stops_is_cut_into_pieces(text):
+    assert max(len(sentence.text) for sentence in split_sentences(text)) <= LONGEST
+
+
+def test_contractions_are_split_and_punctuation_is_no_word():
+    assert [
+        word.text for word in words("Tom’s dog didn't eat _ $ 3.5 pies!")
+    ] == "tom 's dog did n't eat 3.5 pies".split()
+
+
+def test_keywords_leave_out_the_words_of_an_exam():
+    assert keywords("According to the passage, which is the red bird?") == {"red", "bird"}
+
+
+def test_content_words_agree_with_gold_tags(data):
+    agree = []
+    for block in (
+        (data / "ud-pud" / "en_pud-ud-test.conllu").read_text(encoding="utf-8").strip().split("\n\n")
+    ):
+        rows = [line.split("\t") for line in block.splitlines() if line.split("\t")[0].isdigit()]
+        gold = {row[1].lower(): row[4] in CONTENT_TAGS for row in rows}
+        agree += [
+            word.content == gold[word.text]
+            for word in words(" ".join(r[1] for r in rows))
+            if word.text in gold
+        ]
+    assert len(agree) > 15_000
+    assert sum(agree) / len(agree) > 0.97
+
+
+def test_symbols_are_spelled():
+    assert [spell(symbol).strip() for symbol in "≤÷πñ½中"] == [
+        "less than or equal to",
+        "divided by",
+        "pi",
+        "n",
+        "1/2",
+        "中",
+    ]
+
+
+def test_other_languages_are_noticed(sample):
+    assert looks_english(sample[0].passage)
+    assert looks_english("2 + 2?")
+    assert not looks_english(
+        "El perro corre por el parque cada mañana con su dueño y luego vuelve feliz. " * 3
+    )
+    assert not looks_english("小狗每天早上和主人一起在公园里跑步然后高高兴兴地回家吃饭")

@@ -1,0 +1,23 @@
+"""Back and forth reading (sections 3.2 and 4.3): readers of opposite orders, their logits averaged.
+
+An order is written as in the paper: `d` is the document, `q` the question, `o` an option and `$` the
+delimiter. The tokens inside each part keep their own order.
+"""
+
+from collections.abc import Sequence
+
+FORWARD = "dq$o"
+ORDERS = (FORWARD, "o$qd", "qd$o", "o$dq", "d$qo", "oq$d")
+
+
+def reverse(order: str) -> str:
+    return order[::-1]
+
+
+def is_backward(order: str) -> bool:
+    return order.startswith("o")
+
+
+def average_logits(readings: Sequence[Sequence[float]]) -> list[float]:
+    """One logit an option, from one list of them for each member of an ensemble."""
+    return [sum(logits) / len(readings) for logits in zip(*readings, strict=True)]

@@ -1,0 +1,37 @@
+"""Highlighting (section 3.3): which words of the document get which trainable vector.
+
+| Variant    | A content word of the document is highlighted if it occurs in |
+|------------|----------------------------------------------------------------|
+| `paper`    | the question or the option: equation 2                         |
+| `question` | the question (section 4.3)                                     |
+| `option`   | the option (section 4.3)                                       |
+| `separate` | either, with a vector for each; stop words are never marked    |
+"""
+
+from collections.abc import Iterable, Mapping
+from enum import IntEnum
+
+from reread.text.words import Word, keywords, vocabulary
+
+VARIANTS = ("separate", "paper", "question", "option", "none")
+
+
+class Mark(IntEnum):
+    NONE = 0  # outside the document: no vector is added
+    PLAIN = 1  # equation 2's ℓ-
+    MATCH = 2  # equation 2's ℓ+; under `separate`, a word of the question
+    OPTION = 3  # under `separate`, a word of the option and not of the question
+
+
+def wanted_words(variant: str, question: str, options: Iterable[str]) -> dict[str, Mark]:
+    """The mark for each word that is to be highlighted wherever the document has it."""
+    if variant == "separate":
+        in_options = {word: Mark.OPTION for option in options for word in keywords(option)}
+        return in_options | dict.fromkeys(keywords(question), Mark.MATCH)
+    texts = {"paper": [question, *options], "question": [question], "option": options, "none": []}[variant]
+    return {word: Mark.MATCH for text in texts for word in vocabulary(text)}
+
+
+def highlight(word: Word | None, wanted: Mapping[str, Mark]) -> Mark:
+    """Equation 2 for one word of the document. None stands for punctuation."""
+    return wanted.get(word.text, Mark.PLAIN) if word and word.content else Mark.PLAIN

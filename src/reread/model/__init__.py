@@ -1,0 +1,1 @@
+"""Token layouts, the prefix tree, and one network for each family of backbones."""

@@ -1,0 +1,145 @@
+"""Causal backbones (GPT, GPT-2, Llama...): the paper's reader, section 3.1."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from reread.model.batching import by_length, padded, unpadded
+from reread.model.layout import START, Encoded, Frame, Layout, OptionLayout, Tokens
+from reread.model.lm_loss import log_probabilities, weighted_loss
+from reread.model.network import Network
+from reread.model.prefix_tree import Tree, pack, unpacked
+from reread.question import Question
+from reread.settings import Reading
+from reread.strategies.back_and_forth import FORWARD
+from reread.strategies.highlighting import Mark
+
+_EMPTY_OPTION = -30.0  # a log-probability below that of any text
+
+
+class LikelihoodLayout(Layout):
+    """For an untrained model, which has never seen a delimiter: running text that ends in the option."""
+
+    def frames(self, question: Question) -> list[Frame]:
+        asked = self.tokenizer.encode(question.question)
+        options = map(self.tokenizer.encode, question.options)
+        return [Frame([START], asked + option, (index,), len(option)) for index, option in enumerate(options)]
+
+
+class Causal(Network):
+    family = "causal"
+
+    def layout_class(self) -> type[Layout]:
+        return OptionLayout if self.trained else LikelihoodLayout
+
+    def shares_passages(self, reading: Reading) -> bool:
+        alike = reading.order.startswith("d") and reading.highlight == "none" and not reading.focus
+        return alike and self._takes_trees
+
+    def cost(self, batch: Sequence[Encoded]) -> int:
+        trees = self._rows([sequence for encoded in batch for sequence in encoded.sequences])
+        return sum(len(tree.ids) for tree in trees)
+
+    def cannot_answer(self, reading: Reading, question: Question | None = None) -> str | None:
+        if not self.trained and reading.order != FORWARD:
+            return "an untrained causal model can only read forwards"
+        if not self.trained and question and question.multiple:
+            return "an untrained causal model cannot say how many options are right"
+        return None
+
+    def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
+        forest = _Forest(self._rows(sequences), self.device)
+        states = torch.cat([self._states(trees) for trees in forest.batches])  # (nodes, hidden)
+        lm_loss = self._lm_loss(states, forest) if lm else states.new_zeros(())
+        if not self.trained:
+            return self._likelihoods(states, forest, sequences), lm_loss
+        return list(states[[path[-1] for path in forest.paths]].split(1)), lm_loss
+
+    def logits(self, states: Tensor) -> Tensor:
+        return super().logits(states) if self.trained else states
+
+    def _rows(self, sequences: Sequence[Tokens]) -> list[Tree]:
+        return pack(sequences) if not self.plain and self._takes_trees else unpacked(sequences)
+
+    def _states(self, trees: Sequence[Tree]) -> Tensor:
+        ids = [tree.ids for tree in trees]
+        inputs = self.embed(ids, [tree.marks for tree in trees])
+        real = unpadded(ids, self.device)
+        if any(len(tree.paths) > 1 for tree in trees):
+            visible = torch.stack([tree.visible(inputs.shape[1]) for tree in trees])[:, None].to(self.device)
+            mask = torch.where(visible, 0.0, torch.finfo(inputs.dtype).min)
+            where = {
+                "attention_mask": mask,
+                "position_ids": padded([t.positions for t in trees], self.device),
+            }
+        else:
+            where = {"attention_mask": real}
+        return self.backbone.base_model(inputs_embeds=inputs, use_cache=False, **where)[0][real.bool()]
+
+    def _lm_loss(self, states: Tensor, forest: "_Forest") -> Tensor:
+        """Each edge once: a token is predicted from its parent, and weighs for every sequence through it."""
+        weight_of: dict[int, float] = defaultdict(float)
+        for path in forest.paths:
+            for node in path[1:]:
+                weight_of[node] += 1 / (len(path) - 1)
+        nodes = [node for node in weight_of if forest.ids[node] >= 0]  # special tokens have no logit
+        weights = torch.tensor([weight_of[node] for node in nodes], device=self.device)
+        before, targets = forest.edges(states, nodes)
+        projection = self.backbone.get_output_embeddings()
+        if self.plain:
+            return -(log_probabilities(before, projection, targets) * weights).sum()
+        return weighted_loss(before, projection, targets, weights)
+
+    def _likelihoods(self, states: Tensor, forest: "_Forest", sequences: Sequence[Tokens]) -> list[Tensor]:
+        scored = [
+            path[tokens.likelihood_from :] for path, tokens in zip(forest.paths, sequences, strict=True)
+        ]
+        before, targets = forest.edges(states, [node for nodes in scored for node in nodes])
+        each = log_probabilities(before, self.backbone.get_output_embeddings(), targets)
+        parts = each.split([len(nodes) for nodes in scored])
+        return [
+            part.mean(0, keepdim=True) if len(part) else part.new_tensor([_EMPTY_OPTION]) for part in parts
+        ]
+
+    @cached_property
+    def _takes_trees(self) -> bool:
+        """Not every backbone obeys a 4D mask and given positions (the first GPT does not), so try it."""
+        if not getattr(self.backbone, "_supports_attention_backend", False):
+            return False
+        probe = [Tokens(ids, [Mark.NONE] * 4, (0,)) for ids in ([5, 6, 7, 8], [5, 9, 10, 11])]
+        training = self.training
+        self.eval()
+        try:
+            with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
+                packed, plain = self._states(pack(probe)), self._states(unpacked(probe))
+        except (RuntimeError, ValueError, TypeError):
+            return False
+        finally:
+            self.train(training)
+        return bool((packed[-1] - plain[-1]).norm() <= 1e-3 * plain[-1].norm())
+
+
+class _Forest:
+    """Trees in batches, with their nodes numbered in the order in which the batches give their states."""
+
+    def __init__(self, trees: Sequence[Tree], device: torch.device) -> None:
+        lengths = [len(tree.ids) for tree in trees]
+        self.batches = [[trees[index] for index in batch] for batch in by_length(lengths, device)]
+        self.ids: list[int] = []
+        self.parents: list[int] = []
+        paths: dict[int, list[int]] = {}
+        for tree in (tree for batch in self.batches for tree in batch):
+            first = len(self.ids)
+            self.ids += tree.ids
+            self.parents += [first + parent for parent in tree.parents]
+            paths |= {number: [first + node for node in path] for number, path in tree.paths.items()}
+        self.paths = [paths[number] for number in range(len(paths))]
+
+    def edges(self, states: Tensor, nodes: Sequence[int]) -> tuple[Tensor, Tensor]:
+        """The state of each node's parent, and the node's own token."""
+        pairs = [[self.parents[node] for node in nodes], [self.ids[node] for node in nodes]]
+        parents, targets = torch.tensor(pairs, dtype=torch.long, device=states.device)
+        return states.index_select(0, parents), targets

@@ -1,0 +1,47 @@
+"""The device, and a number format that is safe on it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from reread.errors import RereadError
+from reread.settings import Machine
+
+
+def prepare(machine: Machine) -> torch.device:
+    if machine.threads:
+        torch.set_num_threads(machine.threads)
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    usable = [name for name, present in available.items() if present]
+    if machine.device == "auto":
+        return torch.device(usable[0])
+    kind, _, number = machine.device.partition(":")
+    if kind not in usable or (number and number not in map(str, range(torch.cuda.device_count()))):
+        raise RereadError(
+            f"There is no device {machine.device!r} here. Choose from: auto, {', '.join(usable)}."
+        )
+    return torch.device(machine.device)
+
+
+def has_bfloat16(device: torch.device) -> bool:
+    """Emulated bf16 is over a hundred times slower than fp32, and fp16 is never used: T5 overflows in it."""
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def mixed_precision(device: torch.device) -> torch.autocast:
+    """For training. The weights stay in fp32 on every device."""
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
+@contextmanager
+def memory_advice(advice: str) -> Iterator[None]:
+    """Turn running out of memory into an error that names the setting to change."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, MemoryError) or any(
+            s in str(error) for s in ("out of memory", "allocate memory")
+        ):
+            raise RereadError(f"Out of memory. {advice}") from error
+        raise

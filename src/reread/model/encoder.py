@@ -1,0 +1,40 @@
+"""Encoders (BERT, RoBERTa, MiniLM, ModernBERT): a sequence for each option, a head on its mean state."""
+
+from collections.abc import Sequence
+
+from torch import Tensor
+
+from reread.model.batching import by_length, padded, unpadded
+from reread.model.layout import DELIMITER, Tokens
+from reread.model.network import Network
+from reread.question import Question
+from reread.settings import Reading
+
+
+class Encoder(Network):
+    family = "encoder"
+
+    @property
+    def longest(self) -> int | None:
+        # RoBERTa counts its positions from the one after its padding token's.
+        table = getattr(getattr(self.backbone, "embeddings", None), "position_embeddings", None)
+        skipped = getattr(table, "padding_idx", None)
+        positions = getattr(self.backbone.config, "max_position_embeddings", None)
+        return positions if skipped is None or positions is None else positions - skipped - 1
+
+    def cannot_answer(self, reading: Reading, question: Question | None = None) -> str | None:
+        return None if self.trained else "an encoder has no way to score options until it is trained"
+
+    def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
+        pooled: dict[int, Tensor] = {}
+        for batch in by_length([len(sequence.ids) for sequence in sequences], self.device):
+            ids = [sequences[index].ids for index in batch]
+            real = unpadded(ids, self.device)
+            inputs = {"inputs_embeds": self.embed(ids, [sequences[index].marks for index in batch])}
+            if getattr(self.backbone.config, "type_vocab_size", 0) > 1:
+                delimiter = (padded(ids, self.device) == DELIMITER).long()
+                inputs["token_type_ids"] = delimiter.cumsum(1) - delimiter
+            states = self.backbone(attention_mask=real, **inputs)[0]  # (rows, tokens, hidden)
+            means = (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)
+            pooled.update(zip(batch, means.split(1), strict=True))
+        return [pooled[index] for index in range(len(sequences))], self.added.bias.new_zeros(())

@@ -1,0 +1,47 @@
+"""One member of an ensemble: a network, and the way in which it reads."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import torch
+
+from reread.errors import RereadError
+from reread.model.device import memory_advice
+from reread.model.layout import Encoded
+from reread.model.network import Network
+from reread.question import Question
+from reread.settings import Reading
+
+if TYPE_CHECKING:
+    from reread.evidence.corpus import Corpus
+
+_CHUNK = 16
+
+
+class Member:
+    def __init__(self, network: Network, reading: Reading, corpus: "Corpus | None" = None) -> None:
+        self.network = network
+        self.layout = network.layout(reading, corpus)
+        self.reading = self.layout.reading  # with its window settled
+
+    def read(self, questions: Sequence[Question]) -> list[tuple[Encoded, list[float]]]:
+        """What was read for each question, and a logit for each of its options."""
+        encoded = [self.layout.encode(question) for question in questions]
+        with torch.no_grad(), memory_advice("Read less at a time with --focus or --window."):
+            logits = [row.tolist() for row in self.network(encoded).logits]
+        if not all(math.isfinite(logit) for row in logits for logit in row):
+            raise RereadError("The model gives scores that are not numbers: its weights are damaged.")
+        return list(zip(encoded, logits, strict=True))
+
+
+def in_chunks(questions: Iterable[Question]) -> Iterator[list[Question]]:
+    """A few questions at a time, keeping those on one passage together, since they may share their work."""
+    chunk: list[Question] = []
+    for question in questions:
+        if len(chunk) >= 2 * _CHUNK or (len(chunk) >= _CHUNK and question.passage != chunk[-1].passage):
+            yield chunk
+            chunk = []
+        chunk.append(question)
+    if chunk:
+        yield chunk

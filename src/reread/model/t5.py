@@ -1,0 +1,89 @@
+"""T5's encoder and first decoder step on the stock weights, without the work that one step does not need.
+
+The encoder runs on sequences laid end to end, so there is no padding. The decoder has one query for each
+head, so it projects that query into the encoder's space, and not every state into keys and values.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
+from torch.utils.checkpoint import checkpoint
+
+
+def first_logits(model: Any, inputs: Sequence[Tensor], tokens: Sequence[int]) -> Tensor:
+    """(sequences, tokens): the logits of `tokens`, given each sequence's (length, width) embeddings."""
+    return decode(model, [states for run in _runs(inputs) for states in encode(model.encoder, run)], tokens)
+
+
+def encode(encoder: Any, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+    lengths = [len(sequence) for sequence in inputs]
+    bias = encoder.block[0].layer[0].SelfAttention.compute_bias(max(lengths), max(lengths))
+    biases = [bias[..., :length, :length].contiguous() for length in lengths]  # (1, heads, length, length)
+    states = torch.cat(list(inputs))  # (tokens, width)
+    for block in encoder.block:
+        if encoder.gradient_checkpointing and encoder.training:
+            states = checkpoint(_encoder_block, block, states, biases, use_reentrant=False)
+        else:
+            states = _encoder_block(block, states, biases)
+    return encoder.dropout(encoder.final_layer_norm(states)).split(lengths)
+
+
+def decode(model: Any, encoded: Sequence[Tensor], tokens: Sequence[int]) -> Tensor:
+    memory = pad_sequence(list(encoded), batch_first=True)  # (rows, length, width)
+    lengths = torch.tensor([len(states) for states in encoded], device=memory.device)
+    padding = torch.arange(memory.shape[1], device=memory.device) >= lengths[:, None, None]
+    states = model.decoder.embed_tokens(torch.full_like(lengths, model.config.decoder_start_token_id))
+    for block in model.decoder.block:
+        own, cross, feed_forward = block.layer
+        # The first token can attend only to itself, which leaves just the value and output projections.
+        states = states + own.dropout(own.SelfAttention.o(own.SelfAttention.v(own.layer_norm(states))))
+        attended = _cross_attend(cross.EncDecAttention, cross.layer_norm(states), memory, padding)
+        states = feed_forward(states + cross.dropout(attended))
+    states = model.decoder.dropout(model.decoder.final_layer_norm(states))
+    if model.config.scale_decoder_outputs:
+        states = states * model.config.d_model**-0.5
+    return states @ model.lm_head.weight[list(tokens)].T
+
+
+def _encoder_block(block: Any, states: Tensor, biases: Sequence[Tensor]) -> Tensor:
+    layer, feed_forward = block.layer
+    attention, normed = layer.SelfAttention, layer.layer_norm(states)
+    lengths = [bias.shape[-1] for bias in biases]
+    queries, keys, values = (
+        projection(normed).view(1, len(states), attention.n_heads, -1).transpose(1, 2).split(lengths, dim=2)
+        for projection in (attention.q, attention.k, attention.v)
+    )
+    dropout = attention.dropout if attention.training else 0.0
+    attended = [
+        functional.scaled_dot_product_attention(q, k, v, bias.to(q.dtype), dropout, scale=1.0)[0].transpose(
+            0, 1
+        )
+        for q, k, v, bias in zip(queries, keys, values, biases, strict=True)
+    ]
+    return feed_forward(states + layer.dropout(attention.o(torch.cat(attended).flatten(1))))
+
+
+def _cross_attend(attention: Any, states: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
+    heads, width = attention.n_heads, memory.shape[-1]
+    to_keys, to_values = (side.weight.view(heads, -1, width) for side in (attention.k, attention.v))
+    queries = torch.einsum("rhd,hdw->rhw", attention.q(states).view(len(states), heads, -1), to_keys)
+    weights = (queries @ memory.mT).masked_fill(padding, -torch.inf).softmax(-1)  # (rows, heads, length)
+    weights = functional.dropout(weights, attention.dropout, attention.training)
+    return attention.o(torch.einsum("rhw,hdw->rhd", weights @ memory, to_values).flatten(1))
+
+
+def _runs(inputs: Sequence[Tensor]) -> Iterator[list[Tensor]]:
+    """Consecutive sequences: enough of them to keep a matrix multiply busy, and few enough for the cache."""
+    enough = 768 if inputs[0].device.type == "cpu" else 8192
+    run: list[Tensor] = []
+    for sequence in inputs:
+        run.append(sequence)
+        if sum(map(len, run)) >= enough:
+            yield run
+            run = []
+    if run:
+        yield run

@@ -1,0 +1,47 @@
+"""Everything that is wrong with some files, reported at once."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from reread.errors import RereadError
+
+logger = logging.getLogger(__name__)
+
+_LISTED = 20
+
+
+class NotQuestions(RereadError):
+    """A file of some other kind. In a folder or an archive, it is passed over with a notice."""
+
+
+class Problems:
+    def __init__(self) -> None:
+        self.found: list[str] = []
+
+    def add(self, place: str, problem: str) -> None:
+        self.found.append(f"{place}: {problem}")
+
+    @contextmanager
+    def at(self, place: str) -> Iterator[None]:
+        """Note what goes wrong in one row or record, and go on to the next."""
+        try:
+            yield
+        except RereadError as error:
+            self.add(place, str(error))
+        except KeyError as error:
+            self.add(place, f"The field {error} is missing.")
+        except (TypeError, ValueError, AttributeError, IndexError) as error:
+            self.add(place, f"It is not shaped like the rest of this format ({error}).")
+
+    def report(
+        self, *, skip: bool, advice: str = "Fix them, or leave them out with --skip-bad-rows."
+    ) -> None:
+        if not (count := len(self.found)):
+            return
+        rows = f"{count} bad row{'s' * (count > 1)}"
+        listed = "".join(f"\n  {problem}" for problem in self.found[:_LISTED])
+        listed += f"\n  ... and {count - _LISTED} more." if count > _LISTED else ""
+        if not skip:
+            raise RereadError(f"Found {rows}:{listed}\n{advice}")
+        logger.warning(f"Skipped {rows}:{listed}")

@@ -1,0 +1,83 @@
+"""CSV and TSV. The `csv` module lets a stray quote swallow the rows after it, so cells are split here."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from reread.formats.options import ReadOptions
+from reread.formats.problems import Problems
+from reread.formats.tables import headers
+from reread.formats.tables.sheet import Row, Sheet
+
+_DELIMITERS = "\t,;|"
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
+_HEAD = 200_000  # characters in which to look for the header
+
+
+def sheet(text: str, place: str, options: ReadOptions, problems: Problems) -> Sheet:
+    if hint := _EXCEL_HINT.match(text):
+        text = text[hint.end() :]
+    candidates = [
+        (headers.likeness(row.cells, options.columns), len(row.cells), delimiter)
+        for delimiter in (hint[1] if hint else _DELIMITERS)
+        for row in islice(split(text[:_HEAD], delimiter), headers.SEARCHED_ROWS)
+    ]
+    _, width, delimiter = max(candidates, default=(0, 0, ","))
+    rows = []
+    for row in split(text, delimiter, width):
+        if any(_holds_rows(cell, delimiter, width) for cell in row.cells):
+            problem = (
+                'A cell opens with " and runs on into the next rows. Close the quote, or write it as "".'
+            )
+            problems.add(f"{place}, row {row.number}", problem)
+        else:
+            rows.append(row)
+    return Sheet(place, rows)
+
+
+def split(text: str, delimiter: str, width: int = 0) -> Iterator[Row]:
+    """The rows that are not empty. A quote is text unless it wraps a whole cell."""
+    edge = re.escape(delimiter)
+    quoted = re.compile(rf' *"((?:[^"]++|"")*+)" *(?={edge}|\n|\Z)')
+    bare = re.compile(rf"[^{edge}\n]*")
+    is_quoting = _TabQuoting(text, quoted, width) if delimiter == "\t" else lambda _: True
+    position, number = 0, 1
+    cells: list[str] = []
+    while position <= len(text):
+        if (match := quoted.match(text, position)) and is_quoting(match[1]):
+            cells.append(match[1].replace('""', '"'))
+        elif match := bare.match(text, position):
+            cells.append(match[0])
+        position = (match.end() if match else position) + 1
+        if text[position - 1 : position] != delimiter:
+            if any(cell.strip() for cell in cells):
+                yield Row(number, cells)
+            number, cells = number + 1, []
+
+
+class _TabQuoting:
+    """Excel quotes the cells of a TSV where it must, R quotes them all, and most programs never do."""
+
+    def __init__(self, text: str, quoted: re.Pattern[str], width: int) -> None:
+        self.width = width
+        self.always = bool(re.match(r'\s*"[^"\t\n]*"\t"[^"\t\n]*"[\t\n]', text))
+        # A program that quotes would never leave a quote bare in a cell.
+        without_quoted_cells = re.sub(rf"(?<![^\t\n]){quoted.pattern}", "", text)
+        self.never = '"' in without_quoted_cells
+
+    def __call__(self, cell: str) -> bool:
+        if "\n" in cell:
+            return not _holds_rows(cell, "\t", self.width)
+        if "\t" in cell:
+            return not self.never
+        return self.always or (not self.never and bool(re.search('[",;]', cell)))
+
+
+def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
+    """Whether a cell of several lines has a whole row's delimiters, which prose does not write like that."""
+    if "\n" not in cell or width < 3:
+        return False
+    like_a_delimiter = rf"(?<!\n){re.escape(delimiter)}" + (
+        "" if delimiter == "\t" else r"""(?![\s"'’”]|\d{3}\b)"""
+    )
+    return len(re.findall(like_a_delimiter, "\n" + cell)) >= width - 1

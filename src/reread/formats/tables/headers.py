@@ -1,0 +1,141 @@
+"""Which row is the header, and what each of its columns holds."""
+
+import re
+import string
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reread.errors import RereadError, excerpt, unknown
+
+SEARCHED_ROWS = 30  # a header may stand under a title and notes
+
+# For each role, its sure names, and then the names that count only where no sure one is there.
+_NAMES = {
+    "id": ("id qid questionid itemid", "no nr num number # q# qno questionno questionnumber item"),
+    "passage": (
+        "passage context article passagetext readingpassage",
+        "text story document reading readingtext paragraph stimulus support",
+    ),
+    "passage_id": ("passageid contextid articleid storyid textid", "pid passageno passagenumber"),
+    "question": ("question stem questionstem questiontext", "prompt query q questions"),
+    "options": ("options choices answeroptions answerchoices alternatives", "endings answers"),
+    "answer": (
+        "answer key correct answerkey correctanswer correctanswers correctoption correctchoice rightanswer",
+        "label solution gold ans answers answerindex answeridx correctindex correctletter",
+    ),
+    "distractors": ("distractors incorrectanswers wronganswers", ""),
+    "multiple": ("multiple selectall multiselect", ""),
+    "group": ("group", ""),
+}
+ROLES = tuple(_NAMES)
+_OPTION = re.compile(
+    r"(?:(?:answer)?(?:option|choice)|answer|opt|op|alternative|ending|response)?([a-z]|\d{1,2})"
+)
+_DISTRACTOR = re.compile(r"(?:distract[oe]r|incorrect|wrong|foil)(?:answer|option|choice)?(?:[a-z]|\d*)")
+
+
+@dataclass(frozen=True)
+class Columns:
+    names: Sequence[str]
+    roles: Mapping[str, int]
+    options: Sequence[int]  # where each option has a column
+    distractors: Sequence[int]  # where the answer's column holds an option, and these the others
+
+    @property
+    def has_options(self) -> bool:
+        return bool(len(self.options) > 1 or self.distractors or "options" in self.roles)
+
+    @property
+    def used(self) -> set[int]:
+        return {*self.roles.values(), *self.options, *self.distractors}
+
+
+def normalise(name: str) -> str:
+    """Without case, spacing, punctuation, or a note in brackets as in "Answer (A-D)"."""
+    return re.sub(r"[^\w#]|_", "", re.sub(r"(?<=\w)\s*\([^()]{2,}\)\W*$", "", name[:200].casefold()))
+
+
+def has_role(name: str) -> bool:
+    plain = normalise(name)
+    return any(plain in " ".join(names).split() for names in _NAMES.values()) or bool(
+        _DISTRACTOR.fullmatch(plain)
+    )
+
+
+def likeness(cells: Sequence[str], mapping: Mapping[str, Any] | None) -> int:
+    """How much a row looks like a header: how many names it has that mean something."""
+    mapped = {normalise(name) for names in (mapping or {}).values() for name in _listed(names)}
+    plain = set(map(normalise, cells[:200]))
+    named = sum(has_role(name) or name in mapped for name in plain)
+    return 2 * named + min(2, len(_option_columns(cells[:200], strict=False)))
+
+
+def find_columns(names: Sequence[str], mapping: Mapping[str, Any] | None) -> Columns:
+    plain = [normalise(name) for name in names]
+    mapped = {role: _look_up(role, _listed(wanted), names) for role, wanted in (mapping or {}).items()}
+    taken = {index for indices in mapped.values() for index in indices}
+    free = ["" if index in taken else name for index, name in enumerate(plain)]
+    options = mapped.pop("options") if len(mapped.get("options", ())) > 1 else []
+    options = options or ([] if "options" in mapped else _option_columns(free, strict=True))
+    distractors = mapped.pop("distractors", None) or [
+        index
+        for index, name in enumerate(free)
+        if _DISTRACTOR.fullmatch(name) or name in _NAMES["distractors"][0].split()
+    ]
+    if options:
+        distractors = []
+    roles = {role: indices[0] for role, indices in mapped.items()}
+    skipped = {"distractors", "options"} if options or distractors else {"distractors"}
+    for strength in (0, 1):
+        for role in (role for role in ROLES if role not in roles and role not in skipped):
+            wanted = _NAMES[role][strength].split()
+            found = [
+                i for i, name in enumerate(free) if name in wanted and i not in (*roles.values(), *options)
+            ]
+            if len(found) > 1 and role in ("passage", "question", "options", "answer"):
+                raise RereadError(
+                    f"Columns {names[found[0]]!r} and {names[found[1]]!r} could both be the {role}. "
+                    f'Choose with --column "{role}={names[found[0]]}", or rename one.'
+                )
+            roles |= {role: found[0]} if found else {}
+    return Columns(names, roles, options, distractors)
+
+
+def _option_columns(names: Sequence[str], *, strict: bool) -> list[int]:
+    """The longest run of columns such as A, B, C or `option 1`, `option 2`, in the order of their labels."""
+    families: dict[str, list[tuple[int, int]]] = {}
+    for index, name in enumerate(map(normalise, names)):
+        if (match := _OPTION.fullmatch(name)) and not has_role(name):
+            label = match[1]
+            place = int(label) if label.isdigit() else string.ascii_lowercase.index(label) + 1
+            families.setdefault(name[: match.start(1)] + str(label.isdigit()), []).append((place, index))
+        elif name == "q":  # the seventeenth option, or the question
+            families.setdefault("False", []).append((17, index))
+    best = max(map(sorted, families.values()), key=len) if families else []
+    if len(best) < 2 or best[0][0] > 1:
+        return []
+    run = [index for offset, (place, index) in enumerate(best) if place == best[0][0] + offset]
+    # A lone letter far down the alphabet is some other column, but one just past a gap is a lost option.
+    if strict and len(run) < len(best) and best[len(run)][0] <= best[0][0] + len(run) + 1:
+        raise RereadError(
+            f"The option columns skip or repeat a label at {excerpt(names[best[len(run)][1]])}. "
+            "Rename them, or list them with --column options=NAME for each."
+        )
+    return run
+
+
+def _look_up(role: str, wanted: Sequence[str], names: Sequence[str]) -> list[int]:
+    if role not in ROLES:
+        raise unknown("column role", role, ROLES)
+    if len(wanted) != 1 and role not in ("options", "distractors"):
+        raise RereadError(f"The {role} takes one column, not {len(wanted)}.")
+    plain = [normalise(name) for name in names]
+    for name in wanted:
+        if normalise(name) not in plain:
+            raise unknown("column", name, [name for name in names if name])
+    return [names.index(name) if name in names else plain.index(normalise(name)) for name in wanted]
+
+
+def _listed(names: Any) -> list[str]:
+    return [str(name) for name in names] if isinstance(names, list | tuple) else [str(names)]

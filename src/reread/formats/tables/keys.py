@@ -1,0 +1,108 @@
+"""Answer keys. A file has one convention, and it is decided from all of its rows."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from reread.errors import RereadError, excerpt
+from reread.formats.tables.sheet import Listed
+
+Key = tuple[int, ...]
+
+DESCRIPTIONS = {
+    "letters": "letters",
+    "from-1": "numbers counted from 1",
+    "from-0": "numbers counted from 0",
+    "text": "the right option's own text",
+}
+
+_NAME = r"(?:(?:option|choice|answer|opt)[\s_-]*)"
+_LETTER = re.compile(rf"{_NAME}?[(\[]?([a-z])[)\]]?[.:]?", re.IGNORECASE)
+_LETTER_AND_TEXT = re.compile(r"\(?([a-z])[.):]\s+(.+)", re.IGNORECASE | re.DOTALL)
+_NUMBER = re.compile(rf"{_NAME}?[(\[]?([0-9]{{1,2}})(?:\.0*)?[)\]]?", re.IGNORECASE)
+_BETWEEN = re.compile(r"(?:[,;/|&+\s]|\band\b)+")
+
+
+class Keyed(NamedTuple):
+    row: int
+    key: str
+    options: Sequence[str]  # with their gaps, so that an empty cell does not shift the key
+    headers: Sequence[str] = ()  # of the option columns
+    multiple: bool = False
+
+
+def decide(rows: Sequence[Keyed]) -> str:
+    """The convention that fits the most rows. Where two fit as well and disagree, the user has to say."""
+    readings = {convention: [parse(row, convention) for row in rows] for convention in DESCRIPTIONS}
+    fits = {convention: sum(key is not None for key in keys) for convention, keys in readings.items()}
+    best, *rivals = [convention for convention in fits if fits[convention] == max(fits.values())]
+    for rival in rivals:
+        for row, one, other in zip(rows, readings[best], readings[rival], strict=True):
+            if None not in (one, other) and one != other:
+                raise RereadError(
+                    f"The keys could be {DESCRIPTIONS[best]} or {DESCRIPTIONS[rival]}, and it matters: "
+                    f"see {excerpt(row.key)} in row {row.row}. Pass --keys {best} or --keys {rival}."
+                )
+    return best
+
+
+def parse(row: Keyed, convention: str) -> Key | None:
+    """The options that a key names; None if it does not fit the convention, or names an empty cell."""
+    if row.key == "[]" or (row.multiple and row.key.casefold() == "none" and not _by_text(row.key, row)):
+        return ()
+    one = _READERS[convention]
+    if (whole := None if isinstance(row.key, Listed) else one(row.key, row)) is None:
+        found = [one(part.strip(), row) for part in _parts(row.key, convention)]
+        if not found or None in found:
+            return None
+        whole = tuple(index for key in found for index in key or ())
+    fits = len(set(whole)) == len(whole) and all(0 <= i < len(row.options) and row.options[i] for i in whole)
+    return tuple(sorted(whole)) if fits else None
+
+
+def _parts(key: str, convention: str) -> list[str]:
+    if isinstance(key, Listed):
+        return key.items
+    if convention == "text":
+        return re.split(r"[;|\n]" if re.search(r"[;|\n]", key) else ", ", key)
+    if convention == "letters" and re.fullmatch("[A-Z]+", key) and list(key) == sorted(key):
+        return list(key)
+    unnamed = re.sub(_NAME, "", key, flags=re.IGNORECASE)
+    return [part.strip("'\"") for part in _BETWEEN.split(unnamed.strip("[]")) if part]
+
+
+def _by_letter(key: str, row: Keyed) -> Key | None:
+    if match := _LETTER.fullmatch(key):
+        return (ord(match[1].upper()) - ord("A"),)
+    if (match := _LETTER_AND_TEXT.fullmatch(key)) and (index := ord(match[1].upper()) - ord("A")) < len(
+        row.options
+    ):
+        return (index,) if _plain(row.options[index]) == _plain(match[2]) else None
+    # A column's own header, such as "Option 2", is as sure as a letter.
+    named = [
+        i for i, header in enumerate(row.headers) if _squeezed(header) == _squeezed(key) and not key.isdigit()
+    ]
+    return tuple(named) or None
+
+
+def _by_number(first: int) -> Callable[[str, Keyed], Key | None]:
+    return lambda key, _: (int(match[1]) - first,) if (match := _NUMBER.fullmatch(key)) else None
+
+
+def _by_text(key: str, row: Keyed) -> Key | None:
+    for form in (str, _plain):
+        found = [index for index, option in enumerate(row.options) if form(option) == form(key)]
+        if found:
+            return (found[0],) if len(found) == 1 else None
+    return None
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.casefold().split()).removesuffix(".")
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"[\s_]", "", text.casefold())
+
+
+_READERS = {"letters": _by_letter, "from-1": _by_number(1), "from-0": _by_number(0), "text": _by_text}

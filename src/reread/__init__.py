@@ -1,0 +1,51 @@
+"""Multiple-choice reading comprehension that shows its evidence.
+
+    import reread
+
+    reader = reread.load()
+    reader.answer(reread.Question(passage="...", question="...", options=["...", "..."]))
+
+The names in `__all__` are the supported ones. Importing the package does not import torch.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from reread.errors import RereadError
+from reread.question import Answer, Evidence, Question
+
+if TYPE_CHECKING:
+    from reread.evaluation.metrics import evaluate
+    from reread.formats import read_questions
+    from reread.reader import Reader, load
+    from reread.training import train
+
+__all__ = [
+    "Answer",
+    "Evidence",
+    "Question",
+    "Reader",
+    "RereadError",
+    "evaluate",
+    "load",
+    "read_questions",
+    "train",
+]
+
+_LAZY = {
+    "Reader": "reread.reader",
+    "evaluate": "reread.evaluation.metrics",
+    "load": "reread.reader",
+    "read_questions": "reread.formats",
+    "train": "reread.training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'reread' has no attribute {name!r}")
+    return getattr(importlib.import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

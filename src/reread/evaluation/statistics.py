@@ -1,0 +1,19 @@
+"""How much of a score is noise."""
+
+import math
+from collections.abc import Sequence
+
+_Z = 1.959963984540054  # 95%
+
+
+def wilson_interval(right: int, n: int) -> tuple[float, float]:
+    centre = (right + _Z**2 / 2) / (n + _Z**2)
+    half = _Z * math.sqrt(right * (n - right) / n + _Z**2 / 4) / (n + _Z**2)
+    return max(0.0, centre - half), min(1.0, centre + half)
+
+
+def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> float:
+    """The exact two-sided p-value that two readers, marked on the same questions, are equally good."""
+    wins = [a for a, b in zip(first, second, strict=True) if a != b]
+    fewer = min(sum(wins), len(wins) - sum(wins))
+    return min(1.0, 2 * sum(math.comb(len(wins), k) for k in range(fewer + 1)) / 2 ** len(wins))

@@ -1,0 +1,72 @@
+import json
+
+import pytest
+from scipy import stats
+
+from reread import Question, RereadError, read_questions
+from reread.evaluation.metrics import score
+from reread.evaluation.predictions import read_choices
+from reread.evaluation.statistics import mcnemar, wilson_interval
+
+
+@pytest.mark.parametrize(("right", "n"), [(522, 600), (0, 5), (1, 1)])
+def test_the_interval_is_wilsons(right, n):
+    assert wilson_interval(right, n) == pytest.approx(
+        tuple(stats.binomtest(right, n).proportion_ci(method="wilson"))
+    )
+
+
+def test_the_paired_test_is_the_exact_binomial():
+    first, second = [True] * 9 + [False] * 3 + [True] * 20, [False] * 9 + [True] * 23
+    assert mcnemar(first, second) == pytest.approx(stats.binomtest(3, 12).pvalue)
+    assert mcnemar(first, first) == 1
+
+
+def test_overall_accuracy_is_per_question_not_per_group():
+    questions = [
+        Question(options=["a", "b"], correct=[0], group=group) for group in ("middle", "high", "high", "high")
+    ]
+    record = score(questions, [[0], [1], [1], [1]])
+    assert (record["n"], record["accuracy"]) == (4, 0.25)
+    assert {name: (own["n"], own["accuracy"]) for name, own in record["groups"].items()} == {
+        "high": (3, 0),
+        "middle": (1, 1),
+    }
+
+
+def test_several_right_answers_by_hand():
+    questions = [Question(options=list("abc"), correct=key, multiple=True) for key in ([0, 1], [], [2])]
+    record = score(questions, [[0], [], [0, 2]])
+    assert [record[name] for name in ("f1m", "f1a", "em")] == pytest.approx([5 / 6, 2 / 3, 1 / 3])
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("human-01", [0.864403, 0.837672, 0.565582]),
+        ("simpleLR", [0.665343, 0.631765, 0.117524]),
+        ("allOnes", [0.610012, 0.599451, 0.008395]),
+    ],
+)
+def test_multircs_published_scores_are_reproduced(data, cli, name, expected):
+    predictions = data / "multirc" / "baseline-scores" / f"{name}.json"
+    (record,) = cli(
+        "eval", data / "multirc" / "dev_83-fixedIds.json", "--predictions", predictions, "--json"
+    ).records
+    assert [round(record[key], 6) for key in ("f1m", "f1a", "em")] == expected
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ([{"id": "q1", "chosen": [0]}], "no prediction for 1 of 2 questions, such as 'q2'"),
+        ([{"id": "q1", "chosen": [0]}] * 2, "line 2: The id 'q1' is there twice"),
+        ([{"id": "q1", "chosen": [2]}], "from 0 to 1"),
+        ([{"id": "q1", "chosen": "B"}], "a list of indices"),
+        ([{"id": "q1"}], "'chosen' is missing"),
+    ],
+)
+def test_predictions_that_do_not_fit_are_refused(tmp_path, lines, message):
+    (tmp_path / "p.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    with pytest.raises(RereadError, match=message):
+        read_choices(tmp_path / "p.jsonl", read_questions([{"options": ["a", "b"], "correct": [0]}] * 2))

@@ -1,0 +1,100 @@
+"""Real small backbones, for what a random one cannot show."""
+
+from dataclasses import replace
+
+import pytest
+import torch
+import transformers
+
+import reread
+from reread import Question
+from reread.model.loading import load_network
+from reread.model.member import Member
+from reread.model.prompt import option_labels
+from reread.settings import Machine, Reading
+
+pytestmark = pytest.mark.pretrained
+
+FLAN, GPT, MINILM = "google/flan-t5-small", "distilbert/distilgpt2", "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@pytest.fixture(scope="module")
+def flan():
+    return reread.load(FLAN, device="cpu")
+
+
+def test_flan_scores_as_the_stock_model_with_vectors_attached_and_after_saving(sample, tmp_path):
+    question = sample[0]
+    options = " ".join(f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True))
+    prompt = f"Read the article and answer the question. Article: {question.passage} "
+    prompt += f"Question: {question.question} Options: {options} Answer:"
+    tokenizer, stock = (
+        transformers.AutoTokenizer.from_pretrained(FLAN),
+        transformers.AutoModelForSeq2SeqLM.from_pretrained(FLAN),
+    )
+    logits = stock(**tokenizer(prompt, return_tensors="pt"), decoder_input_ids=torch.tensor([[0]])).logits[
+        0, 0
+    ]
+    expected = logits[[tokenizer.encode(letter)[0] for letter in "ABCD"]].softmax(0).tolist()
+    network = load_network(FLAN, Machine(device="cpu"))
+    reader = reread.Reader([Member(network, Reading(highlight="separate"))])
+    reader.save(tmp_path / "flan")
+    for own in (reader, reread.load(tmp_path / "flan")):
+        assert own.answer(question).probabilities == pytest.approx(expected, abs=1e-4)
+    assert network.added.scale > 20  # its embeddings are far larger than GPT-2's
+
+
+def test_flan_has_26_distinct_labels_of_one_token(flan):
+    labels = list(option_labels(flan._members[0].network.tokenizer).values())
+    assert labels[:4] == list("ABCD") and len(labels) >= 26 and "X" not in labels
+
+
+def test_flan_sees_symbols_and_takes_a_typed_end_token_for_text(flan):
+    tokenizer = flan._members[0].network.tokenizer
+    texts = ["x ≤ 5", "x ≥ 5", "x < 5", "3 × 4", "3 ÷ 4", "√ π ^ ½ ñ", "a </s> b", "<pad> <extra_id_0>"]
+    encoded = {tuple(tokenizer.encode(text)) for text in texts}
+    assert len(encoded) == len(texts)
+    assert not {id_ for ids in encoded for id_ in ids} & set(tokenizer.stock.all_special_ids)
+
+
+def test_what_flan_cannot_see_is_reported(flan):
+    answer = flan.answer(Question(question="Which is a cat?", options=["猫", "犬"]))
+    assert answer.warnings == (
+        "it has characters that the model does not know",
+        "two different options look alike to the model",
+    )
+
+
+def test_an_answer_at_the_end_of_20000_words_is_found(flan, sample):
+    passage = (
+        " ".join(question.passage for question in sample) * 5
+        + "\n\nIn the end Zelda hid the emerald in the teapot."
+    )
+    assert len(passage.split()) > 20_000
+    options = ["in the cellar", "under a rug", "in the teapot", "in a shoe"]
+    answer = flan.answer(
+        Question(passage=passage, question="Where did Zelda hide the emerald?", options=options)
+    )
+    assert answer.chosen == (2,) and answer.evidence[0].end == len(passage)
+
+
+def test_the_tree_is_exact_on_a_real_model_and_new_tokens_leave_its_lm_loss_alone(sample):
+    results = []
+    for plain in (False, True):
+        network = load_network(GPT, Machine(device="cpu", plain=plain))
+        network.trained = True
+        network.added.head.data.fill_(0.01)
+        question = replace(sample[0], passage=sample[0].passage + " <|endoftext|>")
+        encoded = network.layout(Reading()).encode(question)
+        assert network.tokenizer.stock.eos_token_id not in encoded.sequences[0].ids
+        with torch.no_grad():
+            results.append(network([encoded], lm=True))
+    torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
+    assert results[0].lm_loss / 4 < 6
+
+
+def test_the_default_rates_overfit_16_questions(sample, tmp_path):
+    reader = reread.train(
+        sample[:16], tmp_path / "out", dev=sample[:16], backbone=MINILM, epochs=6, focus=16, quiet=True
+    )
+    assert reader.history[-1]["after"]["accuracy"] == 1

@@ -1,0 +1,100 @@
+"""Training: `train` is the way in."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from reread import progress, saved
+from reread.errors import RereadError
+from reread.evidence.corpus import open_corpus
+from reread.files import StrPath, check_free
+from reread.formats import Data, read_passages
+from reread.formats.options import ReadOptions
+from reread.reader import Reader, load
+from reread.settings import (
+    DEFAULT_BACKBONE,
+    DevSet,
+    Ensemble,
+    Learning,
+    Machine,
+    Practice,
+    Reading,
+    parse_strategies,
+)
+from reread.training import stages
+from reread.training.plan import Recipe, check_names
+from reread.training.processes import Processes
+from reread.training.recipes import read_recipe
+from reread.training.run import Run
+
+
+def train(
+    data: Data,
+    out: StrPath,
+    *,
+    dev: Data | None = None,
+    backbone: StrPath | None = None,
+    strategies: str | None = None,
+    corpus: StrPath | None = None,
+    practice_text: Data | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+    **settings: Any,
+) -> Reader:
+    """Train a reader on keyed questions, or by a TOML recipe; save it in `out` and return it.
+
+    `backbone` is a hub name, a model's folder or a saved reader. `strategies` is some of "sa,hl,bf", or
+    "none"; the default is highlighting. Without `dev`, some passages are held out. `settings` are the
+    other flags of `reread train`, such as `epochs`, `focus`, `minutes` and `seed`: see docs/training.md.
+    """
+    settings = {name: value for name, value in settings.items() if value is not None}
+    groups = (Reading, Learning, Practice, DevSet, Ensemble, Machine, ReadOptions)
+    check_names(settings, [name for group in groups for name in group.names()])
+    for group in groups:
+        group().updated(settings)  # so that a wrong value is found before anything slow is done
+    machine = Machine().updated(settings)
+    is_recipe = isinstance(data, str | Path) and Path(data).suffix.lower() == ".toml"
+    check_free(
+        Path(out), saved.MANIFEST, "reader", overwrite=overwrite or resume or is_recipe, ours="training"
+    )
+    processes = Processes(machine)
+    with progress.shown(processes.is_main and not quiet):
+        if is_recipe:
+            if dev is not None or practice_text is not None:
+                raise RereadError("A recipe names its own dev data and practice text, in its stages.")
+            recipe = read_recipe(
+                Path(str(data)), settings, backbone=backbone, strategies=strategies, corpus=corpus
+            )
+        else:
+            recipe = _recipe(data, dev, backbone, strategies, corpus, practice_text, settings)
+        Run(recipe, Path(out), processes, rerunnable=is_recipe).execute(resume=resume, overwrite=overwrite)
+    index = recipe.stages[-1].corpus
+    return load(
+        out, corpus=index.folder if index else None, device=processes.machine.device, plain=machine.plain
+    )
+
+
+def _recipe(
+    data: Data,
+    dev: Data | None,
+    backbone: StrPath | None,
+    strategies: str | None,
+    corpus: StrPath | None,
+    practice_text: Data | None,
+    settings: Mapping[str, Any],
+) -> Recipe:
+    """The recipe that a plain call stands for: practice, if asked for, and then the task."""
+    chosen = None if strategies is None else parse_strategies(strategies)
+    ensemble = Ensemble().updated(settings)
+    stage = stages.task_stage(
+        "train", data, dev, settings, ensemble.seed, open_corpus(corpus) if corpus else None
+    )
+    warm_up = []
+    if practice_text is not None:
+        source, passages = stages.source_name(practice_text), read_passages(practice_text)
+    else:
+        source, passages = "the training passages", [question.passage for question in stage.questions]
+    if practice_text is not None or "sa" in (chosen or ()):
+        warm_up = [stages.practice_stage("practice", source, passages, settings, ensemble.seed)]
+    return Recipe(str(backbone or DEFAULT_BACKBONE), [*warm_up, stage], chosen, settings, ensemble)

@@ -1,0 +1,149 @@
+"""The training loop. Every stage of every member goes through it."""
+
+import logging
+import math
+import time
+from collections import deque
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+from torch import nn
+
+from reread import progress
+from reread.choosing import choose
+from reread.errors import RereadError
+from reread.evaluation.metrics import headline, score
+from reread.files import fingerprint
+from reread.model.member import Member, in_chunks
+from reread.model.network import Network
+from reread.question import Question
+from reread.training import checkpoints, data
+from reread.training.parameters import optimiser, trainable
+from reread.training.plan import Job
+from reread.training.processes import Processes
+from reread.training.step import Gradients, chance_loss, clip
+
+logger = logging.getLogger(__name__)
+
+_RECENT_STEPS = 30
+_PATIENCE = 60  # steps, after which a loss that is still that of guessing is worth a warning
+
+
+def train_job(network: Network, job: Job, folder: Path, processes: Processes, title: str) -> dict[str, Any]:
+    """Train the network in place, from the checkpoint in `folder` if there is one.
+
+    It ends with the weights that did best on dev data. Returns their step and their dev logits.
+    """
+    torch.manual_seed(job.seed)
+    with trainable(network, job.learning) as parameters:
+        return Loop(network, parameters, job, processes).run(folder, title)
+
+
+def dev_logits(member: Member, questions: Sequence[Question], processes: Processes) -> list[list[float]]:
+    member.network.eval()
+    own = processes.share(questions)
+    logits: list[list[float]] = []
+    with progress.bar("dev", len(own)) as advance:
+        for chunk in in_chunks(own):
+            logits += [row for _, row in member.read(chunk)]
+            advance(len(chunk))
+    return processes.gather(logits)
+
+
+class Loop:
+    def __init__(
+        self, network: Network, parameters: dict[str, nn.Parameter], job: Job, processes: Processes
+    ) -> None:
+        network.trained = True
+        network.set_dropout(job.learning.dropout, job.learning.embedding_dropout)
+        self.job, self.parameters, self.processes = job, parameters, processes
+        self.member = Member(network, job.reading, job.stage.corpus)
+        self.gradients = Gradients(self.member, job.learning, processes)
+        self.optimiser = optimiser(parameters, job.learning)
+        together = network.shares_passages(job.reading)
+        self.batches = data.batches(job.stage.questions, job.learning.batch, job.seed, together)
+        self.done: int | None = 0  # steps; None while the weights are between one step and the next
+
+    def run(self, folder: Path, title: str) -> dict[str, Any]:
+        latest, best = folder / "latest.safetensors", folder / "best.safetensors"
+        if found := checkpoints.notes(latest):
+            checkpoints.restore(latest, self.parameters, self.optimiser)
+            self.done = found["step"]
+            progress.say(f"{title}: resuming at step {self.done} of {self.job.steps}.")
+        try:
+            self._steps(latest, best, title)
+        except KeyboardInterrupt:
+            if self.done:
+                self._save(latest)
+            raise
+        self.member.network.eval()
+        if not (found := checkpoints.notes(best)):
+            return {"step": self.job.steps, "logits": []}
+        checkpoints.restore(best, self.parameters)
+        return {"step": found["step"], "logits": found["logits"]}
+
+    def step(self, number: int, batch: Sequence[Question]) -> float:
+        """Step `number`, counted from 1. Returns its loss."""
+        torch.manual_seed(int(fingerprint(self.job.seed, number, self.processes.rank), 16))
+        self.member.network.train()
+        self.optimiser.zero_grad()
+        loss = self.gradients.accumulate(batch)
+        if not math.isfinite(loss + clip(list(self.parameters.values()))):
+            raise RereadError(
+                f"The loss is not finite at step {number}. The last good checkpoint is kept. "
+                f"Try a lower --rate than {self.job.learning.rate:g}."
+            )
+        for group in self.optimiser.param_groups:
+            group["lr"] = group["peak"] * schedule(number, self.job.steps, self.job.learning.warmup)
+        self.done = None
+        self.optimiser.step()
+        self.done = number
+        return loss
+
+    def _steps(self, latest: Path, best: Path, title: str) -> None:
+        job, first, saved_at = self.job, self.done or 0, time.monotonic()
+        recent: deque[tuple[float, float]] = deque(maxlen=_RECENT_STEPS)
+        if first and job.evaluates_at(first):  # the run may have been stopped in the middle of it
+            self._evaluate(first, best, title)
+        with progress.bar(title, job.steps, first) as advance:
+            for number, batch in enumerate(islice(self.batches, first, job.steps), first + 1):
+                recent.append((self.step(number, batch), chance_loss(batch)))
+                loss, chance = map(fmean, zip(*recent, strict=True))
+                if number == min(_PATIENCE, max(job.steps, _RECENT_STEPS)) and loss > 0.99 * chance:
+                    logger.warning(
+                        f"{title}: after {number} steps the loss is {loss:.2f}, and guessing gives "
+                        f"{chance:.2f}. If it stays there, check the keys with `reread convert`, "
+                        "and try --strategies hl, --focus 64 or another --rate."
+                    )
+                advance(note=f"loss {loss:.3f}")
+                if job.evaluates_at(number):
+                    self._evaluate(number, best, title)
+                if time.monotonic() - saved_at >= self.processes.machine.checkpoint_seconds:
+                    self._save(latest)
+                    saved_at = time.monotonic()
+
+    def _evaluate(self, number: int, best: Path, title: str) -> None:
+        dev = self.job.dev
+        logits = dev_logits(self.member, dev, self.processes)
+        name, value = headline(score(dev, list(map(choose, dev, logits))))
+        progress.say(f"{title}: dev {name} {value:.3f} at step {number} (n = {len(dev)}).")
+
+        def keep_if_best() -> None:
+            if value >= (checkpoints.notes(best) or {"score": 0.0})["score"]:
+                checkpoints.save(best, {"step": number, "score": value, "logits": logits}, self.parameters)
+
+        self.processes.on_main(keep_if_best)
+
+    def _save(self, path: Path) -> None:
+        if self.processes.is_main:
+            checkpoints.save(path, {"step": self.done}, self.parameters, self.optimiser)
+
+
+def schedule(step: int, steps: int, warmup: float) -> float:
+    """The share of the peak rate: a linear rise, then a linear fall towards 0."""
+    rising = max(1, round(warmup * steps))
+    return step / rising if step <= rising else (steps - step + 1) / (steps - rising + 1)

@@ -1,0 +1,56 @@
+"""Which parameters learn: all of them, all but the embeddings, or LoRA adapters."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import nn
+
+from reread.model.network import Network
+from reread.settings import Learning
+
+
+@contextmanager
+def trainable(network: Network, learning: Learning) -> Iterator[dict[str, nn.Parameter]]:
+    """Yield the parameters that learn, by name. Adapters are merged into the weights on the way out."""
+    backbone = network.backbone
+    backbone.requires_grad_(True)
+    adapted = _add_adapters(network, learning.lora) if learning.lora else None
+    if learning.freeze_embeddings:
+        for module in backbone.modules():
+            if isinstance(module, nn.Embedding) or module is backbone.get_output_embeddings():
+                module.requires_grad_(False)
+    yield {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
+    if adapted:
+        adapted.merge_and_unload()
+
+
+def optimiser(parameters: dict[str, nn.Parameter], learning: Learning) -> torch.optim.AdamW:
+    """As in GPT, only the backbone's matrices decay."""
+    groups: dict[tuple[float, float], list[nn.Parameter]] = {}
+    for name, parameter in parameters.items():
+        new = name.startswith("added.")
+        decay = learning.weight_decay if parameter.dim() > 1 and not new else 0.0
+        groups.setdefault((learning.new_rate if new else learning.rate, decay), []).append(parameter)
+    settings = [
+        {"params": group, "peak": rate, "weight_decay": decay} for (rate, decay), group in groups.items()
+    ]
+    return torch.optim.AdamW(settings, fused=True)
+
+
+def _add_adapters(network: Network, rank: int) -> Any:
+    from peft import LoraConfig, LoraModel
+    from transformers.pytorch_utils import Conv1D
+
+    backbone = network.backbone
+    # An encoder-decoder does its reading in the encoder: the decoder takes a single step.
+    part = backbone.get_encoder() if network.family == "encoder-decoder" else backbone.base_model
+    layers = {module for module in part.modules() if isinstance(module, nn.Linear | Conv1D)}
+    config = LoraConfig(
+        r=rank,
+        lora_alpha=rank,
+        target_modules=[name for name, module in backbone.named_modules() if module in layers],
+        fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in layers),
+    )
+    return LoraModel(backbone, config, "default")

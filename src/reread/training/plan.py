@@ -1,0 +1,167 @@
+"""What is to be trained: stages for members, with every setting settled."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from reread.errors import RereadError, unknown
+from reread.evidence.corpus import Corpus
+from reread.files import fingerprint
+from reread.model.network import Network
+from reread.question import Question
+from reread.saved import Description
+from reread.settings import Ensemble, Learning, Reading
+from reread.strategies.back_and_forth import reverse
+from reread.training import data
+
+# Past this many parameters, gradients and Adam's two moments no longer fit beside them in a laptop.
+_FULL_TUNING_LIMIT = 200_000_000
+_LORA = {"lora": 16, "rate": 3e-4}
+_FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
+    "causal": {"focus": 64},
+    "encoder": {"focus": 64},
+    "encoder-decoder": {"epochs": 1, "embedding_dropout": 0},
+}
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    source: str  # where its questions came from, for the model card
+    questions: Sequence[Question]
+    dev: Sequence[Question] = ()  # with none, the stage ends on its last weights
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    corpus: Corpus | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        digests = [
+            fingerprint(q.passage, q.question, q.options, q.correct, q.multiple) for q in self.questions
+        ]
+        dev = [fingerprint(q.id, q.passage, q.question, q.options, q.correct, q.multiple) for q in self.dev]
+        return fingerprint(digests, dev, self.corpus and self.corpus.digest)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What the user asked for. A stage's settings override a member's, and a member's the recipe's."""
+
+    backbone: str
+    stages: Sequence[Stage]
+    strategies: frozenset[str] | None = None  # None: highlighting, or what a saved reader already does
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    ensemble: Ensemble = field(default_factory=Ensemble)
+    members: Sequence[Mapping[str, Any]] = ()  # their own settings, where they have any
+
+
+@dataclass(frozen=True)
+class Job:
+    """One stage of one member."""
+
+    member: int
+    stage: Stage
+    reading: Reading
+    learning: Learning
+    seed: int
+    share: float = 1.0  # of the steps, under a time budget
+    dev_size: int | None = None
+
+    @property
+    def epoch_steps(self) -> int:
+        return math.ceil(len(self.stage.questions) / self.learning.batch)
+
+    @property
+    def steps(self) -> int:
+        return max(1, round(self.epoch_steps * self.learning.epochs * self.share))
+
+    @property
+    def evaluations(self) -> int:
+        return math.ceil(self.steps / self.epoch_steps) if self.dev else 0
+
+    @cached_property
+    def dev(self) -> Sequence[Question]:
+        return data.sample(self.stage.dev, self.dev_size) if self.dev_size else self.stage.dev
+
+    def evaluates_at(self, step: int) -> bool:
+        return bool(self.dev) and (step == self.steps or step % self.epoch_steps == 0)
+
+    def record(self) -> dict[str, Any]:
+        """All that decides the weights that the job ends with, given those that it starts from."""
+        record = {"data digest": self.stage.digest, "steps": self.steps, "dev size": len(self.dev)}
+        return {"seed": self.seed, **asdict(self.reading), **asdict(self.learning), **record}
+
+
+@dataclass(frozen=True)
+class Course:
+    """The jobs that make one member."""
+
+    start: str  # the network that it starts from
+    jobs: Sequence[Job]
+
+    def result_keys(self) -> list[str]:
+        """A name for each job's result, which changes with anything that went into it."""
+        weights = sorted(Path(self.start).glob("*.safetensors"))
+        keys = [
+            fingerprint([(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in weights] or self.start)
+        ]
+        for job in self.jobs:
+            keys.append(fingerprint(keys[-1], job.record()))
+        return keys[1:]
+
+    def scaled(self, share: float, dev_size: int | None) -> "Course":
+        return Course(self.start, [replace(job, share=share, dev_size=dev_size) for job in self.jobs])
+
+
+def check_names(settings: Mapping[str, Any], known: Sequence[str]) -> None:
+    for name in settings:
+        if name not in known:
+            raise unknown("setting", name, known)
+
+
+def courses(recipe: Recipe, start: Description, network: Network) -> list[Course]:
+    """Settle each member's jobs. `network` is one of those that training starts from."""
+    result = []
+    for number, own in enumerate(_members(recipe, start)):
+        same_order = [member for member in start.members if member[1].order == own["order"]] or start.members
+        place, reading = same_order[number % len(same_order)]
+        inherited = asdict(reading) if network.trained else {}
+        jobs = []
+        for stage in recipe.stages:
+            given = {**recipe.settings, **own, **stage.settings}
+            values = _defaults(network, given) | inherited | _highlighting(recipe, inherited) | given
+            learning = Learning().updated(values)
+            if learning.lm_weight and network.family != "causal":
+                raise RereadError(f"lm_weight needs a causal backbone, and this one is an {network.family}.")
+            jobs.append(Job(number, stage, Reading().updated(values), learning, own["seed"]))
+        result.append(Course(place, jobs))
+    return result
+
+
+def _members(recipe: Recipe, start: Description) -> list[dict[str, Any]]:
+    """Each member's own settings: at least its order and its seed."""
+    orders = [reading.order for _, reading in start.members]
+    if "order" in recipe.settings:
+        orders = [Reading(order=recipe.settings["order"]).order]
+    if recipe.strategies and "bf" in recipe.strategies:
+        orders += [reverse(order) for order in orders if reverse(order) not in orders]
+        if recipe.ensemble.members == 1:
+            raise RereadError("Back and forth reading needs at least 2 members.")
+    given = recipe.members or [{}] * (recipe.ensemble.members or len(orders))
+    seed = recipe.ensemble.seed
+    return [{"order": orders[n % len(orders)], "seed": seed + n, **own} for n, own in enumerate(given)]
+
+
+def _highlighting(recipe: Recipe, inherited: Mapping[str, Any]) -> dict[str, str]:
+    if recipe.strategies is None:
+        return {} if inherited else {"highlight": "separate"}
+    if "hl" not in recipe.strategies:
+        return {"highlight": "none"}
+    return {"highlight": "separate"} if inherited.get("highlight", "none") == "none" else {}
+
+
+def _defaults(network: Network, given: Mapping[str, Any]) -> dict[str, Any]:
+    large = sum(parameter.numel() for parameter in network.parameters()) > _FULL_TUNING_LIMIT
+    return _FAMILY_DEFAULTS[network.family] | (_LORA if given.get("lora", large) else {})

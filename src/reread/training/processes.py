@@ -1,0 +1,61 @@
+"""Several devices or machines, through Accelerate. With one process, all of this does nothing."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import torch
+from torch import nn
+
+from reread.settings import Machine
+
+T = TypeVar("T")
+
+
+class Processes:
+    """The processes that `torchrun` or `accelerate launch` started, as one of them sees the rest."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.rank, self.count = machine, 0, 1
+        self._accelerator: Any = None
+        if int(os.environ.get("WORLD_SIZE", "1")) > 1:
+            from accelerate import Accelerator, DistributedDataParallelKwargs
+
+            # Each family leaves some parameter unused: BERT's pooler, or the head beside a T5.
+            ddp = DistributedDataParallelKwargs(find_unused_parameters=True, broadcast_buffers=False)
+            on_cpu = machine.device == "cpu" or not torch.cuda.is_available()
+            self._accelerator = Accelerator(cpu=on_cpu, mixed_precision="no", kwargs_handlers=[ddp])
+            self.rank, self.count = self._accelerator.process_index, self._accelerator.num_processes
+            self.machine = replace(machine, device="cpu" if on_cpu else str(self._accelerator.device))
+
+    @property
+    def is_main(self) -> bool:
+        return self.rank == 0
+
+    def share(self, items: Sequence[T]) -> Sequence[T]:
+        """This process's part. Every item is in exactly one, and a part may be empty."""
+        return items[len(items) * self.rank // self.count : len(items) * (self.rank + 1) // self.count]
+
+    def gather(self, items: list[T]) -> list[T]:
+        """The items of all processes, in order of rank."""
+        if not self._accelerator:
+            return items
+        from accelerate.utils import gather_object
+
+        return gather_object(items)
+
+    def on_main(self, work: Callable[[], T]) -> T:
+        """Do something once. The others wait, and get its result."""
+        return self.gather([work()] if self.is_main else [])[0]
+
+    def wrap(self, network: nn.Module) -> nn.Module:
+        """The network, with its gradients averaged across the processes."""
+        if not self._accelerator:
+            return network
+        self._accelerator.free_memory()  # or it would keep the network of every earlier stage
+        return self._accelerator.prepare(network)
+
+    def accumulating(self, wrapped: nn.Module, more_to_come: bool) -> AbstractContextManager[Any]:
+        return self._accelerator.no_sync(wrapped) if self._accelerator and more_to_come else nullcontext()

@@ -1,0 +1,140 @@
+"""Recipes: stages of training, written in TOML. docs/recipes.md describes them."""
+
+import os
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from reread.errors import RereadError, check_version, excerpt
+from reread.evidence.corpus import open_corpus
+from reread.files import StrPath
+from reread.formats import read_passages
+from reread.formats.options import ReadOptions
+from reread.formats.sources import read_text
+from reread.settings import DEFAULT_BACKBONE, DevSet, Ensemble, Learning, Practice, Reading, parse_strategies
+from reread.training import stages
+from reread.training.plan import Recipe, Stage, check_names
+
+FORMAT_VERSION = 1
+
+_MODEL = [*Reading.names(), *Learning.names()]
+_TOP = [
+    "format_version",
+    "backbone",
+    "strategies",
+    "stage",
+    "member",
+    *Ensemble.names(),
+    *_MODEL,
+    *Practice.names(),
+]
+_MEMBER = ["seed", *_MODEL]
+_TASK = ["name", "data", "dev", "corpus", *DevSet.names(), *ReadOptions.names(), *_MODEL]
+_PRACTICE = ["name", "practice", *ReadOptions.names(), *Practice.names(), *_MODEL]
+
+
+def read_recipe(
+    path: Path,
+    overrides: Mapping[str, Any],
+    *,
+    backbone: StrPath | None = None,
+    strategies: str | None = None,
+    corpus: StrPath | None = None,
+) -> Recipe:
+    """The caller's settings win over the recipe in every member and stage."""
+    with _within(str(path)):
+        top = _parse(path)
+        _check(top, _TOP)
+        members, written = _tables(top, "member"), _tables(top, "stage")
+        if not written:
+            raise RereadError("A recipe needs at least one [[stage]].")
+        for number, member in enumerate(members, 1):
+            with _within(f"member {number}"):
+                _check(member, _MEMBER)
+        for number, stage in enumerate(written, 1):  # all of them, before the first one's data is read
+            with _within(f"stage {number}"):
+                if ("data" in stage) == ("practice" in stage):
+                    check_names(stage, [*_TASK, *_PRACTICE])
+                    raise RereadError("A stage has either `data` or `practice`.")
+                _check(stage, _TASK if "data" in stage else _PRACTICE)
+        named = strategies if strategies is not None else top.get("strategies")
+        chosen = None if named is None else parse_strategies(named)
+        if "sa" in (chosen or ()) and not any("practice" in stage for stage in written):
+            raise RereadError("In a recipe, self-assessment is a stage: add one with `practice = ...`.")
+        ensemble = Ensemble().updated(top | dict(overrides))
+        built = []
+        for number, stage in enumerate(written, 1):
+            if corpus and "corpus" in stage:
+                stage["corpus"] = str(Path(corpus).resolve())
+            with _within(f"stage {number}"):
+                built.append(
+                    _stage({"name": f"stage {number}", **stage}, top, overrides, ensemble.seed, path.parent)
+                )
+    start = str(backbone or _local_or_named(str(top.get("backbone", DEFAULT_BACKBONE)), path.parent))
+    return Recipe(start, built, chosen, top | dict(overrides), ensemble, members)
+
+
+def _stage(
+    own: dict[str, Any], top: Mapping[str, Any], overrides: Mapping[str, Any], seed: int, home: Path
+) -> Stage:
+    given = {**top, **own, **overrides}
+    if "practice" in own:
+        options = ReadOptions().updated(given)
+        text = _path(own["practice"], home)
+        splits = options.split.split("+") if options.split else [None]
+        passages = [p for split in splits for p in read_passages(text, replace(options, split=split))]
+        stage = stages.practice_stage(
+            own["name"], stages.source_name(text, options.split), passages, given, seed
+        )
+    else:
+        dev = _path(own["dev"], home) if "dev" in own else None
+        corpus = open_corpus(_path(own["corpus"], home)) if "corpus" in own else None
+        stage = stages.task_stage(own["name"], _path(own["data"], home), dev, given, seed, corpus)
+    return replace(stage, settings={**stage.settings, **own, **overrides})
+
+
+def _parse(path: Path) -> dict[str, Any]:
+    try:
+        top = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise RereadError(f"It is not valid TOML: {error}.") from error
+    check_version("The recipe", top.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
+    return top
+
+
+def _check(table: Mapping[str, Any], known: Sequence[str]) -> None:
+    check_names(table, known)
+    for group in (Reading, Learning, Practice, DevSet, Ensemble, ReadOptions):
+        group().updated(table)
+
+
+def _tables(top: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
+    tables = top.get(name, [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise RereadError(f"Write each {name} under a heading [[{name}]], with two pairs of brackets.")
+    return tables
+
+
+def _path(written: object, home: Path) -> Path:
+    """Relative to the recipe, with `$NAME` taken from the environment."""
+    if not isinstance(written, str):
+        raise RereadError(f"A path is text in quotes, not {excerpt(written)}.")
+    expanded = os.path.expandvars(written)
+    if expanded.startswith("$"):
+        raise RereadError(f"The path {written} needs an environment variable that is not set.")
+    return home / Path(expanded).expanduser()
+
+
+def _local_or_named(backbone: str, home: Path) -> str:
+    return str(folder) if (folder := _path(backbone, home)).is_dir() else backbone
+
+
+@contextmanager
+def _within(place: str) -> Iterator[None]:
+    try:
+        yield
+    except RereadError as error:
+        raise RereadError(f"{place}: {error}") from error

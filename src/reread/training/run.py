@@ -1,0 +1,188 @@
+"""A whole run: plan it, train each member through each stage, and save the best reader."""
+
+import logging
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from reread import progress, saved
+from reread.errors import RereadError
+from reread.files import check_free, fingerprint
+from reread.model.loading import load_network, save_network
+from reread.model.member import Member
+from reread.strategies.back_and_forth import average_logits
+from reread.training import plan, report, timing
+from reread.training.loop import dev_logits, train_job
+from reread.training.processes import Processes
+from reread.training.workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+
+class Run:
+    """`rerunnable` keeps finished stages, and takes a changed plan as a request to redo what changed."""
+
+    def __init__(self, recipe: plan.Recipe, out: Path, processes: Processes, *, rerunnable: bool) -> None:
+        self.began = time.monotonic()
+        self.recipe, self.out, self.processes, self.rerunnable = recipe, out, processes, rerunnable
+        self.workspace = Workspace(out)
+        self.start = saved.describe(recipe.backbone)
+        network = load_network(self.start.members[0][0], processes.machine)
+        self.device = network.device
+        self.courses = plan.courses(recipe, self.start, network)
+        network.trained = True
+        for job in self.jobs:
+            layout = network.layout(job.reading, job.stage.corpus)
+            for question in (*job.stage.questions, *job.stage.dev):
+                layout.check(question)
+        self.request = fingerprint([course.result_keys() for course in self.courses], recipe.ensemble.minutes)
+
+    @property
+    def jobs(self) -> list[plan.Job]:
+        return [job for course in self.courses for job in course.jobs]
+
+    def execute(self, *, resume: bool, overwrite: bool) -> None:
+        if (resume or self.rerunnable) and self._is_finished():
+            progress.say(f"{self.out} already holds the result of this run.")
+            return
+        stored = self.processes.on_main(lambda: self._open_workspace(resume, overwrite))
+        before = self._before(self._schedule(stored))
+        results = [self._train(course) for course in self.courses]
+        self.processes.on_main(lambda: self._save(before, results))
+
+    def _is_finished(self) -> bool:
+        try:
+            history = saved.describe(str(self.out)).history
+        except RereadError:
+            return False
+        return bool(history) and history[-1]["request"] == self.request
+
+    def _open_workspace(self, resume: bool, overwrite: bool) -> dict[str, Any] | None:
+        """The stored plan, if this run is the one that made it."""
+        stored = self.workspace.plan()
+        same = stored is not None and stored["request"] == self.request
+        if stored and not same and (resume or self.rerunnable):
+            changes = _changes(stored["asked"], self._asked())
+            if not self.rerunnable:
+                raise RereadError(
+                    f"Cannot resume: {changes} changed. Go back, or start again with --overwrite."
+                )
+            logger.warning(f"This changed: {changes}. Stages that depend on it are out of date.")
+        continuing = same and (resume or self.rerunnable)
+        check_free(self.out, saved.MANIFEST, "reader", overwrite=overwrite or continuing, ours="training")
+        if stored and not (resume or self.rerunnable):
+            if not overwrite:
+                raise RereadError(f"{self.out} holds an unfinished run. Pass --resume, or --overwrite.")
+            self.workspace.remove()
+        return stored if continuing else None
+
+    def _asked(self) -> list[dict[str, Any]]:
+        whole = {"minutes": self.recipe.ensemble.minutes, "backbone": self.recipe.backbone}
+        return [job.record() | whole for job in self.jobs]
+
+    def _schedule(self, stored: dict[str, Any] | None) -> list[Member]:
+        """Fit the run to its budget and say how long it will take. Returns the reader to beat."""
+        paces = timing.measure(self.courses, self.processes)
+        start = self._starting_members()
+        pace = timing.answering_pace(start, self.jobs[-1].dev) / self.processes.count
+        asked, share, dev_size = self._asked(), 1.0, None
+        if stored:
+            share, dev_size = stored["share"], stored["dev_size"]
+        elif self.recipe.ensemble.minutes:
+            seconds = 60 * self.recipe.ensemble.minutes - (time.monotonic() - self.began)
+            share, dev_size = self.processes.on_main(lambda: timing.fit(self.courses, paces, pace, seconds))
+        self.courses = [course.scaled(share, dev_size) for course in self.courses]
+        record = {"request": self.request, "asked": asked, "share": share, "dev_size": dev_size}
+        self.processes.on_main(lambda: self.workspace.write_plan(record))
+        keys = [key for course in self.courses for key in course.result_keys()]
+        left = [not self.workspace.result(key) for key in keys]
+        expected = sum(p.seconds(job) for p, job, to_do in zip(paces, self.jobs, left, strict=True) if to_do)
+        expected += 0 if self.workspace.result(self._start_key) else pace * len(self.jobs[-1].dev)
+        for job in self.courses[0].jobs:
+            dev = f", {len(job.dev):,} for dev" if job.dev else ""
+            progress.say(
+                f"{job.stage.name}: {len(job.stage.questions):,} questions{dev}, {job.steps:,} steps."
+            )
+        cut = f", cut to {share:.0%} of the steps to fit --minutes" if share < 1 else ""
+        members = f" for {len(self.courses)} members" if len(self.courses) > 1 else ""
+        expect = f"{'at most' if stored else 'about'} {progress.duration(expected)}"
+        progress.say(f"Expected time on {self.device.type}{members}: {expect}{cut}.")
+        return start
+
+    @property
+    def _start_key(self) -> str:
+        return f"start-{self.courses[0].result_keys()[-1]}"
+
+    def _starting_members(self) -> list[Member]:
+        """The reader that training has to beat; empty if it cannot answer the last stage's dev questions."""
+        last = self.jobs[-1]
+        networks = {place: load_network(place, self.processes.machine) for place in dict(self.start.members)}
+        members = [Member(networks[place], how, last.stage.corpus) for place, how in self.start.members]
+        unable = any(m.network.cannot_answer(m.reading, question) for m in members for question in last.dev)
+        return [] if unable or not last.dev else members
+
+    def _before(self, start: Sequence[Member]) -> report.Logits | None:
+        if not start:
+            return None
+        result = self.processes.on_main(lambda: self.workspace.result(self._start_key))
+        if result is None:
+            by_member = [dev_logits(member, self.jobs[-1].dev, self.processes) for member in start]
+            scored = result = {"logits": _ensemble(by_member)}
+            self.processes.on_main(lambda: self.workspace.finish(self._start_key, scored))
+        return result["logits"]
+
+    def _train(self, course: plan.Course) -> list[dict[str, Any]]:
+        """Each stage starts from the files of the one before, so that a resumed run equals an unbroken one."""
+        results, place = [], course.start
+        for job, key in zip(course.jobs, course.result_keys(), strict=True):
+            title = job.stage.name + (f", member {job.member + 1}" if len(self.courses) > 1 else "")
+            if result := self.workspace.result(key):
+                progress.say(f"{title}: already finished.")
+            results.append(result or self._train_job(job, key, place, title))
+            place = self.workspace.network(key)
+        return results
+
+    def _train_job(self, job: plan.Job, key: str, place: str, title: str) -> dict[str, Any]:
+        network = load_network(place, self.processes.machine, job.seed)
+        result = train_job(network, job, self.workspace.folder / key, self.processes, title)
+        result["window"] = network.layout(job.reading).reading.window
+        self.processes.on_main(lambda: self.workspace.finish(key, result, network))
+        return result
+
+    def _save(self, before: report.Logits | None, results: Sequence[Sequence[dict[str, Any]]]) -> None:
+        outcome = report.compare(self.jobs[-1].dev, before, _ensemble([own[-1]["logits"] for own in results]))
+        steps = [result["step"] for own in results for result in own]
+        record = report.circumstances(self.recipe.backbone, self.device, self.processes.count) | outcome
+        record |= {"request": self.request, "stages": list(map(report.stage_record, self.jobs, steps))}
+        members, passages = self.start.members, self.start.passages
+        if not outcome["keep_start"]:
+            members = [
+                (self.workspace.network(course.result_keys()[-1]), course.jobs[-1].reading.updated(own[-1]))
+                for course, own in zip(self.courses, results, strict=True)
+            ]
+            passages |= saved.passage_digests(q for stage in self.recipe.stages for q in stage.questions)
+        saved.write(
+            self.out,
+            saved.Description(members, [*self.start.history, record], passages),
+            lambda place, folder: save_network(load_network(place, self.processes.machine), folder),
+        )
+        if self.rerunnable:
+            self.workspace.keep_only(
+                [self._start_key, *(k for course in self.courses for k in course.result_keys())]
+            )
+        else:
+            self.workspace.remove()
+        progress.say(f"Saved the reader in {self.out}.")
+
+
+def _ensemble(by_member: Sequence[report.Logits]) -> list[list[float]]:
+    return [average_logits(readings) for readings in zip(*by_member, strict=True)]
+
+
+def _changes(old: Sequence[dict[str, Any]], new: Sequence[dict[str, Any]]) -> str:
+    if len(old) != len(new):
+        return "the number of stages or members"
+    names = {name for a, b in zip(old, new, strict=True) for name in b if a.get(name) != b[name]}
+    names = {"the data" if name == "data digest" else name for name in names - {"steps", "dev size"}}
+    return ", ".join(sorted(names)) or "the backbone's weights"

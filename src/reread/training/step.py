@@ -1,0 +1,101 @@
+"""One step of training: equation 1 on a batch, in as many pieces as memory needs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from reread.model.device import memory_advice, mixed_precision
+from reread.model.layout import Encoded
+from reread.model.member import Member
+from reread.model.network import Network
+from reread.question import Question
+from reread.settings import Learning
+from reread.training.processes import Processes
+
+_CPU_ACTIVATION_BYTES = 2 * 2**30
+_FLOATS_KEPT = 32  # for the backward pass, for each token, layer and unit of width
+
+
+class Gradients:
+    """Accumulates the gradient of a batch's loss into a member's parameters."""
+
+    def __init__(self, member: Member, learning: Learning, processes: Processes) -> None:
+        self.member, self.lm_weight, self.processes = member, learning.lm_weight, processes
+        self.network = member.network
+        self.wrapped = processes.wrap(member.network)
+        self.max_tokens = processes.machine.max_tokens or _tokens_that_fit(member.network)
+
+    def accumulate(self, batch: Sequence[Question]) -> float:
+        """Returns the mean loss of choosing, without the language model's."""
+        own = self.processes.share(batch)
+        # A process with no question of its own still has to take part in the exchange of gradients.
+        weight = self.processes.count if own else 0
+        pieces = self._pieces(own or batch[:1])
+        sequences = sum(len(question.options) for question in batch)
+        total = 0.0
+        for piece in pieces:
+            questions, encoded = zip(*piece, strict=True)
+            with (
+                memory_advice(f"Lower --max-tokens (now {self.max_tokens}) or --focus, or pass --lora 16."),
+                self.processes.accumulating(self.wrapped, more_to_come=piece is not pieces[-1]),
+                self._checkpointing(self.network.cost(encoded)),
+            ):
+                with mixed_precision(self.network.device):
+                    logits, lm_loss = self.wrapped(encoded, lm=self.lm_weight > 0)
+                loss = torch.stack(list(map(choice_loss, questions, logits))).sum() / len(batch)
+                (weight * (loss + self.lm_weight * lm_loss / sequences)).backward()
+            total += loss.item() if own else 0.0
+        return sum(self.processes.gather([total]))
+
+    def _pieces(self, questions: Sequence[Question]) -> list[list[tuple[Question, Encoded]]]:
+        pieces: list[list[tuple[Question, Encoded]]] = []
+        for question in questions:
+            encoded = self.member.layout.encode(question)
+            if not pieces or self.network.cost([*(e for _, e in pieces[-1]), encoded]) > self.max_tokens:
+                pieces.append([])
+            pieces[-1].append((question, encoded))
+        return pieces
+
+    @contextmanager
+    def _checkpointing(self, tokens: int) -> Iterator[None]:
+        """A question cannot be split, so one that is too long has its activations recomputed."""
+        backbone, wanted = self.network.backbone, self.processes.machine.gradient_checkpointing
+        if not (
+            backbone.supports_gradient_checkpointing
+            and (tokens > self.max_tokens if wanted is None else wanted)
+        ):
+            yield
+            return
+        backbone.gradient_checkpointing_enable({"use_reentrant": False})
+        backbone.disable_input_require_grads()  # the added vectors already give the inputs a gradient
+        try:
+            yield
+        finally:
+            backbone.gradient_checkpointing_disable()
+
+
+def choice_loss(question: Question, logits: Tensor) -> Tensor:
+    correct = list(question.correct or ())
+    if not question.multiple:
+        return -logits.log_softmax(0)[correct[0]]
+    targets = logits.new_tensor([index in correct for index in range(len(logits))])
+    return functional.binary_cross_entropy_with_logits(logits, targets)
+
+
+def chance_loss(batch: Sequence[Question]) -> float:
+    return sum(math.log(2 if question.multiple else len(question.options)) for question in batch) / len(batch)
+
+
+def clip(parameters: Sequence[nn.Parameter]) -> float:
+    """Clip the gradient's norm at 1, as GPT does, and return what it was."""
+    return float(nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True))
+
+
+def _tokens_that_fit(network: Network) -> int:
+    config, device = network.backbone.config, network.device
+    room = torch.cuda.mem_get_info(device)[1] // 3 if device.type == "cuda" else _CPU_ACTIVATION_BYTES
+    return min(room // (4 * _FLOATS_KEPT * config.num_hidden_layers * config.hidden_size), 65536)

@@ -1,0 +1,172 @@
+import json
+import re
+import shutil
+import tomllib
+from pathlib import Path
+
+import pytest
+from safetensors.torch import load_file
+
+import reread
+from reread import RereadError
+from reread.cli.demo import SAMPLE
+
+PAPER = sorted((Path(__file__).parents[1] / "recipes").glob("*/*.toml"))
+RECIPE = """
+backbone = "{backbone}"
+strategies = "hl"
+focus = 24
+epochs = 1
+
+[[stage]]
+name = "practice"
+practice = "train.csv"
+limit = 8
+n_q = 2
+
+[[stage]]
+name = "source"
+data = "train.csv"
+limit = 8
+
+[[stage]]
+name = "target"
+data = "test.csv"
+limit = 8
+multiple = true
+rate = 0
+new_rate = 0
+"""
+
+
+@pytest.fixture
+def recipe(tiny, tmp_path):
+    shutil.copytree(SAMPLE, tmp_path / "home")
+    (tmp_path / "home" / "recipe.toml").write_text(RECIPE.format(backbone=tiny("bert")))
+    return tmp_path / "home" / "recipe.toml"
+
+
+def test_added_parameters_carry_over_into_several_right_answers(recipe, tmp_path):
+    reader = reread.train(recipe, tmp_path / "out", quiet=True)
+    stages = sorted(
+        tmp_path.glob("out/training/*/model/reread.safetensors"), key=lambda path: path.stat().st_mtime_ns
+    )
+    practice, source, target = map(load_file, stages)
+    assert source["head"].any() and not practice["highlights"].equal(source["highlights"])
+    assert all(source[name].equal(target[name]) for name in source)  # the last stage has a rate of 0
+    assert "f1a" in reader.history[-1]["after"]
+
+
+def test_a_rerun_skips_finished_stages_and_notices_changes(cli, recipe, tmp_path):
+    command = ["train", recipe, "--out", tmp_path / "out"]
+
+    def skipped(result):
+        assert result.code == 0, result.err
+        return re.findall(r"(\w+): already finished", result.err)
+
+    assert skipped(cli(*command)) == []
+    assert "already holds the result" in cli(*command).err
+    recipe.write_text(recipe.read_text().replace("new_rate = 0", "new_rate = 0.01"))
+    refused = cli(*command)
+    assert "This changed: new_rate" in refused.err and "--overwrite" in refused.err
+    assert skipped(cli(*command, "--overwrite")) == ["practice", "source"]
+    bank = recipe.parent / "train.csv"
+    bank.write_text(bank.read_text().replace("for a living", "at work"))
+    rerun = cli(*command, "--overwrite")
+    assert "This changed: the data" in rerun.err and skipped(rerun) == ["practice"]
+
+
+def test_members_have_their_own_settings(recipe, tmp_path):
+    recipe.write_text(
+        recipe.read_text() + '[[member]]\norder = "qd$o"\n[[member]]\norder = "o$dq"\nseed = 7\n'
+    )
+    stages = reread.train(recipe, tmp_path / "out", quiet=True).history[-1]["stages"]
+    assert [(stage["order"], stage["seed"]) for stage in stages[::3]] == [("qd$o", 0), ("o$dq", 7)]
+
+
+def test_a_saved_reader_starts_a_later_run(tiny, sample, tmp_path):
+    first = reread.train(
+        sample[:8],
+        tmp_path / "a",
+        backbone=tiny("bert"),
+        strategies="hl,bf",
+        highlight="paper",
+        focus=20,
+        quiet=True,
+    )
+    second = reread.train(
+        sample[8:16], tmp_path / "b", backbone=tmp_path / "a", rate=0, new_rate=0, quiet=True
+    )
+    assert second.answer(sample[20]) == first.answer(sample[20])
+    assert len(second.history) == 2
+    assert [m["reading"] for m in json.loads((tmp_path / "b/reader.json").read_text())["members"]] == [
+        m["reading"] for m in json.loads((tmp_path / "a/reader.json").read_text())["members"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("epochs", "epocs", "Did you mean 'epochs'"),
+        ("new_rate", "newrate", "stage 3: Unknown setting 'newrate'. Did you mean 'new_rate'"),
+        ('data = "test.csv"', 'dta = "test.csv"', "Did you mean 'data'"),
+        ("focus = 24", 'focus = "24"', "focus must be a whole number"),
+        ("focus = 24", "focus = ", "not valid TOML"),
+        ("focus = 24", "format_version = 2", "newer than this reread"),
+        ("test.csv", "$NOT_SET_ANYWHERE/x", "environment variable"),
+    ],
+)
+def test_a_mistake_is_named(recipe, tmp_path, old, new, message):
+    recipe.write_text(recipe.read_text().replace(old, new))
+    with pytest.raises(RereadError, match=message):
+        reread.train(recipe, tmp_path / "out")
+
+
+def test_there_is_a_recipe_for_each_row_and_target():
+    assert [sum(path.parent.name == table for path in PAPER) for table in ("table2", "table3", "table4")] == [
+        9,
+        8,
+        8,
+    ]
+
+
+@pytest.fixture(scope="module")
+def stand_in(tmp_path_factory, sample):
+    """Small files of made-up questions, at every path that the paper's recipes name."""
+    home = tmp_path_factory.mktemp("data")
+    for stage in (stage for path in PAPER for stage in tomllib.loads(path.read_text())["stage"]):
+        for role in stage.keys() & {"data", "dev", "practice", "corpus"}:
+            path = Path(stage[role].replace("$REREAD_DATA", str(home)))
+            passage = {"passage": ""} if "corpus" in stage else {}
+            records = [q.to_record() | passage | {"multiple": "multirc" in str(path)} for q in sample[:8:4]]
+            files = [path / f"{split}.jsonl" for split in ("train", "dev")] if "split" in stage else [path]
+            for file in files:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_text(
+                    sample[0].passage if role == "corpus" else "\n".join(map(json.dumps, records))
+                )
+    return home
+
+
+@pytest.mark.parametrize("path", PAPER, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_the_papers_recipes_run_with_its_settings(tiny, stand_in, tmp_path, monkeypatch, path):
+    monkeypatch.setenv("REREAD_DATA", str(stand_in))
+    reader = reread.train(
+        path, tmp_path / "out", backbone=tiny("openai-gpt"), epochs=1, n_q=1, window=96, quiet=True
+    )
+    papers = {
+        "rate": 6.25e-5,
+        "new_rate": 6.25e-5,
+        "batch": 8,
+        "lm_weight": 2,
+        "dropout": 0.1,
+        "focus": 0,
+        "lora": 0,
+    }
+    stages = reader.history[-1]["stages"]
+    assert all(
+        stage.items() >= papers.items() and stage["highlight"] in ("paper", "none") for stage in stages
+    )
+    assert any(stage["stage"] == "practice" for stage in stages) == (
+        path.parent.name == "table3" or "sa" in path.stem.split("-")
+    )

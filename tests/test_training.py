@@ -1,0 +1,294 @@
+import errno
+import itertools
+import json
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import reread
+from reread import RereadError
+from reread.cli.demo import SAMPLE
+from reread.settings import Learning, Machine
+from reread.training import checkpoints, data, loop, report, timing
+from reread.training.processes import Processes
+from reread.training.step import Gradients
+
+
+def weights(folder):
+    found = {
+        f"{path.relative_to(folder)}/{name}": tensor
+        for path in folder.glob("model-*/*.safetensors")
+        for name, tensor in load_file(path).items()
+    }
+    assert found
+    return found
+
+
+def readings(folder):
+    return [member["reading"] for member in json.loads((folder / "reader.json").read_text())["members"]]
+
+
+@pytest.fixture
+def train(tiny, sample, tmp_path):
+    """Train on 16 questions that are their own dev set, unless told otherwise."""
+
+    def run(kind="bert", out="out", questions=None, **settings):
+        questions = questions or sample[:16]
+        defaults = {
+            "backbone": tiny(kind),
+            "dev": questions,
+            "quiet": True,
+            "focus": 24,
+            "rate": 3e-3,
+            "device": "cpu",
+        }
+        return reread.train(questions, tmp_path / out, **defaults | settings)
+
+    return run
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "openai-gpt", "bert", "t5"])
+def test_each_family_learns_with_all_three_strategies(train, sample, tmp_path, kind):
+    questions = (
+        sample[:8] if kind != "t5" else [replace(q, options=["yes", "no"], correct=[0]) for q in sample[:8]]
+    )
+    reader = train(
+        kind,
+        questions=questions,
+        strategies="sa,hl,bf",
+        n_q=2,
+        epochs=60 if kind == "t5" else 40,
+        rate=1e-2 if kind == "t5" else 3e-3,
+    )
+    assert reread.evaluate(reader, questions)["accuracy"] >= 0.875
+    assert [(r["order"], r["highlight"]) for r in readings(tmp_path / "out")] == [
+        ("dq$o", "separate"),
+        ("o$qd", "separate"),
+    ]
+    assert [stage["stage"] for stage in reader.history[-1]["stages"]] == ["practice", "train"] * 2
+    assert "the training passages" in (tmp_path / "out" / "README.md").read_text()
+    assert not (tmp_path / "out" / "training").exists()
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "bert", "t5"])
+def test_each_family_learns_several_right_answers(train, sample, kind):
+    keys = {("red", "blue", "red"): [0, 2], ("blue", ""): [], ("red",): [0]}
+    questions = [
+        replace(sample[0], options=options, correct=key, multiple=True) for options, key in keys.items()
+    ]
+    assert reread.evaluate(train(kind, questions=questions, epochs=40, rate=1e-2), questions)["em"] == 1
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "t5"])
+def test_lora_is_merged_into_the_saved_weights(train, tiny, sample, tmp_path, monkeypatch, kind):
+    monkeypatch.setattr(report, "compare", lambda *_: {"keep_start": False, "summary": ""})
+    dev_logits, seen = loop.dev_logits, []
+    monkeypatch.setattr(
+        loop, "dev_logits", lambda *arguments: seen.append(dev_logits(*arguments)) or seen[-1]
+    )
+    reader = train(kind, lora=4, epochs=1, rate=0.05)
+    before, after = (
+        load_file(f"{tiny(kind)}/model.safetensors"),
+        load_file(tmp_path / "out/model-1/model.safetensors"),
+    )
+    assert before.keys() == after.keys()
+    assert 0 < sum(not before[name].equal(after[name]) for name in before) < len(before)
+    assert reader._members[0].read(sample[:1])[0][1] == pytest.approx(seen[-1][0], abs=1e-4)
+
+
+def test_the_best_checkpoint_is_kept_and_not_the_last(train, monkeypatch):
+    scores = iter([0.2, 0.9, 0.4])
+    monkeypatch.setattr(loop, "headline", lambda _: ("accuracy", next(scores)))
+    reader = train(epochs=3)
+    assert reader.history[-1]["stages"][0]["step kept"] == 4
+
+
+def test_the_start_is_kept_if_training_does_not_beat_it(train, tiny, sample):
+    start = reread.load(tiny("gpt2"))
+    agreed = [replace(question, correct=start.answer(question).chosen) for question in sample[16:32]]
+    reader = train("gpt2", dev=agreed)
+    assert "1.000 before" in reader.history[-1]["summary"] and "did not help" in reader.history[-1]["summary"]
+    assert reader.answer(sample[0]) == start.answer(sample[0])
+
+
+def test_a_gain_is_called_noise_or_not(sample):
+    right = [[float(index in q.correct) for index in range(4)] for q in sample]
+    wrong = [[-logit for logit in logits] for logits in right]
+    assert "within noise" in report.compare(sample, wrong[:2] + right[2:], right)["summary"]
+    assert "beyond noise" in report.compare(sample, wrong[:12] + right[12:], right)["summary"]
+
+
+RESUMABLE = {"strategies": "sa,hl,bf", "n_q": 4, "dropout": 0.1, "checkpoint_seconds": 0}
+
+
+@pytest.mark.parametrize(
+    ("where", "call", "error"),
+    [
+        ((Gradients, "accumulate"), 10, KeyboardInterrupt()),  # in the middle of an epoch
+        ((torch.optim.AdamW, "step"), 4, KeyboardInterrupt()),
+        ((loop, "dev_logits"), 1, KeyboardInterrupt()),
+        ((checkpoints, "save_file"), 5, OSError(errno.ENOSPC, "No space left on device")),
+        ((reread.saved, "model_card"), 1, OSError(errno.ENOSPC, "No space left on device")),
+    ],
+)
+def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(
+    train, tmp_path, monkeypatch, where, call, error
+):
+    train(out="unbroken", **RESUMABLE)
+    original, calls = getattr(*where), itertools.count(1)
+
+    def failing(*arguments, **keywords):
+        result = original(*arguments, **keywords)
+        if next(calls) == call + 4 * (where[1] == "step"):  # the trial for the time estimate takes four steps
+            raise error
+        return result
+
+    with monkeypatch.context() as patch, pytest.raises(type(error)):
+        patch.setattr(*where, failing)
+        train(**RESUMABLE)
+    with pytest.raises(RereadError, match="unfinished"):
+        reread.load(tmp_path / "out")
+    with pytest.raises(RereadError, match="unfinished run"):
+        train(**RESUMABLE)
+    with pytest.raises(RereadError, match="Cannot resume: rate changed"):
+        train(**RESUMABLE, rate=1e-5, resume=True)
+    train(**RESUMABLE, resume=True)
+    torch.testing.assert_close(weights(tmp_path / "out"), weights(tmp_path / "unbroken"), rtol=0, atol=0)
+
+
+def test_so_does_a_killed_one(tiny, cli, tmp_path):
+    flags = [
+        "train",
+        SAMPLE / "train.csv",
+        "--backbone",
+        tiny("bert"),
+        "--epochs",
+        4,
+        "--dropout",
+        0.1,
+        "--lora",
+        2,
+    ]
+    flags += ["--threads", 1, "--device", "cpu", "--checkpoint-seconds", 0, "--out"]
+    with subprocess.Popen([sys.executable, "-m", "reread", *map(str, flags), tmp_path / "killed"]) as process:
+        while process.poll() is None and not list(tmp_path.glob("killed/training/*/best.safetensors")):
+            time.sleep(0.005)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert "resuming at step" in cli(*flags, tmp_path / "killed", "--resume").err
+    assert cli(*flags, tmp_path / "unbroken").code == 0
+    torch.testing.assert_close(weights(tmp_path / "killed"), weights(tmp_path / "unbroken"), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "bert", "t5"])
+def test_accumulation_and_checkpointing_equal_the_large_batch(member, sample, kind):
+    batch = [*sample[:5], replace(sample[5], options=["a", "b"], correct=[0])]
+
+    def gradients(**machine):
+        reader = member(kind, highlight="separate")
+        reader.network.train().set_dropout(0.0, 0.0)
+        learning = Learning(lm_weight=2 if kind == "gpt2" else 0)
+        loss = Gradients(reader, learning, Processes(Machine(**machine))).accumulate(batch)
+        return loss, {name: p.grad for name, p in reader.network.named_parameters()}
+
+    torch.testing.assert_close(gradients(max_tokens=50), gradients(max_tokens=10**6), atol=1e-5, rtol=1e-4)
+
+
+def test_running_out_of_memory_names_the_setting(train, monkeypatch):
+    monkeypatch.setattr(reread.training.step, "choice_loss", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(RereadError, match=r"Out of memory\. Lower --max-tokens"):
+        train()
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_and_leaves_the_checkpoint(train, tmp_path, monkeypatch):
+    norms = itertools.chain([1.0] * 5, [float("nan")])
+    monkeypatch.setattr(loop, "clip", lambda _: next(norms))
+    with pytest.raises(RereadError, match="not finite at step 4"):
+        train(checkpoint_seconds=0)
+    (latest,) = tmp_path.glob("out/training/*/latest.safetensors")
+    assert checkpoints.notes(latest)["step"] == 3
+
+
+def test_a_run_at_chance_says_so(train, caplog):
+    train(rate=0, new_rate=0, batch=1)
+    assert "after 32 steps the loss is 1.39, and guessing gives 1.39" in caplog.text
+
+
+def test_a_saved_reader_is_not_overwritten_unasked(train):
+    train(epochs=1)
+    with pytest.raises(RereadError, match="already holds a saved reader"):
+        train(epochs=2)
+    with pytest.raises(RereadError, match="already holds a saved reader"):
+        train(epochs=2, resume=True)
+    assert train(epochs=2, overwrite=True).history[-1]["stages"][0]["steps"] == 4
+
+
+def test_minutes_cut_the_steps_to_fit(train, monkeypatch):
+    monkeypatch.setattr(timing, "measure", lambda *_: [timing.Pace(step=60, question=0.01)])
+    assert train(epochs=50, minutes=10).history[-1]["stages"][0]["steps"] == 9
+
+
+def test_shared_passages_are_warned_of(train, sample, caplog):
+    reader = train(epochs=1)
+    assert "4 dev passages are in the training data" in caplog.text
+    reread.evaluate(reader, sample[12:20])
+    assert "trained on 1 of these 2 passages" in caplog.text
+
+
+def test_practice_comes_from_training_passages_only(train, sample, monkeypatch):
+    made, original = [], reread.training.stages.practice_questions
+    monkeypatch.setattr(
+        reread.training.stages, "practice_questions", lambda p, *rest: made.extend(p) or original(p, *rest)
+    )
+    train(dev=None, strategies="sa", n_q=1, epochs=1)
+    assert len(set(made)) == 3
+
+
+def test_a_dev_set_is_held_out_by_passage_or_else_by_question(sample):
+    training, dev = data.hold_out(sample, seed=0)
+    assert len(training) + len(dev) == len(sample) and len(dev) == 12
+    assert not {q.passage for q in training} & {q.passage for q in dev}
+    assert len(data.hold_out([replace(q, passage="") for q in sample], seed=0)[1]) == 10
+    with pytest.raises(RereadError, match="single passage"):
+        data.hold_out(sample[:4], seed=0)
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_batches_shuffle_questions_and_options_but_keep_keys(sample, together):
+    key_first = [q.reordered([*q.correct, *(i for i in range(4) if i not in q.correct)]) for q in sample]
+    pinned = replace(sample[0], id="pinned", options=["a", "b", "c", "All of the above"])
+    epoch = [
+        q for batch in itertools.islice(data.batches([*key_first, pinned], 5, 0, together), 13) for q in batch
+    ]
+    keys = {question.id: question.options[question.correct[0]] for question in [*sample, pinned]}
+    assert {question.id: question.options[question.correct[0]] for question in epoch} == keys
+    assert [question.id for question in epoch] != list(keys)
+    assert len({question.correct for question in epoch}) == 4
+    assert pinned in epoch
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"epoch": 2}, "Did you mean 'epochs'"),
+        ({"strategies": "hl,xy"}, "Unknown strategy 'xy'"),
+        ({"batch": 0}, "batch must be more than 0"),
+        ({"focus": -1}, "focus must be 0 or more"),
+        ({"rate": "fast"}, "rate must be a number"),
+        ({"lm_weight": 2}, "needs a causal backbone"),
+        ({"device": "tpu"}, "no device 'tpu'"),
+    ],
+)
+def test_a_bad_setting_is_named(train, settings, message):
+    with pytest.raises(RereadError, match=message):
+        train(**settings)
+
+
+def test_the_rate_rises_and_falls():
+    assert [loop.schedule(step, 5, 0.4) for step in range(1, 6)] == [0.5, 1, 0.75, 0.5, 0.25]

@@ -1,0 +1,104 @@
+"""Flags that several commands share. A group is a function, and its parameters are the flags."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from reread.errors import RereadError
+from reread.settings import DEFAULT_BACKBONE
+
+DATA_HELP = "A file, folder or archive of questions. The format is detected."
+
+DataPath = Annotated[Path, Argument(help=DATA_HELP, show_default=False)]
+Output = Annotated[Path | None, Option("-o", "--output", help="Write to a .jsonl, .csv, .tsv or .xlsx file.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what an earlier run left.")]
+Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run of the same command.")]
+CorpusPath = Annotated[Path | None, Option(help="An index, or text, for questions that have no passage.")]
+Focus = Annotated[
+    int | None, Option(help="Read only the best sentences, up to this many tokens. 0: no budget.")
+]
+Window = Annotated[int | None, Option(help="The most tokens in one sequence.")]
+Device = Annotated[str | None, Option(help="cpu, cuda, cuda:N or mps. [default: the best there is]")]
+Threads = Annotated[int | None, Option(help="CPU threads.")]
+
+
+def with_flags(**groups: Callable[..., Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the flags of each group. It receives the group's result under the group's name."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        flags = {name: inspect.signature(group).parameters for name, group in groups.items()}
+        declared = inspect.signature(command).parameters.values()
+        own = [p for p in declared if p.name not in groups and p.kind != p.VAR_KEYWORD]
+        parameters = [*own, *(flag for group in flags.values() for flag in group.values())]
+
+        @wraps(command)
+        def run(**values: Any) -> None:
+            results = {
+                name: groups[name](**{f: values.pop(f) for f in names}) for name, names in flags.items()
+            }
+            command(**values, **results)
+
+        vars(run)["__signature__"] = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """The flags that were passed. The library has the defaults for the rest."""
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def file_flags(
+    split: Annotated[str | None, Option(help="train, dev or test; narrow it as in test/middle.")] = None,
+    limit: Annotated[int | None, Option(help="Take only the first N questions.")] = None,
+    sheet: Annotated[str | None, Option(help="Read only this sheet of a workbook.")] = None,
+    column: Annotated[list[str] | None, Option(metavar="ROLE=NAME", help="Say what a column holds.")] = None,
+    keys: Annotated[str | None, Option(help="How keys are written: letters, from-1, from-0 or text.")] = None,
+    multiple: Annotated[bool | None, Option("--multiple", help="Any number of options may be right.")] = None,
+    fill_passages: Annotated[
+        bool | None, Option(help="A blank passage cell takes the one above. [default: on]")
+    ] = None,
+    keep_html: Annotated[bool | None, Option("--keep-html", help="Leave HTML in cells as it is.")] = None,
+    skip_bad_rows: Annotated[bool | None, Option("--skip-bad-rows", help="Count bad rows and go on.")] = None,
+) -> dict[str, Any]:
+    flags = given(locals())
+    for pair in flags.pop("column", ()):
+        role, equals, name = pair.partition("=")
+        if not equals:
+            raise RereadError(f"--column takes ROLE=NAME, as in --column passage=Text, not {pair!r}.")
+        flags.setdefault("columns", {}).setdefault(role.strip().lower(), []).append(name)
+    return flags
+
+
+def reader_flags(
+    model: Annotated[
+        list[str] | None,
+        Option(
+            help=f"A saved reader or a hub name. Repeat it for an ensemble. [default: {DEFAULT_BACKBONE}]"
+        ),
+    ] = None,
+    strategies: Annotated[str | None, Option(help="bf also reads backwards, with the same model.")] = None,
+    corpus: CorpusPath = None,
+    focus: Focus = None,
+    window: Window = None,
+    device: Device = None,
+    threads: Threads = None,
+) -> dict[str, Any]:
+    return given(locals())
+
+
+def practice_flags(
+    n_q: Annotated[int | None, Option(help="Practice questions a passage. [default: 10]")] = None,
+    n_s: Annotated[int | None, Option(help="Most sentences in a practice question. [default: 3]")] = None,
+    n_c: Annotated[int | None, Option(help="Most blanks in a practice question. [default: 4]")] = None,
+    n_t: Annotated[int | None, Option(help="Most words in a blank. [default: 4]")] = None,
+    distractors: Annotated[str | None, Option(help="fresh, or the paper's edits of the key.")] = None,
+) -> dict[str, Any]:
+    return given(locals())

@@ -1,0 +1,46 @@
+"""Where a command's records go: standard output, or the file of `-o`."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from reread import progress
+from reread.errors import RereadError
+from reread.files import atomic_file
+from reread.question import Question
+
+_SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx")
+
+
+def check_output(output: Path | None, *inputs: Path | None) -> None:
+    if output is None:
+        return
+    if output.suffix.lower() not in _SUFFIXES:
+        raise RereadError(f"The name of {output} has to end in one of {', '.join(_SUFFIXES)}.")
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise RereadError(f"{output} is the input. Write to another file, so that nothing in it is lost.")
+
+
+def is_jsonl(output: Path) -> bool:
+    return output.suffix.lower() == ".jsonl"
+
+
+def print_records(records: Iterable[Mapping[str, Any]], file: Any = None) -> None:
+    for record in records:
+        print(json.dumps(record, ensure_ascii=False, default=str), file=file, flush=file is None)
+
+
+def emit_questions(questions: Sequence[Question], output: Path | None) -> None:
+    from reread.outputs import spreadsheet
+
+    records = (question.to_record() for question in questions)
+    if output is None:
+        print_records(records)
+        return
+    if is_jsonl(output):
+        with atomic_file(output) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+            print_records(records, file)
+    else:
+        spreadsheet.write_questions(output, questions)
+    progress.say(f"Wrote {len(questions):,} questions to {output}.")

@@ -1,0 +1,54 @@
+"""The commands that need no model: convert, practice and index."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from reread.cli.flags import AsJson, DataPath, Output, Overwrite, file_flags, practice_flags, with_flags
+from reread.cli.output import check_output, emit_questions
+
+
+@with_flags(files=file_flags)
+def convert(data: DataPath, output: Output = None, as_json: AsJson = True, *, files: dict[str, Any]) -> None:
+    """Print questions as they were understood."""
+    from reread.formats import read_questions
+
+    check_output(output, data)
+    emit_questions(read_questions(data, **files), output)
+
+
+@with_flags(settings=practice_flags, files=file_flags)
+def practice(
+    data: Annotated[
+        Path, Argument(help="Questions whose passages to use, or plain text.", show_default=False)
+    ],
+    seed: Annotated[int, Option(help="The same seed gives the same questions.")] = 0,
+    output: Output = None,
+    as_json: AsJson = True,
+    *,
+    settings: dict[str, Any],
+    files: dict[str, Any],
+) -> None:
+    """Print self-assessment questions, made from text alone."""
+    from reread.formats import read_passages
+    from reread.formats.options import ReadOptions
+    from reread.settings import Practice
+    from reread.strategies.self_assessment import practice_questions
+
+    check_output(output, data)
+    how = Practice(**settings)
+    emit_questions(practice_questions(read_passages(data, ReadOptions(**files)), how, seed), output)
+
+
+def index(
+    corpus: Annotated[
+        Path, Argument(help="A list of sentences, a text, or a folder of them.", show_default=False)
+    ],
+    out: Annotated[Path, Option(help="The folder for the index.")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Index a corpus, for questions that have no passage."""
+    from reread.evidence.corpus import build_index
+
+    print(f"Indexed {build_index(corpus, out, overwrite=overwrite).size:,} sentences in {out}.")

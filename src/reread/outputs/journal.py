@@ -1,0 +1,64 @@
+"""Answers written down as they come, so that an interrupted run can be continued."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from reread.errors import RereadError
+from reread.files import read_manifest, write_json
+from reread.question import Answer, Evidence
+
+FORMAT_VERSION = 1
+
+
+class Journal:
+    """A JSON Lines output is its own journal. A spreadsheet has one beside it until it is whole."""
+
+    def __init__(self, output: Path, request: str, *, is_jsonl: bool) -> None:
+        self.output, self.request = output, request
+        self.path = output if is_jsonl else output.with_name(f"{output.name}.partial.jsonl")
+        self.marker = output.with_name(f"{output.name}.unfinished")
+
+    def open(self, *, resume: bool, overwrite: bool) -> int:
+        """Returns how many answers are there already."""
+        if self.marker.exists() and self.path.exists() and not overwrite:
+            if not resume:
+                raise RereadError(
+                    f"{self.output} is unfinished. Pass --resume, or --overwrite to start again."
+                )
+            if read_manifest(self.marker, FORMAT_VERSION).get("request") != self.request:
+                raise RereadError(
+                    f"{self.output} was started with other questions or another reader. Pass --overwrite."
+                )
+            return self._drop_torn_line()
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.write_bytes(b"")
+        write_json(self.marker, {"format_version": FORMAT_VERSION, "request": self.request})
+        return 0
+
+    def extend(self, answers: Iterable[Answer]) -> None:
+        with self.path.open("a", encoding="utf-8", newline="\n") as file:
+            for answer in answers:
+                print(json.dumps(answer.to_record(), ensure_ascii=False), file=file, flush=True)
+
+    def answers(self) -> Iterator[Answer]:
+        with self.path.open("rb") as file:
+            for record in map(json.loads, file):
+                lists = {name: tuple(value) for name, value in record.items() if isinstance(value, list)}
+                yield Answer(
+                    **record | lists | {"evidence": tuple(Evidence(**e) for e in record["evidence"])}
+                )
+
+    def close(self) -> None:
+        self.marker.unlink()
+        if self.path != self.output:
+            self.path.unlink()
+
+    def _drop_torn_line(self) -> int:
+        count = size = 0
+        with self.path.open("rb+") as file:
+            for line in file:
+                if line.endswith(b"\n"):
+                    count, size = count + 1, size + len(line)
+            file.truncate(size)
+        return count

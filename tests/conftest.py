@@ -33,6 +33,7 @@ ARCHITECTURES = {
     "modernbert": {**WIDE, "max_position_embeddings": 512, "cls_token_id": 1, "sep_token_id": 1},
     "t5": {**LAYERS, "d_kv": 8, "d_ff": 64, "num_decoder_layers": 2, "decoder_start_token_id": 0}
     | {"feed_forward_proj": "gated-gelu"},
+    "mt5": {**LAYERS, "d_kv": 8, "d_ff": 64, "num_decoder_layers": 2, "decoder_start_token_id": 0},
 }
 
 
@@ -71,7 +72,7 @@ def tiny(tmp_path_factory):
             )
             auto = transformers.AutoModel if "bert" in kind else transformers.AutoModelForCausalLM
             torch.manual_seed(0)
-            (transformers.AutoModelForSeq2SeqLM if kind == "t5" else auto).from_config(
+            (transformers.AutoModelForSeq2SeqLM if "t5" in kind else auto).from_config(
                 config
             ).save_pretrained(home / kind)
             tokenizer.save_pretrained(home / kind)

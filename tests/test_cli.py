@@ -4,7 +4,7 @@ import json
 import openpyxl
 import pytest
 
-import reread
+import reread.reader
 from reread import Question, read_questions
 from reread.cli.demo import SAMPLE
 
@@ -89,15 +89,15 @@ def test_answers_keep_the_users_columns_and_rows_and_run_no_formula(cli, tiny, t
 @pytest.mark.parametrize("suffix", ["jsonl", "csv"])
 def test_an_interrupted_answer_is_continued(cli, tiny, tmp_path, monkeypatch, suffix):
     command = ["answer", TEST, "--model", tiny("gpt2"), "-o"]
-    out, original, asked = tmp_path / f"out.{suffix}", reread.Reader._answers, []
+    out, original, asked = tmp_path / f"out.{suffix}", reread.reader.read_together, []
 
-    def answers(self, questions):
+    def answers(members, questions):
         asked.append(len(questions))
         if len(asked) == 2:
             raise KeyboardInterrupt
-        return original(self, questions)
+        return original(members, questions)
 
-    monkeypatch.setattr(reread.Reader, "_answers", answers)
+    monkeypatch.setattr(reread.reader, "read_together", answers)
     assert cli(*command, out).code == 130
     with next(tmp_path.glob("*.jsonl")).open("a") as journal:
         journal.write('{"id": "torn')

@@ -13,7 +13,7 @@ from reread.model.layout import Tokens
 from reread.model.prefix_tree import pack
 from reread.training.step import choice_loss
 
-KINDS = ["gpt2", "openai-gpt", "llama", "bert", "roberta", "modernbert", "t5"]
+KINDS = ["gpt2", "openai-gpt", "llama", "bert", "roberta", "modernbert", "t5", "mt5"]
 
 
 @pytest.fixture(scope="module")

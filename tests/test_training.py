@@ -14,9 +14,9 @@ from safetensors.torch import load_file
 import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
+from reread.model.processes import Processes
 from reread.settings import Learning, Machine
 from reread.training import checkpoints, data, loop, report, timing
-from reread.training.processes import Processes
 from reread.training.step import Gradients
 
 
@@ -198,6 +198,13 @@ def test_accumulation_and_checkpointing_equal_the_large_batch(member, sample, ki
         return loss, {name: p.grad for name, p in reader.network.named_parameters()}
 
     torch.testing.assert_close(gradients(max_tokens=50), gradients(max_tokens=10**6), atol=1e-5, rtol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "bert", "t5"])
+def test_bf16_training_keeps_fp32_weights(train, monkeypatch, kind):
+    monkeypatch.setattr(reread.model.device, "has_bfloat16", lambda _: True)
+    reader = train(kind, epochs=0.5, lm_weight=2 if kind == "gpt2" else 0)
+    assert reader._members[0].network.backbone.dtype == torch.float32
 
 
 def test_running_out_of_memory_names_the_setting(train, monkeypatch):

@@ -41,10 +41,10 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def bar(title: str, total: int, done: int = 0) -> Iterator[Callable[..., None]]:
+def bar(title: str, total: int, done: int = 0, *, visible: bool = True) -> Iterator[Callable[..., None]]:
     """Yield `advance(steps=1, note="")`. A terminal gets a bar, and a log file a line now and then."""
-    if not (is_shown() and console().is_terminal):
-        yield _Lines(title, total, done).advance
+    if not (visible and is_shown() and console().is_terminal):
+        yield _Lines(title, total, done).advance if visible else lambda *_, **__: None
         return
     from rich import progress
 

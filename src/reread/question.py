@@ -100,7 +100,8 @@ class Answer:
     """The chosen options, a probability for each option, and evidence, the chosen options' first.
 
     `shortened` says that the passage was longer than the model's window, so that its best sentences
-    were read. `warnings` says what the model could not see.
+    were read. `skimmed` says that a fast reader was sure without reading it all. `warnings` says what
+    the model could not see.
     """
 
     id: str
@@ -108,6 +109,7 @@ class Answer:
     probabilities: tuple[float, ...]
     evidence: tuple[Evidence, ...] = ()
     shortened: bool = False
+    skimmed: bool = False
     warnings: tuple[str, ...] = ()
 
     def to_record(self) -> dict[str, Any]:
@@ -117,7 +119,7 @@ class Answer:
             "probabilities": list(self.probabilities),
             "evidence": [{k: v for k, v in asdict(item).items() if v is not None} for item in self.evidence],
         }
-        optional = {"shortened": self.shortened, "warnings": list(self.warnings)}
+        optional = {"shortened": self.shortened, "skimmed": self.skimmed, "warnings": list(self.warnings)}
         return record | {key: value for key, value in optional.items() if value}
 
 

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,11 @@ from reread.errors import RereadError, excerpt
 from reread.evidence.corpus import open_corpus
 from reread.files import StrPath, check_free
 from reread.model.loading import load_network, save_network
-from reread.model.member import Member, in_chunks
+from reread.model.member import Member, Verdict, in_chunks, read_together
 from reread.question import Answer, Question
 from reread.settings import DEFAULT_BACKBONE, Machine, parse_strategies
-from reread.strategies.back_and_forth import average_logits, reverse
+from reread.skimming import Skimmer
+from reread.strategies.back_and_forth import reverse
 
 logger = logging.getLogger(__name__)
 
@@ -25,9 +27,15 @@ class Reader:
     """Answers questions. Get one from `reread.load` or `reread.train`."""
 
     def __init__(
-        self, members: Sequence[Member], history: Sequence[dict[str, Any]] = (), passages: Iterable[str] = ()
+        self,
+        members: Sequence[Member],
+        history: Sequence[dict[str, Any]] = (),
+        passages: Iterable[str] = (),
+        *,
+        skim: bool = False,
     ) -> None:
         self._members, self._history, self._passages = members, history, frozenset(passages)
+        self._skim = skim
 
     @property
     def history(self) -> Sequence[Mapping[str, Any]]:
@@ -43,9 +51,10 @@ class Reader:
         if isinstance(questions, Sequence):  # a bad last question should not cost the wait for the rest
             self._check(questions)
         notes: Counter[str] = Counter()
+        read = Skimmer(self._members).read if self._skim else partial(read_together, self._members)
         for chunk in in_chunks(questions):
             self._check(chunk)
-            for answer in self._answers(chunk):
+            for answer in map(self._answer, chunk, read(chunk)):
                 notes.update(answer.warnings + (_SHORTENED,) * answer.shortened)
                 yield answer
         for note, count in notes.items():
@@ -59,22 +68,17 @@ class Reader:
         description = saved.Description(members, self._history, self._passages)
         saved.write(Path(folder), description, lambda key, path: save_network(networks[key], path))
 
-    def _answers(self, questions: Sequence[Question]) -> Iterator[Answer]:
-        by_member = [member.read(questions) for member in self._members]
-        for question, *readings in zip(questions, *by_member, strict=True):
-            encodings, logits = zip(*readings, strict=True)
-            mean = average_logits(logits)
-            chosen = choose(question, mean)
-            yield Answer(
-                id=question.id,
-                chosen=chosen,
-                probabilities=probabilities(question, mean),
-                evidence=tuple(
-                    sorted(encodings[0].evidence, key=lambda e: (e.option not in chosen, e.option))
-                ),
-                shortened=any(encoded.shortened for encoded in encodings),
-                warnings=tuple(self._members[0].layout.warnings(question, encodings[0])),
-            )
+    def _answer(self, question: Question, verdict: Verdict) -> Answer:
+        chosen, shown = choose(question, verdict.logits), verdict.encodings[0]
+        return Answer(
+            id=question.id,
+            chosen=chosen,
+            probabilities=probabilities(question, verdict.logits),
+            evidence=tuple(sorted(shown.evidence, key=lambda item: (item.option not in chosen, item.option))),
+            shortened=any(encoded.shortened for encoded in verdict.encodings),
+            skimmed=verdict.skimmed,
+            warnings=tuple(self._members[0].layout.warnings(question, shown)),
+        )
 
     def _check(self, questions: Iterable[Question]) -> None:
         for question in questions:
@@ -95,6 +99,7 @@ def load(
     focus: int | None = None,
     window: int | None = None,
     corpus: StrPath | None = None,
+    fast: bool = False,
     device: str = "auto",
     threads: int = 0,
     plain: bool = False,
@@ -103,7 +108,8 @@ def load(
 
     `strategies="bf"` adds a backward pass of the same encoder-decoder. `focus` and `window` override
     how many tokens of the passage, and in all, the reader takes in. Questions with no passage are
-    answered from `corpus`: an index, or text to be indexed on first use. `plain` turns the fast paths off.
+    answered from `corpus`: an index, or text to be indexed on first use.
+    `fast` skims, rereads only where unsure, and runs Flan-T5 in int8. `plain` turns the exact fast paths off.
     """
     machine = Machine(device=device, threads=threads, plain=plain)
     wanted = parse_strategies(strategies or "none")
@@ -126,8 +132,15 @@ def load(
     members = [Member(networks[place], how, index) for place, how in places]
     for member in members:
         _check_trained(member)
+    for network in networks.values() if fast else ():
+        if reason := network.use_int8():
+            logger.warning(f"This fast reader only skims: {reason}.")
     history = [run for found in descriptions for run in found.history]
-    return Reader(members, history, (digest for found in descriptions for digest in found.passages))
+    if not corpus and history and (used := history[-1]["stages"][-1].get("corpus")):
+        logger.warning(f"This reader was trained with the corpus {used}, and has none now. Pass --corpus.")
+    return Reader(
+        members, history, (digest for found in descriptions for digest in found.passages), skim=fast
+    )
 
 
 def _check_trained(member: Member, question: Question | None = None) -> None:

@@ -1,13 +1,12 @@
 """The commands that use a reader: answer and eval."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import reread
-from reread import progress
 from reread.cli.flags import (
     DATA_HELP,
     AsJson,
@@ -19,14 +18,12 @@ from reread.cli.flags import (
     reader_flags,
     with_flags,
 )
-from reread.cli.output import check_output, is_jsonl, print_records
+from reread.cli.output import check_output, print_records
 from reread.errors import RereadError
-from reread.files import fingerprint
-from reread.outputs.journal import Journal
-from reread.question import Answer, Question
+from reread.question import Question
 
 if TYPE_CHECKING:
-    from reread.reader import Reader
+    from reread.cli.answer_run import AnswerRun
 
 
 def _one_question(
@@ -71,7 +68,7 @@ def answer(
         questions = reread.read_questions(data, **files)
     else:
         questions = [Question(**{"id": "q1", "options": [], "multiple": files.get("multiple", False), **one})]
-    answers = _answers(reread.load(**loading), questions, output, loading, resume=resume, overwrite=overwrite)
+    answers = _run(questions, loading).answers(output, resume=resume, overwrite=overwrite, printed=True)
     for number, (question, found) in enumerate(zip(questions, answers, strict=True)):
         if as_json:
             print_records([found.to_record()])
@@ -109,11 +106,9 @@ def evaluate(
     if predictions:
         choices: Sequence[Sequence[int]] = read_choices(predictions, questions)
     else:
-        reader = reread.load(**loading)
-        metrics.warn_if_seen(reader, questions)
-        choices = [
-            a.chosen for a in _answers(reader, questions, output, loading, resume=resume, overwrite=overwrite)
-        ]
+        run = _run(questions, loading)
+        metrics.warn_if_seen(run.reader, questions)
+        choices = [found.chosen for found in run.answers(output, resume=resume, overwrite=overwrite)]
     record = metrics.score(questions, choices)
     if as_json:
         print_records([record])
@@ -121,42 +116,9 @@ def evaluate(
         print(score_lines(record))
 
 
-def _answers(
-    reader: "Reader",
-    questions: Sequence[Question],
-    output: Path | None,
-    loading: dict[str, Any],
-    *,
-    resume: bool,
-    overwrite: bool,
-) -> Iterator[Answer]:
-    """Every question's answer. With `-o` they go by way of its journal."""
-    from reread.outputs.spreadsheet import check_fits
+def _run(questions: Sequence[Question], loading: dict[str, Any]) -> "AnswerRun":
+    from reread.cli.answer_run import (
+        AnswerRun,
+    )  # torch takes seconds, so it waits until the input is known good
 
-    if output is None:
-        if resume:
-            raise RereadError("--resume continues the file of -o, so give that too.")
-        return _with_progress(reader, questions, 0)
-    check_fits(output, questions)
-    asked = [fingerprint(q.id, q.passage, q.question, q.options, q.multiple) for q in questions]
-    how = {name: value for name, value in loading.items() if name not in ("device", "threads")}
-    journal = Journal(output, fingerprint(asked, how, reader.history), is_jsonl=is_jsonl(output))
-    journal.extend(_with_progress(reader, questions, journal.open(resume=resume, overwrite=overwrite)))
-    return _finished(journal, questions, output)
-
-
-def _finished(journal: Journal, questions: Sequence[Question], output: Path) -> Iterator[Answer]:
-    from reread.outputs.spreadsheet import write_answers
-
-    if not is_jsonl(output):
-        write_answers(output, questions, journal.answers())
-    yield from journal.answers()
-    journal.close()
-    progress.say(f"Wrote {len(questions):,} answers to {output}.")
-
-
-def _with_progress(reader: "Reader", questions: Sequence[Question], done: int) -> Iterator[Answer]:
-    with progress.bar("answering", len(questions), done) as advance:
-        for found in reader.answer_all(questions[done:]):
-            advance()
-            yield found
+    return AnswerRun(questions, loading)

@@ -85,6 +85,7 @@ def reader_flags(
         ),
     ] = None,
     strategies: Annotated[str | None, Option(help="bf also reads backwards, with the same model.")] = None,
+    fast: Annotated[bool | None, Option("--fast", help="Skim first, and run Flan-T5 in int8.")] = None,
     corpus: CorpusPath = None,
     focus: Focus = None,
     window: Window = None,

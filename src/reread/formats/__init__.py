@@ -122,6 +122,7 @@ def _read_files(
     by_file, passed_over, count = [], [], 0
     first_with: dict[frozenset[object], str] = {}
     for file in picked:
+        known_problems = len(problems.found)
         try:
             if file.suffix in (".csv", ".tsv") and f"{file.stem}.jsonl" in files:
                 raise NotQuestions(f"{file.place} has a .jsonl twin, which is read in its place.")
@@ -130,6 +131,7 @@ def _read_files(
             if len(content) >= _SMALLEST_TWIN and first_with.setdefault(content, file.name) != file.name:
                 raise NotQuestions(f"{file.place} has the same questions as {first_with[content]}.")
         except NotQuestions as reason:
+            del problems.found[known_problems:]
             passed_over.append(str(reason).splitlines()[0])
             continue
         by_file.append((file, questions))

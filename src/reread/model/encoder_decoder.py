@@ -8,15 +8,18 @@ from torch import Tensor
 
 from reread.model import t5
 from reread.model.batching import by_length, unpadded
+from reread.model.int8 import ACTIVATIONS, Int8Encoder
 from reread.model.layout import Layout, Tokens
 from reread.model.network import Network
 from reread.model.prompt import PromptLayout, option_labels
 
-_WINDOW = 1024  # T5 has no limit of its own: see docs/method.md
+_WINDOW = 1024  # T5 has no limit of its own: see docs/results.md
+_AT_ONCE = 32  # sequences whose states are held for the decoder
 
 
 class EncoderDecoder(Network):
     family = "encoder-decoder"
+    int8: Int8Encoder | None = None
 
     @property
     def default_window(self) -> int:
@@ -24,6 +27,18 @@ class EncoderDecoder(Network):
 
     def layout_class(self) -> type[Layout]:
         return PromptLayout
+
+    def use_int8(self) -> str | None:
+        if not self._is_t5 or self.backbone.config.dense_act_fn not in ACTIVATIONS:
+            return super().use_int8()
+        if self.device.type != "cpu":
+            return f"int8 is for CPUs, and this is on {self.device.type}"
+        self.int8 = Int8Encoder(self.backbone.encoder)
+        return None
+
+    @property
+    def _is_t5(self) -> bool:
+        return self.backbone.config.model_type == "t5" and not self.plain
 
     def initialise(self, seed: int) -> None:
         """The new vectors stay at zero, so that training starts from the skill that the model has."""
@@ -50,9 +65,13 @@ class EncoderDecoder(Network):
 
     def answer_logits(self, sequences: Sequence[Tokens]) -> Tensor:
         """(sequences, answer tokens)"""
-        if self.backbone.config.model_type == "t5" and not self.plain:
+        if len(sequences) > _AT_ONCE:
+            parts = (sequences[start : start + _AT_ONCE] for start in range(0, len(sequences), _AT_ONCE))
+            return torch.cat([self.answer_logits(part) for part in parts])
+        if self._is_t5:
             inputs = [self.embed([sequence.ids], [sequence.marks])[0] for sequence in sequences]
-            return t5.first_logits(self.backbone, inputs, self.answer_tokens)
+            states = self.int8(inputs) if self.int8 else t5.encode(self.backbone.encoder, inputs)
+            return t5.decode(self.backbone, states, self.answer_tokens)
         rows: dict[int, Tensor] = {}
         for batch in by_length([len(sequence.ids) for sequence in sequences], self.device):
             ids = [sequences[index].ids for index in batch]

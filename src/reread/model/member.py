@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 
@@ -12,6 +12,7 @@ from reread.model.layout import Encoded
 from reread.model.network import Network
 from reread.question import Question
 from reread.settings import Reading
+from reread.strategies.back_and_forth import average_logits
 
 if TYPE_CHECKING:
     from reread.evidence.corpus import Corpus
@@ -33,6 +34,20 @@ class Member:
         if not all(math.isfinite(logit) for row in logits for logit in row):
             raise RereadError("The model gives scores that are not numbers: its weights are damaged.")
         return list(zip(encoded, logits, strict=True))
+
+
+class Verdict(NamedTuple):
+    """What an ensemble makes of a question."""
+
+    encodings: Sequence[Encoded]  # one for each member
+    logits: list[float]
+    skimmed: bool = False
+
+
+def read_together(members: Sequence[Member], questions: Sequence[Question]) -> list[Verdict]:
+    by_member = [member.read(questions) for member in members] if questions else []
+    by_question = (zip(*readings, strict=True) for readings in zip(*by_member, strict=True))
+    return [Verdict(encodings, average_logits(logits)) for encodings, logits in by_question]
 
 
 def in_chunks(questions: Iterable[Question]) -> Iterator[list[Question]]:

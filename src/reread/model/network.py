@@ -94,6 +94,10 @@ class Network(nn.Module, ABC):
         """Why this network has to be trained before it can answer, if it has."""
         return None
 
+    def use_int8(self) -> str | None:
+        """Answer in int8 from now on, or say why that cannot be done."""
+        return "int8 is for the Flan-T5 family"
+
     @torch.no_grad()
     def initialise(self, seed: int) -> None:
         """Start the three special vectors from the backbone's nearest tokens, and highlights at random."""

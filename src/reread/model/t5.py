@@ -14,25 +14,13 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
 
-def first_logits(model: Any, inputs: Sequence[Tensor], tokens: Sequence[int]) -> Tensor:
-    """(sequences, tokens): the logits of `tokens`, given each sequence's (length, width) embeddings."""
-    return decode(model, [states for run in _runs(inputs) for states in encode(model.encoder, run)], tokens)
-
-
-def encode(encoder: Any, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
-    lengths = [len(sequence) for sequence in inputs]
-    bias = encoder.block[0].layer[0].SelfAttention.compute_bias(max(lengths), max(lengths))
-    biases = [bias[..., :length, :length].contiguous() for length in lengths]  # (1, heads, length, length)
-    states = torch.cat(list(inputs))  # (tokens, width)
-    for block in encoder.block:
-        if encoder.gradient_checkpointing and encoder.training:
-            states = checkpoint(_encoder_block, block, states, biases, use_reentrant=False)
-        else:
-            states = _encoder_block(block, states, biases)
-    return encoder.dropout(encoder.final_layer_norm(states)).split(lengths)
+def encode(encoder: Any, inputs: Sequence[Tensor]) -> list[Tensor]:
+    """The final states of each sequence, given its (length, width) embeddings."""
+    return [states for run in _runs(inputs) for states in _encode_run(encoder, run)]
 
 
 def decode(model: Any, encoded: Sequence[Tensor], tokens: Sequence[int]) -> Tensor:
+    """(sequences, tokens): the logits of `tokens` at the first step."""
     memory = pad_sequence(list(encoded), batch_first=True)  # (rows, length, width)
     lengths = torch.tensor([len(states) for states in encoded], device=memory.device)
     padding = torch.arange(memory.shape[1], device=memory.device) >= lengths[:, None, None]
@@ -47,6 +35,24 @@ def decode(model: Any, encoded: Sequence[Tensor], tokens: Sequence[int]) -> Tens
     if model.config.scale_decoder_outputs:
         states = states * model.config.d_model**-0.5
     return states @ model.lm_head.weight[list(tokens)].T
+
+
+def position_biases(encoder: Any, lengths: Sequence[int]) -> Iterator[Tensor]:
+    """(1, heads, length, length) for each length."""
+    bias = encoder.block[0].layer[0].SelfAttention.compute_bias(max(lengths), max(lengths))
+    return (bias[..., :length, :length].contiguous() for length in lengths)
+
+
+def _encode_run(encoder: Any, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+    lengths = [len(sequence) for sequence in inputs]
+    biases = list(position_biases(encoder, lengths))
+    states = torch.cat(list(inputs))  # (tokens, width)
+    for block in encoder.block:
+        if encoder.gradient_checkpointing and encoder.training:
+            states = checkpoint(_encoder_block, block, states, biases, use_reentrant=False)
+        else:
+            states = _encoder_block(block, states, biases)
+    return encoder.dropout(encoder.final_layer_norm(states)).split(lengths)
 
 
 def _encoder_block(block: Any, states: Tensor, biases: Sequence[Tensor]) -> Tensor:

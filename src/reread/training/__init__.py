@@ -10,6 +10,7 @@ from reread.evidence.corpus import open_corpus
 from reread.files import StrPath, check_free
 from reread.formats import Data, read_passages
 from reread.formats.options import ReadOptions
+from reread.model.processes import Processes
 from reread.reader import Reader, load
 from reread.settings import (
     DEFAULT_BACKBONE,
@@ -23,7 +24,6 @@ from reread.settings import (
 )
 from reread.training import stages
 from reread.training.plan import Recipe, check_names
-from reread.training.processes import Processes
 from reread.training.recipes import read_recipe
 from reread.training.run import Run
 

@@ -20,11 +20,11 @@ from reread.evaluation.metrics import headline, score
 from reread.files import fingerprint
 from reread.model.member import Member, in_chunks
 from reread.model.network import Network
+from reread.model.processes import Processes
 from reread.question import Question
 from reread.training import checkpoints, data
 from reread.training.parameters import optimiser, trainable
 from reread.training.plan import Job
-from reread.training.processes import Processes
 from reread.training.step import Gradients, chance_loss, clip
 
 logger = logging.getLogger(__name__)

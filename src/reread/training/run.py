@@ -11,10 +11,10 @@ from reread.errors import RereadError
 from reread.files import check_free, fingerprint
 from reread.model.loading import load_network, save_network
 from reread.model.member import Member
+from reread.model.processes import Processes
 from reread.strategies.back_and_forth import average_logits
 from reread.training import plan, report, timing
 from reread.training.loop import dev_logits, train_job
-from reread.training.processes import Processes
 from reread.training.workspace import Workspace
 
 logger = logging.getLogger(__name__)
@@ -133,7 +133,7 @@ class Run:
         return result["logits"]
 
     def _train(self, course: plan.Course) -> list[dict[str, Any]]:
-        """Each stage starts from the files of the one before, so that a resumed run equals an unbroken one."""
+        """Each stage starts from the files of the one before, so a resumed run equals an unbroken one."""
         results, place = [], course.start
         for job, key in zip(course.jobs, course.result_keys(), strict=True):
             title = job.stage.name + (f", member {job.member + 1}" if len(self.courses) > 1 else "")

@@ -12,9 +12,9 @@ from reread.model.device import memory_advice, mixed_precision
 from reread.model.layout import Encoded
 from reread.model.member import Member
 from reread.model.network import Network
+from reread.model.processes import Processes
 from reread.question import Question
 from reread.settings import Learning
-from reread.training.processes import Processes
 
 _CPU_ACTIVATION_BYTES = 2 * 2**30
 _FLOATS_KEPT = 32  # for the backward pass, for each token, layer and unit of width
@@ -92,7 +92,7 @@ def chance_loss(batch: Sequence[Question]) -> float:
 
 def clip(parameters: Sequence[nn.Parameter]) -> float:
     """Clip the gradient's norm at 1, as GPT does, and return what it was."""
-    return float(nn.utils.clip_grad_norm_(parameters, 1.0, foreach=True))
+    return float(nn.utils.clip_grad_norm_(parameters, 1.0))
 
 
 def _tokens_that_fit(network: Network) -> int:

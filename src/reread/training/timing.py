@@ -8,12 +8,12 @@ from itertools import islice
 from reread.model.loading import load_network
 from reread.model.member import Member
 from reread.model.network import Network
+from reread.model.processes import Processes
 from reread.question import Question
 from reread.training import data
 from reread.training.loop import Loop
 from reread.training.parameters import trainable
 from reread.training.plan import Course, Job
-from reread.training.processes import Processes
 
 _SAMPLED_BATCHES = 8
 _SECONDS_A_JOB = 4.0  # to load and save

@@ -1,9 +1,10 @@
 """Several devices or machines, through Accelerate. With one process, all of this does nothing."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from itertools import islice
 from typing import Any, TypeVar
 
 import torch
@@ -12,6 +13,9 @@ from torch import nn
 from reread.settings import Machine
 
 T = TypeVar("T")
+R = TypeVar("R")
+
+_BLOCK = 32  # items that a process works on between two exchanges
 
 
 class Processes:
@@ -48,7 +52,17 @@ class Processes:
 
     def on_main(self, work: Callable[[], T]) -> T:
         """Do something once. The others wait, and get its result."""
+        self.gather([])  # so that nobody is still reading a file that the work may replace
         return self.gather([work()] if self.is_main else [])[0]
+
+    def spread(self, work: Callable[[Sequence[T]], Iterator[R]], items: Sequence[T]) -> Iterator[R]:
+        """A result for each item, in order and as they come, with each process working on its share."""
+        size = self.count * _BLOCK if self._accelerator else 1
+        shares = [self.share(items[start : start + size]) for start in range(0, len(items), size)]
+        results = work([item for share in shares for item in share])
+        for share in shares:
+            yield from self.gather(list(islice(results, len(share))))
+        yield from results  # there are no more, but the work may have something to say at its end
 
     def wrap(self, network: nn.Module) -> nn.Module:
         """The network, with its gradients averaged across the processes."""

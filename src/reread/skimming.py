@@ -1,0 +1,59 @@
+"""Skim, then reread: answer from the best few sentences, and read the rest only where that leaves doubt."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+from reread.choosing import probabilities
+from reread.model.member import Member, Verdict, read_together
+from reread.question import Question
+
+# Chosen on dev data with benchmarks/skim.py.
+BUDGET = 80  # tokens of the passage
+SURE = 0.9
+
+_REMEMBERED = 32  # skims, from which it is judged whether skimming pays
+_PROBE = 8  # while it does not, one question in this many is still skimmed, in case that changes
+
+
+class Skimmer:
+    """Reads one run of questions, and learns from them whether skimming saves anything."""
+
+    def __init__(self, members: Sequence[Member], budget: int = BUDGET) -> None:
+        self.members = members
+        self.skimming = [
+            Member(
+                m.network, replace(m.reading, focus=min(m.reading.focus or budget, budget)), m.layout.corpus
+            )
+            for m in members
+        ]
+        self.savings: deque[int] = deque(maxlen=_REMEMBERED)  # in tokens; a loss where it was reread
+
+    def read(self, questions: Sequence[Question]) -> list[Verdict]:
+        costs = {index: self.costs(question) for index, question in enumerate(questions)}
+        worth_it = [index for index, (skim, whole) in costs.items() if skim < 0.7 * whole]
+        tried = worth_it if sum(self.savings) >= 0 else worth_it[::_PROBE]
+        verdicts: dict[int, Verdict] = {}
+        for index, verdict in zip(
+            tried, read_together(self.skimming, [questions[i] for i in tried]), strict=True
+        ):
+            skim, whole = costs[index]
+            if confidence(questions[index], verdict.logits) >= SURE:
+                verdicts[index] = verdict._replace(skimmed=True)
+            self.savings.append(whole * (index in verdicts) - skim)
+        rest = [index for index in costs if index not in verdicts]
+        verdicts.update(zip(rest, read_together(self.members, [questions[i] for i in rest]), strict=True))
+        return [verdicts[index] for index in costs]
+
+    def costs(self, question: Question) -> tuple[int, int]:
+        """The tokens of a skim and of a whole reading."""
+        skim, whole = (
+            m.network.cost([m.layout.encode(question)]) for m in (self.skimming[0], self.members[0])
+        )
+        return skim, whole
+
+
+def confidence(question: Question, logits: Sequence[float]) -> float:
+    """The probability of the choice, or of the least sure one where each option is a choice of its own."""
+    found = probabilities(question, logits)
+    return min(max(p, 1 - p) for p in found) if question.multiple else max(found)

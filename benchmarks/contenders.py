@@ -1,0 +1,208 @@
+"""reread, and what people would use in its place. Peers run in fp32, batched by length, padded no further."""
+
+import tempfile
+from collections.abc import Callable, Sequence
+from string import ascii_uppercase
+from typing import Any
+
+import numpy
+import torch
+import transformers
+from contest import Work
+
+import reread
+from reread import Question
+from reread.model.loading import load_network
+from reread.model.network import Network
+from reread.model.processes import Processes
+from reread.settings import DEFAULT_BACKBONE, Learning, Machine, Reading
+from reread.training.loop import Loop
+from reread.training.parameters import trainable
+from reread.training.plan import Job, Stage
+
+GPT = "distilbert/distilgpt2"
+PEER_BATCH = 4  # sequences; on a CPU larger batches are no faster
+
+Run = Callable[[Sequence[Question]], Work]
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def double_heads_training() -> Run:
+    """One sequence for each option, with the LM loss and the model's own dropout of 0.1."""
+    tokenizer = transformers.AutoTokenizer.from_pretrained(GPT)
+    tokenizer.add_special_tokens(
+        {"bos_token": "<s>", "sep_token": "<$>", "cls_token": "<e>", "pad_token": "<p>"}
+    )
+    model = transformers.GPT2DoubleHeadsModel.from_pretrained(GPT).train()
+    model.resize_token_embeddings(len(tokenizer))
+    optimiser = torch.optim.AdamW(model.parameters(), 6.25e-5, fused=True)
+
+    def run(questions: Sequence[Question]) -> Work:
+        tokens = 0
+        optimiser.zero_grad()
+        for q in questions:  # a question's four sequences are a batch of nearly equal lengths
+            texts = [f"<s> {flat(q.passage)} {q.question}<$> {option}<e>" for option in q.options]
+            ids, mask = tokenizer(texts, padding=True, return_tensors="pt").values()
+            output = model(
+                ids[None],
+                attention_mask=mask[None],
+                mc_token_ids=mask.sum(1)[None] - 1,
+                labels=ids.masked_fill(mask == 0, -100)[None],
+                mc_labels=torch.tensor(q.correct),
+                use_cache=False,
+            )
+            ((output.mc_loss + 2 * output.loss) / len(questions)).backward()
+            tokens += ids.numel()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimiser.step()
+        return Work(6 * tokens * (weights(model.transformer.h) + weights(model.lm_head)))
+
+    return run
+
+
+def reread_training(**settings: Any) -> Run:
+    learning, network = Learning().updated(settings), load_network(GPT, Machine(device="cpu"))
+    job = Job(0, Stage("", "", [Question(options=["", ""])] * 800), Reading().updated(settings), learning, 0)
+    with trainable(network, learning) as parameters:
+        loop = Loop(network, parameters, job, Processes(Machine()))
+    head = (
+        (4 if learning.freeze_embeddings else 6)
+        * weights(network.backbone.lm_head)
+        * bool(learning.lm_weight)
+    )
+    per_token, counted = 6 * weights(network.backbone.transformer.h) + head, count_tokens(network)
+
+    def run(questions: Sequence[Question]) -> Work:
+        loop.step(1, questions)
+        return Work(per_token * counted())
+
+    return run
+
+
+def harness_scoring() -> Run:
+    """lm-evaluation-harness's log-likelihoods of the same strings, divided by their tokens."""
+    from lm_eval.api.instance import Instance
+    from lm_eval.models.huggingface import HFLM
+
+    harness = HFLM(GPT, device="cpu", dtype="float32", batch_size=PEER_BATCH)
+    layout = reread.load(GPT, device="cpu")._members[0].layout
+    per_token = 2 * (weights(harness.model.transformer.h) + weights(harness.model.lm_head))
+
+    def run(questions: Sequence[Question]) -> Work:
+        sequences = [sequence for question in questions for sequence in layout.encode(question).sequences]
+        parts = [
+            ([harness.eot_token_id, *s.ids[1 : s.likelihood_from]], s.ids[s.likelihood_from :])
+            for s in sequences
+        ]
+        pairs = [tuple(map(harness.tokenizer.decode, part)) for part in parts]
+        requests = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(pairs)]
+        totals = harness.loglikelihood(requests, disable_tqdm=True)
+        means = torch.tensor(
+            [total / len(option) for (total, _), (_, option) in zip(totals, parts, strict=True)]
+        )
+        choices = [
+            int(own.argmax()) for own in means.split([len(question.options) for question in questions])
+        ]
+        return Work(per_token * sum(len(sequence.ids) for sequence in sequences), choices)
+
+    return run
+
+
+def reread_answering(model: str = DEFAULT_BACKBONE, **options: Any) -> Run:
+    reader = reread.load(model, device="cpu", **options)
+    backbone = (network := reader._members[0].network).backbone
+    per_token = 2 * weights(
+        backbone.encoder.block if backbone.config.is_encoder_decoder else backbone.transformer.h
+    )
+    counted = count_tokens(network)
+
+    def run(questions: Sequence[Question]) -> Work:
+        choices = [answer.chosen[0] for answer in reader.answer_all(questions)]
+        return Work(per_token * counted(), choices)
+
+    return run
+
+
+def transformers_answering() -> Run:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_BACKBONE)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(DEFAULT_BACKBONE, dtype=torch.float32)
+
+    @torch.inference_mode()
+    def logits(prompts: list[list[int]]) -> torch.Tensor:
+        batch = tokenizer.pad({"input_ids": prompts}, return_tensors="pt")
+        start = torch.zeros(len(prompts), 1, dtype=torch.long)
+        return model(**batch, decoder_input_ids=start, use_cache=False).logits[:, 0]
+
+    return _prompted(tokenizer, model.config, logits)
+
+
+def ctranslate2_answering() -> Run:
+    import ctranslate2
+
+    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_BACKBONE)
+    with tempfile.TemporaryDirectory() as folder:
+        # In a process of its own, or the fp32 weights would count as this contender's memory.
+        converter = ctranslate2.converters.TransformersConverter(DEFAULT_BACKBONE)
+        process = torch.multiprocessing.get_context("spawn").Process(
+            target=converter.convert, args=(folder,), kwargs={"quantization": "int8", "force": True}
+        )
+        process.start()
+        process.join()
+        translator = ctranslate2.Translator(
+            folder, compute_type="int8", intra_threads=torch.get_num_threads()
+        )
+
+    def logits(prompts: list[list[int]]) -> torch.Tensor:
+        tokens = list(map(tokenizer.convert_ids_to_tokens, prompts))
+        results = translator.translate_batch(
+            tokens, beam_size=1, max_decoding_length=1, return_logits_vocab=True
+        )
+        return torch.stack([torch.tensor(numpy.array(result.logits[0][0])).flatten() for result in results])
+
+    return _prompted(tokenizer, transformers.AutoConfig.from_pretrained(DEFAULT_BACKBONE), logits)
+
+
+def _prompted(tokenizer: Any, config: Any, logits: Callable[[list[list[int]]], torch.Tensor]) -> Run:
+    letters = [tokenizer.encode(letter)[0] for letter in "ABCD"]
+    # The encoder's seven matrices a layer, and the keys and values of the decoder's cross-attention.
+    per_token = 2 * config.num_layers * config.d_model * (6 * config.d_model + 3 * config.d_ff)
+
+    def run(questions: Sequence[Question]) -> Work:
+        prompts = [tokenizer.encode(prompt(question)) for question in questions]
+        order, choices, tokens = sorted(range(len(prompts)), key=lambda index: len(prompts[index])), {}, 0
+        for start in range(0, len(order), PEER_BATCH):
+            batch = order[start : start + PEER_BATCH]
+            choices.update(
+                zip(batch, logits([prompts[i] for i in batch])[:, letters].argmax(1).tolist(), strict=True)
+            )
+            tokens += len(batch) * len(prompts[batch[-1]])
+        return Work(per_token * tokens, [choices[index] for index in range(len(prompts))])
+
+    return run
+
+
+def prompt(question: Question) -> str:
+    options = " ".join(
+        f"{letter}. {option}" for letter, option in zip(ascii_uppercase, question.options, strict=False)
+    )
+    return (
+        f"Read the article and answer the question. Article: {flat(question.passage)} "
+        f"Question: {question.question} Options: {options} Answer:"
+    )
+
+
+def flat(text: str) -> str:
+    return " ".join(text.split())
+
+
+def weights(module: torch.nn.Module) -> int:
+    return sum(parameter.numel() for parameter in module.parameters() if parameter.dim() > 1)
+
+
+def count_tokens(network: Network) -> Callable[[], int]:
+    """A function that gives the tokens that the network has read since it was last called."""
+    seen: list[int] = []
+    network.register_forward_pre_hook(lambda _, arguments: seen.append(network.cost(arguments[0])))
+    return lambda: sum(seen.pop() for _ in range(len(seen)))

@@ -1,0 +1,111 @@
+"""Contenders take turns on the same questions, each in a process of its own so that its memory is its own."""
+
+import multiprocessing
+import platform
+import resource
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+from reread import Question
+
+
+class Work(NamedTuple):
+    flops: float  # of the weight matrices that were multiplied, padding included and attention left out
+    choices: Sequence[int] = ()
+
+
+Contender = Callable[[], Callable[[Sequence[Question]], Work]]
+
+
+@dataclass
+class Result:
+    speeds: list[float] = field(default_factory=list)  # questions a second, in each round
+    rates: list[float] = field(default_factory=list)  # FLOP a second
+    choices: list[int] = field(default_factory=list)
+    peak_bytes: int = 0
+
+
+def hold(contenders: Mapping[str, Contender], rounds: Sequence[Sequence[Question]]) -> dict[str, Result]:
+    context = multiprocessing.get_context("spawn")
+    pipes, results = {}, {name: Result() for name in contenders}
+    for name, contender in contenders.items():
+        pipes[name], far_end = context.Pipe()
+        context.Process(target=_serve, args=(contender, far_end)).start()
+        far_end.close()
+        pipes[name].send(rounds[-1][-1:])  # to warm up
+        pipes[name].recv()
+    for number, questions in enumerate(rounds):
+        for name in list(contenders)[:: -1 if number % 2 else 1]:
+            pipes[name].send(questions)
+            seconds, work, results[name].peak_bytes = pipes[name].recv()
+            results[name].speeds.append(len(questions) / seconds)
+            results[name].rates.append(work.flops / seconds)
+            results[name].choices += work.choices
+    for pipe in pipes.values():
+        pipe.send(None)
+    for process in context.active_children():
+        process.join()
+    return results
+
+
+def table(results: Mapping[str, Result], questions: Sequence[Question], matmul_rate: float) -> str:
+    """The first contender is the peer. A ratio is the median of each round's."""
+    peer = next(iter(results.values()))
+    lines = ["| Contender | Questions/s | Ratio (range) | Peak GB | Share of rate | Accuracy | Same choice |"]
+    lines.append("|---" * 7 + "|")
+    for name, result in results.items():
+        ratios = [own / other for own, other in zip(result.speeds, peer.speeds, strict=True)]
+        cells = [
+            name,
+            f"{median(result.speeds):.2f}",
+            f"{median(ratios):.2f} ({min(ratios):.2f}-{max(ratios):.2f})",
+        ]
+        cells += [f"{result.peak_bytes / 2**30:.1f}", f"{median(result.rates) / matmul_rate:.0%}"]
+        if result.choices:
+            right = sum((choice,) == q.correct for choice, q in zip(result.choices, questions, strict=True))
+            same = sum(own == other for own, other in zip(result.choices, peer.choices, strict=True))
+            cells += [f"{right / len(questions):.3f}", f"{same}/{len(questions)}"]
+        lines.append("| " + " | ".join([*cells, "", ""][:7]) + " |")
+    return "\n".join(lines)
+
+
+def matmul_rate() -> float:
+    """FLOP a second in fp32, at a size that a Transformer's layer has."""
+    import torch
+
+    left, right, out = torch.randn(1024, 768), torch.randn(768, 3072), torch.empty(1024, 3072)
+    seconds = []
+    for _ in range(60):
+        started = time.perf_counter()
+        torch.mm(left, right, out=out)
+        seconds.append(time.perf_counter() - started)
+    return 2 * 1024 * 768 * 3072 / median(seconds)
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    names = (
+        [line for line in info.read_text().splitlines() if line.startswith("model name")]
+        if info.exists()
+        else []
+    )
+    return names[0].partition(": ")[2] if names else platform.processor()
+
+
+def peak_bytes() -> int:
+    if (status := Path("/proc/self/status")).exists():  # on Linux, `getrusage` counts the parent's peak too
+        return 1024 * int(status.read_text().partition("VmHWM:")[2].split()[0])
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def _serve(contender: Contender, pipe: Any) -> None:
+    run = contender()
+    while (questions := pipe.recv()) is not None:
+        started = time.perf_counter()
+        work = run(questions)
+        pipe.send((time.perf_counter() - started, work, peak_bytes()))

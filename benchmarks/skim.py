@@ -1,0 +1,45 @@
+"""Accuracy against tokens saved, for each skimming budget and threshold. Run it on dev data only."""
+
+import argparse
+from statistics import fmean
+
+import reread
+from reread.choosing import choose
+from reread.model.member import in_chunks, read_together
+from reread.skimming import Skimmer, confidence
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("--split", default="dev")
+    parser.add_argument("--budgets", type=int, nargs="+", default=[48, 80])
+    arguments = parser.parse_args()
+    questions = reread.read_questions(arguments.data, split=arguments.split)
+    members = reread.load(fast=True)._members
+
+    def outcomes(readers: list) -> list[tuple[bool, float]]:
+        verdicts = [verdict for chunk in in_chunks(questions) for verdict in read_together(readers, chunk)]
+        pairs = zip(questions, verdicts, strict=True)
+        return [
+            (choose(q, verdict.logits) == q.correct, confidence(q, verdict.logits)) for q, verdict in pairs
+        ]
+
+    whole = [right for right, _ in outcomes(members)]
+    print(f"Read whole in int8: {fmean(whole):.3f} (n = {len(questions)})\n")
+    print("| Budget | Threshold | Accuracy | Reread | Times fewer tokens |\n|---|---|---|---|---|")
+    for budget in arguments.budgets:
+        skimmer = Skimmer(members, budget)
+        skims, costs = outcomes(skimmer.skimming), list(map(skimmer.costs, questions))
+        for threshold in (0.6, 0.7, 0.8, 0.85, 0.9, 0.95):
+            again = [sure < threshold for _, sure in skims]
+            accuracy = fmean(w if a else right for w, a, (right, _) in zip(whole, again, skims, strict=True))
+            spent = sum(skim + a * full for a, (skim, full) in zip(again, costs, strict=True))
+            gain = sum(full for _, full in costs) / spent
+            print(
+                f"| {budget} | {threshold} | {accuracy:.3f} | {fmean(again):.0%} | {gain:.2f} |", flush=True
+            )
+
+
+if __name__ == "__main__":
+    main()

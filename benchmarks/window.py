@@ -1,0 +1,27 @@
+"""Flan-T5's accuracy by window, on dev questions that are too long for the 512 tokens it was tuned at."""
+
+import argparse
+import random
+
+import reread
+from reread.model.member import Member
+from reread.settings import Reading
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data")
+    parser.add_argument("--sample", type=int, default=100)
+    parser.add_argument("--windows", type=int, nargs="+", default=[512, 1024])
+    arguments = parser.parse_args()
+    network = reread.load(fast=True)._members[0].network  # int8 saves time, and nothing here is skimmed
+    layout = network.layout(Reading(window=512))
+    long = [q for q in reread.read_questions(arguments.data, split="dev") if layout.encode(q).shortened]
+    questions = random.Random(0).sample(long, min(arguments.sample, len(long)))
+    for window in arguments.windows:
+        record = reread.evaluate(reread.Reader([Member(network, Reading(window=window))]), questions)
+        print(f"Window {window}: {record['accuracy']:.3f} (n = {record['n']} of {len(long)})", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -181,6 +181,10 @@ def test_a_key_convention_is_found_and_named(read, caplog, answers, said):
     assert said in caplog.text
 
 
+def test_a_key_may_be_its_columns_header(read):
+    assert read("question,option1,option2,option3,answer\nQ?,x,y,z,Option 2\n")[0].correct == (1,)
+
+
 def test_keys_that_could_mean_two_things_stop_the_reading(read):
     with pytest.raises(RereadError, match="--keys from-1 or --keys from-0"):
         read(keyed("1", "2"))

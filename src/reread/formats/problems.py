@@ -1,6 +1,7 @@
 """Everything that is wrong with some files, reported at once."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -17,10 +18,10 @@ class NotQuestions(RereadError):
 
 class Problems:
     def __init__(self) -> None:
-        self.found: list[str] = []
+        self.found: list[tuple[str, str]] = []
 
     def add(self, place: str, problem: str) -> None:
-        self.found.append(f"{place}: {problem}")
+        self.found.append((place, problem))
 
     @contextmanager
     def at(self, place: str) -> Iterator[None]:
@@ -40,7 +41,8 @@ class Problems:
         if not (count := len(self.found)):
             return
         rows = f"{count} bad row{'s' * (count > 1)}"
-        listed = "".join(f"\n  {problem}" for problem in self.found[:_LISTED])
+        first = sorted(self.found, key=lambda found: re.sub(r"\d+", lambda n: n[0].zfill(9), found[0]))
+        listed = "".join(f"\n  {place}: {problem}" for place, problem in first[:_LISTED])
         listed += f"\n  ... and {count - _LISTED} more." if count > _LISTED else ""
         if not skip:
             raise RereadError(f"Found {rows}:{listed}\n{advice}")

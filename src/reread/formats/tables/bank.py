@@ -8,9 +8,10 @@ from reread.errors import RereadError, excerpt, unknown
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.tables import headers
-from reread.formats.tables.headers import Columns
+from reread.formats.tables.passages import Passages
 from reread.formats.tables.rows import RowReader
 from reread.formats.tables.sheet import Row, Sheet
+from reread.formats.tables.table import Table
 from reread.question import Question
 
 logger = logging.getLogger(__name__)
@@ -21,27 +22,27 @@ def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Pr
     wanted = [sheet for sheet in sheets if (sheet.name or "").casefold() == (options.sheet or "").casefold()]
     if options.sheet and not wanted:
         raise unknown("sheet", options.sheet, names)
-    with_questions, passed_over = [], []
+    tables, passed_over = [], []
     passages: dict[str, str] = {}
     for sheet in (sheet for sheet in sheets if sheet.rows):
         try:
             if found := _passages(sheet, problems) if len(sheets) > 1 else None:
                 passages |= found
             elif not options.sheet or sheet in wanted:
-                with_questions.append((sheet, *_question_columns(sheet, options)))
+                tables.append(_table(sheet, options))
         except NotQuestions as reason:
             passed_over.append(reason)
-    if not with_questions:
+    if not tables:
         raise passed_over[0] if passed_over else NotQuestions(f"{place} has no sheet of questions.")
     for skipped in passed_over:
         logger.warning(f"Passed over a sheet. {str(skipped).splitlines()[0]}")
-    if several := len(with_questions) > 1:
-        listed = ", ".join(repr(sheet.name) for sheet, *_ in with_questions)
+    if several := len(tables) > 1:
+        listed = ", ".join(repr(table.sheet.name) for table in tables)
         logger.warning(f"{place}: reading all of the sheets {listed}. Choose one with --sheet.")
     questions: list[Question] = []
-    for sheet, columns, rows in with_questions:
-        own = RowReader(sheet, columns, passages, options, problems).read(rows)
-        questions += [replace(q, group=q.group or sheet.name) for q in own] if several else own
+    for table in tables:
+        own = RowReader(table, Passages(table, passages)).read(problems)
+        questions += [replace(q, group=q.group or table.sheet.name) for q in own] if several else own
     return questions
 
 
@@ -52,7 +53,7 @@ def _header(sheet: Sheet, options: ReadOptions) -> tuple[list[str], Sequence[Row
     return [cell.strip() for cell in searched[index].cells], sheet.rows[index + 1 :]
 
 
-def _question_columns(sheet: Sheet, options: ReadOptions) -> tuple[Columns, Sequence[Row]]:
+def _table(sheet: Sheet, options: ReadOptions) -> Table:
     names, rows = _header(sheet, options)
     if not headers.likeness(names, options.columns) and len(names) < 3:
         raise NotQuestions(f"{sheet.place} is in no format that reread knows, and has no header of a table.")
@@ -73,7 +74,7 @@ def _question_columns(sheet: Sheet, options: ReadOptions) -> tuple[Columns, Sequ
         )
     if columns.distractors and "answer" not in columns.roles:
         raise RereadError(f"{sheet.place} has distractors and no right answer. Pass --column answer=NAME.")
-    return columns, rows
+    return Table(sheet, columns, rows, options)
 
 
 def _passages(sheet: Sheet, problems: Problems) -> dict[str, str] | None:
@@ -88,8 +89,7 @@ def _passages(sheet: Sheet, problems: Problems) -> dict[str, str] | None:
         return None
     passages: dict[str, str] = {}
     for row in rows:
-        cells = [*row.cells, *[""] * len(names)]
-        name, passage = cells[key].strip(), cells[text].strip()
+        name, passage = row.at(key).strip(), row.at(text).strip()
         if name and passages.setdefault(name, passage) != passage:
             problems.add(sheet.at(row), f"Column {names[key]!r} repeats {excerpt(name)} for another passage.")
     return passages

@@ -47,6 +47,13 @@ class Columns:
         return bool(len(self.options) > 1 or self.distractors or "options" in self.roles)
 
     @property
+    def listed(self) -> int | None:
+        """The column that holds lists: of all the options, or of the distractors."""
+        if len(self.distractors) == 1 and normalise(self.names[self.distractors[0]]).endswith("s"):
+            return self.distractors[0]
+        return self.roles.get("options")
+
+    @property
     def used(self) -> set[int]:
         return {*self.roles.values(), *self.options, *self.distractors}
 

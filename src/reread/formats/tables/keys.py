@@ -33,6 +33,8 @@ class Keyed(NamedTuple):
 
 def decide(rows: Sequence[Keyed]) -> str:
     """The convention that fits the most rows. Where two fit as well and disagree, the user has to say."""
+    if all(len(row.key) > 1 and _by_header(row.key, row) for row in rows):
+        return "letters"
     readings = {convention: [parse(row, convention) for row in rows] for convention in DESCRIPTIONS}
     fits = {convention: sum(key is not None for key in keys) for convention, keys in readings.items()}
     best, *rivals = [convention for convention in fits if fits[convention] == max(fits.values())]
@@ -78,11 +80,13 @@ def _by_letter(key: str, row: Keyed) -> Key | None:
         row.options
     ):
         return (index,) if _plain(row.options[index]) == _plain(match[2]) else None
-    # A column's own header, such as "Option 2", is as sure as a letter.
-    named = [
-        i for i, header in enumerate(row.headers) if _squeezed(header) == _squeezed(key) and not key.isdigit()
-    ]
-    return tuple(named) or None
+    return _by_header(key, row)
+
+
+def _by_header(key: str, row: Keyed) -> Key | None:
+    """A column's own header, such as "Option 2", is as sure as a letter."""
+    named = [index for index, header in enumerate(row.headers) if _squeezed(header) == _squeezed(key)]
+    return tuple(named) if named and not key.isdigit() else None
 
 
 def _by_number(first: int) -> Callable[[str, Keyed], Key | None]:
@@ -94,7 +98,8 @@ def _by_text(key: str, row: Keyed) -> Key | None:
         found = [index for index, option in enumerate(row.options) if form(option) == form(key)]
         if found:
             return (found[0],) if len(found) == 1 else None
-    return None
+    # The options may have lost the letters that the key still has, as in "B. Paris".
+    return _by_letter(key, row) if _LETTER_AND_TEXT.fullmatch(key) else None
 
 
 def _plain(text: str) -> str:

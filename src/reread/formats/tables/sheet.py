@@ -23,6 +23,9 @@ class Row(NamedTuple):
     number: int  # as the user's program shows it
     cells: list[str]
 
+    def at(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
 
 @dataclass(frozen=True)
 class Sheet:

@@ -1,0 +1,72 @@
+"""A sheet whose columns are known: its cells by role, and a count of all that was put right in them."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from reread.errors import RereadError, excerpt
+from reread.formats.options import ReadOptions
+from reread.formats.tables.cells import without_html
+from reread.formats.tables.headers import Columns
+from reread.formats.tables.sheet import Listed, Row, Sheet, Unreadable
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Table:
+    sheet: Sheet
+    columns: Columns
+    rows: Sequence[Row]  # those under the header
+    options: ReadOptions
+    notices: Counter[str] = field(default_factory=Counter)
+
+    def raw(self, row: Row, role: str) -> str:
+        return row.at(self.columns.roles.get(role)).strip()
+
+    def checked(self, row: Row, column: int | None) -> str:
+        cell = row.at(column)
+        if column is not None and isinstance(cell, Unreadable):
+            raise RereadError(
+                f"Column {self.columns.names[column]!r} has {excerpt(str(cell))}, {cell.problem}"
+            )
+        return cell if isinstance(cell, Listed) else cell.strip()
+
+    def text(self, row: Row, column: int | None) -> str:
+        cell = self.checked(row, column)
+        return cell if isinstance(cell, Listed) else self.clean(cell)
+
+    def clean(self, text: str) -> str:
+        plain = text if self.options.keep_html else without_html(text)
+        self.notices["cells had HTML, which was taken out (--keep-html keeps it)"] += plain != text
+        return plain
+
+    def column(self, role: str) -> str:
+        """How a message refers to a column."""
+        return f"Column {self.columns.names[self.columns.roles[role]]!r}"
+
+    def own_cells(self, row: Row) -> dict[str, str]:
+        return {name: row.at(column) for column, name in self._own_names.items()}
+
+    def give_notices(self) -> None:
+        place, used = self.sheet.place, self.columns.used
+        if unused := [n for c, n in self._own_names.items() if c not in used and self.columns.names[c]]:
+            # Where no passage was found, one of these columns may well be it.
+            level = logging.INFO if {"passage", "passage_id"} & self.columns.roles.keys() else logging.WARNING
+            listed = ", ".join(map(excerpt, unused[:10]))
+            logger.log(level, f"{place}: not read, but kept: {listed}. --column ROLE=NAME reads one.")
+        for notice, count in (+self.notices).items():
+            logger.warning(f"{place}: {count} {notice}.")
+
+    @cached_property
+    def _own_names(self) -> dict[int, str]:
+        """A distinct name for each of the user's columns. Those that an answer added are not theirs."""
+        uses: Counter[str] = Counter()
+        names = {}
+        for column, name in enumerate(self.columns.names):
+            uses[name] += 1
+            if not name.startswith("reread_") and (name or any(row.at(column) for row in self.rows)):
+                names[column] = name if name and uses[name] == 1 else f"{name or 'column'} ({column + 1})"
+        return names

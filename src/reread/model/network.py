@@ -111,7 +111,10 @@ class Network(nn.Module, ABC):
                 self.added.specials[row] = table.weight.mean(0) / self.added.scale + 0.02 * noise
             else:
                 self.added.specials[row] = table(torch.tensor(id_, device=self.device)) / self.added.scale
-        self.added.highlights.copy_(0.04 * torch.randn(self.added.highlights.shape, generator=generator))
+        # A mark as large as a word is noticed from the first step. A faint one wastes much of a short run.
+        noise = torch.randn(self.added.highlights.shape, generator=generator)
+        self.added.highlights.copy_(_STORED_SPREAD * noise)
+        self.added.highlights[Mark.PLAIN - 1] = 0
 
     def set_dropout(self, inside: float, on_embeddings: float) -> None:
         self.dropout, self.embedding_dropout = inside, on_embeddings

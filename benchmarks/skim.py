@@ -13,7 +13,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("--split", default="dev")
-    parser.add_argument("--budgets", type=int, nargs="+", default=[48, 80])
+    parser.add_argument("--budgets", type=int, nargs="+", default=[48, 80, 112])
     arguments = parser.parse_args()
     questions = reread.read_questions(arguments.data, split=arguments.split)
     members = reread.load(fast=True)._members

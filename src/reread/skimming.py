@@ -9,8 +9,8 @@ from reread.model.member import Member, Verdict, read_together
 from reread.question import Question
 
 # Chosen on dev data with benchmarks/skim.py.
-BUDGET = 80  # tokens of the passage
-SURE = 0.9
+BUDGET = 112  # tokens of the passage
+SURE = 0.8
 
 _REMEMBERED = 32  # skims, from which it is judged whether skimming pays
 _PROBE = 8  # while it does not, one question in this many is still skimmed, in case that changes

@@ -89,8 +89,8 @@ def test_an_interrupted_build_never_looks_whole(facts, tmp_path, monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             build_index(facts, tmp_path / name, overwrite=True)
     assert open_corpus(tmp_path / "old").size == 4
-    assert not (tmp_path / "new" / "index.json").exists()
-    (tmp_path / "new" / ".incoming").mkdir()  # as a killed build leaves it
+    assert not (tmp_path / "new" / "reread-index.json").exists()
+    (tmp_path / "new" / ".reread-incoming").mkdir()  # as a killed build leaves it
     with pytest.raises(RereadError, match="did not finish"):
         open_corpus(tmp_path / "new")
 

@@ -88,7 +88,7 @@ def test_two_processes_killed_and_resumed_train_like_one(cli, launch, tiny, tmp_
     ]
     (one,) = cli(*flags, tmp_path / "one").records
     processes = launch(*flags, tmp_path / "two")
-    while processes[0].poll() is None and not list(tmp_path.glob("two/training/*/best.safetensors")):
+    while processes[0].poll() is None and not list(tmp_path.glob("two/reread-training/*/best.safetensors")):
         time.sleep(0.005)
     for process in processes:
         process.kill()

@@ -49,7 +49,8 @@ def recipe(tiny, tmp_path):
 def test_added_parameters_carry_over_into_several_right_answers(recipe, tmp_path):
     reader = reread.train(recipe, tmp_path / "out", quiet=True)
     stages = sorted(
-        tmp_path.glob("out/training/*/model/reread.safetensors"), key=lambda path: path.stat().st_mtime_ns
+        tmp_path.glob("out/reread-training/*/model/reread.safetensors"),
+        key=lambda path: path.stat().st_mtime_ns,
     )
     practice, source, target = map(load_file, stages)
     assert source["head"].any() and not practice["highlights"].equal(source["highlights"])

@@ -73,7 +73,7 @@ def test_each_family_learns_with_all_three_strategies(train, sample, tmp_path, k
     ]
     assert [stage["stage"] for stage in reader.history[-1]["stages"]] == ["practice", "train"] * 2
     assert "the training passages" in (tmp_path / "out" / "README.md").read_text()
-    assert not (tmp_path / "out" / "training").exists()
+    assert not (tmp_path / "out" / "reread-training").exists()
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "bert", "t5"])
@@ -177,7 +177,7 @@ def test_so_does_a_killed_one(tiny, cli, tmp_path):
     ]
     flags += ["--threads", 1, "--device", "cpu", "--checkpoint-seconds", 0, "--out"]
     with subprocess.Popen([sys.executable, "-m", "reread", *map(str, flags), tmp_path / "killed"]) as process:
-        while process.poll() is None and not list(tmp_path.glob("killed/training/*/best.safetensors")):
+        while process.poll() is None and not list(tmp_path.glob("killed/reread-training/*/best.safetensors")):
             time.sleep(0.005)
         process.kill()
     assert process.returncode == -signal.SIGKILL
@@ -218,7 +218,7 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_leaves_the_checkpoint(train
     monkeypatch.setattr(loop, "clip", lambda _: next(norms))
     with pytest.raises(RereadError, match="not finite at step 4"):
         train(checkpoint_seconds=0)
-    (latest,) = tmp_path.glob("out/training/*/latest.safetensors")
+    (latest,) = tmp_path.glob("out/reread-training/*/latest.safetensors")
     assert checkpoints.notes(latest)["step"] == 3
 
 
@@ -234,6 +234,12 @@ def test_a_saved_reader_is_not_overwritten_unasked(train):
     with pytest.raises(RereadError, match="already holds a saved reader"):
         train(epochs=2, resume=True)
     assert train(epochs=2, overwrite=True).history[-1]["stages"][0]["steps"] == 4
+
+
+def test_a_folder_of_the_users_own_is_never_written_into(train, tmp_path):
+    (tmp_path / "out" / "training").mkdir(parents=True)
+    with pytest.raises(RereadError, match="holds other files"):
+        train(overwrite=True)
 
 
 def test_minutes_cut_the_steps_to_fit(train, monkeypatch):

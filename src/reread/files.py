@@ -11,7 +11,7 @@ from typing import Any
 
 from reread.errors import RereadError, check_version
 
-INCOMING = ".incoming"
+INCOMING = ".reread-incoming"
 
 StrPath = str | os.PathLike[str]
 
@@ -53,7 +53,10 @@ def atomic_folder(folder: Path, manifest: str) -> Iterator[Path]:
 
 
 def check_free(folder: Path, manifest: str, what: str, *, overwrite: bool, ours: str = INCOMING) -> None:
-    """Refuse to write over a saved `what` unasked, or into a folder of other things at all."""
+    """Refuse to write over a saved `what` unasked, or into a folder of other things at all.
+
+    An entry named `ours` shows that an unfinished run of reread's owns the folder.
+    """
     if folder.exists() and not folder.is_dir():
         raise RereadError(f"{folder} is a file. Give a folder for the {what}.")
     if (folder / manifest).exists():

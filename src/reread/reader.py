@@ -12,7 +12,7 @@ from reread import saved
 from reread.choosing import choose, probabilities
 from reread.errors import RereadError, excerpt
 from reread.evidence.corpus import open_corpus
-from reread.files import StrPath, check_free
+from reread.files import StrPath
 from reread.model.loading import load_network, save_network
 from reread.model.member import Member, Verdict, in_chunks, read_together
 from reread.question import Answer, Question
@@ -62,7 +62,7 @@ class Reader:
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
         """Write the reader to a folder, which `reread.load` opens wherever it is moved."""
-        check_free(Path(folder), saved.MANIFEST, "reader", overwrite=overwrite, ours="training")
+        saved.check_destination(Path(folder), overwrite=overwrite)
         networks = {str(id(member.network)): member.network for member in self._members}
         members = [(str(id(member.network)), member.reading) for member in self._members]
         description = saved.Description(members, self._history, self._passages)

@@ -9,12 +9,13 @@ from typing import Any
 
 from reread.card import model_card
 from reread.errors import RereadError
-from reread.files import atomic_folder, read_manifest, write_json
+from reread.files import atomic_folder, check_free, read_manifest, write_json
 from reread.question import Question
 from reread.settings import Reading
 
 FORMAT_VERSION = 1
 MANIFEST = "reader.json"
+WORKSPACE = "reread-training"  # it is deleted when a run ends, so no folder of a user's may have its name
 _PASSAGES = "passages.txt"
 
 
@@ -33,11 +34,15 @@ def passage_digests(questions: Iterable[Question]) -> frozenset[str]:
     return frozenset(hashlib.sha256(passage.encode()).hexdigest()[:16] for passage in plain)
 
 
+def check_destination(folder: Path, *, overwrite: bool) -> None:
+    check_free(folder, MANIFEST, "reader", overwrite=overwrite, ours=WORKSPACE)
+
+
 def describe(model: str) -> Description:
     """A saved reader as its folder describes it. Anything else is taken to be a stock backbone."""
     folder = Path(model).expanduser()
     if not (folder / MANIFEST).is_file():
-        if (folder / "training").is_dir() and not (folder / "config.json").exists():
+        if (folder / WORKSPACE).is_dir() and not (folder / "config.json").exists():
             raise RereadError(f"{folder} holds an unfinished training run. Finish it with `train --resume`.")
         if (folder / "model-1").is_dir():
             raise RereadError(f"{folder} is damaged: {MANIFEST} is missing.")

@@ -22,6 +22,7 @@ from reread.cli.flags import (
     with_flags,
 )
 from reread.cli.output import print_records
+from reread.saved import WORKSPACE
 from reread.settings import DEFAULT_BACKBONE
 
 
@@ -99,7 +100,7 @@ def train(
     try:
         reader = reread.train(data, out, resume=resume, overwrite=overwrite, **settings)
     except (KeyboardInterrupt, OSError):
-        if (out / "training").exists():
+        if (out / WORKSPACE).exists():
             progress.say("Training stopped. The same command with --resume goes on from the last checkpoint.")
         raise
     result = reader.history[-1]

@@ -30,7 +30,8 @@ from reread.text.words import STOP_WORDS
 logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-MANIFEST = "index.json"
+MANIFEST = "reread-index.json"
+_SEGMENTS = "reread-bm25"
 RETRIEVED = 50  # sentences for each option, as in the paper
 
 _WRITER_BYTES = 256_000_000
@@ -43,7 +44,7 @@ class Corpus:
         self._tantivy = import_extra("tantivy", "corpus")
         manifest = read_manifest(folder / MANIFEST, FORMAT_VERSION)
         try:
-            self._index = self._tantivy.Index.open(str(folder / "bm25"))
+            self._index = self._tantivy.Index.open(str(folder / _SEGMENTS))
             self._searcher = self._index.searcher()
             self.name, self.digest, self._sources = manifest["name"], manifest["digest"], manifest["sources"]
             self.size = manifest["sentences"]
@@ -75,7 +76,7 @@ def open_corpus(path: StrPath) -> Corpus:
     path = Path(path).expanduser()
     if (path / MANIFEST).is_file():
         return Corpus(path)
-    if (path / INCOMING).is_dir() or (path / "bm25").is_dir():
+    if (path / INCOMING).is_dir() or (path / _SEGMENTS).is_dir():
         raise RereadError(f"{path} is an index whose build did not finish. Run `reread index` again.")
     files = sorted(path.rglob("*")) if is_collection(path) and path.is_dir() else [path]
     state = [
@@ -94,14 +95,14 @@ def build_index(path: Path, out: Path, *, overwrite: bool = False) -> Corpus:
     """Stream a file or folder of text into an index. Memory does not grow with the corpus."""
     tantivy = import_extra("tantivy", "corpus")
     files = corpus_files(path)
-    check_free(out, MANIFEST, "index", overwrite=overwrite, ours="bm25")
+    check_free(out, MANIFEST, "index", overwrite=overwrite, ours=_SEGMENTS)
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("text", stored=True, tokenizer_name="reread", index_option="freq")
     schema.add_integer_field("source", stored=True)
     schema.add_integer_field("start", stored=True)
     with atomic_folder(out, MANIFEST) as scratch:
-        (scratch / "bm25").mkdir()
-        index = tantivy.Index(schema.build(), str(scratch / "bm25"))
+        (scratch / _SEGMENTS).mkdir()
+        index = tantivy.Index(schema.build(), str(scratch / _SEGMENTS))
         index.register_tokenizer("reread", _analyzer(stem=True))
         # One thread keeps the sentences in order, so that equal scores rank alike in every build.
         writer = index.writer(_WRITER_BYTES, num_threads=1)

@@ -8,7 +8,7 @@ from reread.formats.problems import Problems
 from reread.formats.tables import delimited
 from reread.question import Question
 
-_FIRST_LINE = re.compile(r"\s*(?:[^\t\n]*\t){3}\"?(?:one|multiple): ")
+_FIRST_LINE = re.compile(r"\s*+(?:[^\t\n]*\t){3}\"?(?:one|multiple): ")
 _FIELDS = 23  # an id, its author's notes, the story, and four times a question with four options
 
 

@@ -63,11 +63,13 @@ def save_network(network: Network, folder: Path) -> None:
 
 @contextmanager
 def write_errors() -> Iterator[None]:
-    """safetensors has an error of its own for a full disk."""
+    """safetensors and tokenizers report a full disk in errors of their own."""
     try:
         yield
-    except SafetensorError as error:
-        raise OSError(str(error)) from error
+    except Exception as error:
+        if isinstance(error, SafetensorError) or "os error" in str(error):
+            raise OSError(str(error)) from error
+        raise
 
 
 def _family(config: Any, name: str) -> tuple[type[Network], Any]:

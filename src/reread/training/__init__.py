@@ -7,7 +7,7 @@ from typing import Any
 from reread import progress, saved
 from reread.errors import RereadError
 from reread.evidence.corpus import open_corpus
-from reread.files import StrPath, check_free
+from reread.files import StrPath
 from reread.formats import Data, read_passages
 from reread.formats.options import ReadOptions
 from reread.model.processes import Processes
@@ -55,9 +55,7 @@ def train(
         group().updated(settings)  # so that a wrong value is found before anything slow is done
     machine = Machine().updated(settings)
     is_recipe = isinstance(data, str | Path) and Path(data).suffix.lower() == ".toml"
-    check_free(
-        Path(out), saved.MANIFEST, "reader", overwrite=overwrite or resume or is_recipe, ours="training"
-    )
+    saved.check_destination(Path(out), overwrite=overwrite or resume or is_recipe)
     processes = Processes(machine)
     with progress.shown(processes.is_main and not quiet):
         if is_recipe:

@@ -8,7 +8,7 @@ from typing import Any
 
 from reread import progress, saved
 from reread.errors import RereadError
-from reread.files import check_free, fingerprint
+from reread.files import fingerprint
 from reread.model.loading import load_network, save_network
 from reread.model.member import Member
 from reread.model.processes import Processes
@@ -70,7 +70,7 @@ class Run:
                 )
             logger.warning(f"This changed: {changes}. Stages that depend on it are out of date.")
         continuing = same and (resume or self.rerunnable)
-        check_free(self.out, saved.MANIFEST, "reader", overwrite=overwrite or continuing, ours="training")
+        saved.check_destination(self.out, overwrite=overwrite or continuing)
         if stored and not (resume or self.rerunnable):
             if not overwrite:
                 raise RereadError(f"{self.out} holds an unfinished run. Pass --resume, or --overwrite.")

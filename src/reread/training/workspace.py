@@ -1,4 +1,4 @@
-"""The `training` folder inside a run's output: its plan, its checkpoints and its finished stages."""
+"""The folder inside a run's output that holds its plan, its checkpoints and its finished stages."""
 
 import shutil
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from typing import Any
 from reread.files import atomic_folder, read_manifest, write_json
 from reread.model.loading import save_network
 from reread.model.network import Network
+from reread.saved import WORKSPACE
 from reread.training.checkpoints import FORMAT_VERSION
 
 _RESULT = "result.json"
@@ -15,7 +16,7 @@ _RESULT = "result.json"
 
 class Workspace:
     def __init__(self, out: Path) -> None:
-        self.folder = out / "training"
+        self.folder = out / WORKSPACE
 
     def plan(self) -> dict[str, Any] | None:
         return self._read(self.folder / "plan.json")

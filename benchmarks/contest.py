@@ -25,12 +25,16 @@ Contender = Callable[[], Callable[[Sequence[Question]], Work]]
 @dataclass
 class Result:
     speeds: list[float] = field(default_factory=list)  # questions a second, in each round
-    rates: list[float] = field(default_factory=list)  # FLOP a second
+    shares: list[float] = field(default_factory=list)  # of the matrix-multiply rate just before the round
     choices: list[int] = field(default_factory=list)
     peak_bytes: int = 0
 
 
-def hold(contenders: Mapping[str, Contender], rounds: Sequence[Sequence[Question]]) -> dict[str, Result]:
+def hold(
+    contenders: Mapping[str, Contender], rounds: Sequence[Sequence[Question]]
+) -> tuple[dict[str, Result], float]:
+    """Each contender's result, and the median matrix-multiply rate."""
+    rates = []
     context = multiprocessing.get_context("spawn")
     pipes, results = {}, {name: Result() for name in contenders}
     for name, contender in contenders.items():
@@ -40,20 +44,21 @@ def hold(contenders: Mapping[str, Contender], rounds: Sequence[Sequence[Question
         pipes[name].send(rounds[-1][-1:])  # to warm up
         pipes[name].recv()
     for number, questions in enumerate(rounds):
+        rates.append(matmul_rate())
         for name in list(contenders)[:: -1 if number % 2 else 1]:
             pipes[name].send(questions)
             seconds, work, results[name].peak_bytes = pipes[name].recv()
             results[name].speeds.append(len(questions) / seconds)
-            results[name].rates.append(work.flops / seconds)
+            results[name].shares.append(work.flops / seconds / rates[-1])
             results[name].choices += work.choices
     for pipe in pipes.values():
         pipe.send(None)
     for process in context.active_children():
         process.join()
-    return results
+    return results, median(rates)
 
 
-def table(results: Mapping[str, Result], questions: Sequence[Question], matmul_rate: float) -> str:
+def table(results: Mapping[str, Result], questions: Sequence[Question]) -> str:
     """The first contender is the peer. A ratio is the median of each round's."""
     peer = next(iter(results.values()))
     lines = ["| Contender | Questions/s | Ratio (range) | Peak GB | Share of rate | Accuracy | Same choice |"]
@@ -65,7 +70,7 @@ def table(results: Mapping[str, Result], questions: Sequence[Question], matmul_r
             f"{median(result.speeds):.2f}",
             f"{median(ratios):.2f} ({min(ratios):.2f}-{max(ratios):.2f})",
         ]
-        cells += [f"{result.peak_bytes / 2**30:.1f}", f"{median(result.rates) / matmul_rate:.0%}"]
+        cells += [f"{result.peak_bytes / 2**30:.1f}", f"{median(result.shares):.0%}"]
         if result.choices:
             right = sum((choice,) == q.correct for choice, q in zip(result.choices, questions, strict=True))
             same = sum(own == other for own, other in zip(result.choices, peer.choices, strict=True))

@@ -7,6 +7,7 @@ import reread
 from reread.choosing import choose
 from reread.model.member import in_chunks, read_together
 from reread.skimming import Skimmer, confidence
+from reread.training.data import sample
 
 
 def main() -> None:
@@ -14,8 +15,9 @@ def main() -> None:
     parser.add_argument("data")
     parser.add_argument("--split", default="dev")
     parser.add_argument("--budgets", type=int, nargs="+", default=[48, 80, 112])
+    parser.add_argument("--sample", type=int, default=1000)
     arguments = parser.parse_args()
-    questions = reread.read_questions(arguments.data, split=arguments.split)
+    questions = sample(reread.read_questions(arguments.data, split=arguments.split), arguments.sample)
     members = reread.load(fast=True)._members
 
     def outcomes(readers: list) -> list[tuple[bool, float]]:

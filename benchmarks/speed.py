@@ -59,15 +59,14 @@ def main() -> None:
         entrants, folder, split, count, size = CONTESTS[name]
         count = arguments.rounds or count
         questions = shuffled_by_passage(read_questions(arguments.data / folder, split=split))[: count * size]
-        rate = contest.matmul_rate()
-        results = contest.hold(
+        results, rate = contest.hold(
             entrants, [questions[start : start + size] for start in range(0, len(questions), size)]
         )
         print(f"\n{name}: {folder} {split}, {count} rounds of {size} questions.")
         print(
             f"{contest.processor()}, {torch.get_num_threads()} threads, {rate / 1e9:.0f} GFLOP/s in fp32.\n"
         )
-        print(contest.table(results, questions, rate), flush=True)
+        print(contest.table(results, questions), flush=True)
 
 
 if __name__ == "__main__":

@@ -88,7 +88,7 @@ def test_answers_keep_the_users_columns_and_rows_and_run_no_formula(cli, tiny, t
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv"])
 def test_an_interrupted_answer_is_continued(cli, tiny, tmp_path, monkeypatch, suffix):
-    command = ["answer", TEST, "--model", tiny("gpt2"), "-o"]
+    command = ["answer", SAMPLE / "train.csv", "--model", tiny("gpt2"), "-o"]
     out, original, asked = tmp_path / f"out.{suffix}", reread.reader.read_together, []
 
     def answers(members, questions):
@@ -104,7 +104,7 @@ def test_an_interrupted_answer_is_continued(cli, tiny, tmp_path, monkeypatch, su
     assert "--resume" in cli(*command, out).err
     assert "other questions or another reader" in cli(*command, out, "--resume", "--focus", 20).err
     assert cli(*command, out, "--resume").code == 0
-    assert asked == [16, 16, 16]
+    assert asked == [32, 32, 32]
     assert [path.name for path in tmp_path.iterdir()] == [out.name]
     cli(*command, tmp_path / f"whole.{suffix}")
     assert out.read_bytes() == (tmp_path / f"whole.{suffix}").read_bytes()

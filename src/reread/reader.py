@@ -35,7 +35,7 @@ class Reader:
         skim: bool = False,
     ) -> None:
         self._members, self._history, self._passages = members, history, frozenset(passages)
-        self._skim = skim
+        self._read = Skimmer(members).read if skim else partial(read_together, members)
 
     @property
     def history(self) -> Sequence[Mapping[str, Any]]:
@@ -51,10 +51,9 @@ class Reader:
         if isinstance(questions, Sequence):  # a bad last question should not cost the wait for the rest
             self._check(questions)
         notes: Counter[str] = Counter()
-        read = Skimmer(self._members).read if self._skim else partial(read_together, self._members)
         for chunk in in_chunks(questions):
             self._check(chunk)
-            for answer in map(self._answer, chunk, read(chunk)):
+            for answer in map(self._answer, chunk, self._read(chunk)):
                 notes.update(answer.warnings + (_SHORTENED,) * answer.shortened)
                 yield answer
         for note, count in notes.items():

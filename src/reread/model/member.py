@@ -17,7 +17,7 @@ from reread.strategies.back_and_forth import average_logits
 if TYPE_CHECKING:
     from reread.evidence.corpus import Corpus
 
-_CHUNK = 16
+_CHUNK = 32
 
 
 class Member:

@@ -23,7 +23,8 @@ class AnswerRun:
     def __init__(self, questions: Sequence[Question], loading: dict[str, Any]) -> None:
         self.questions, self.loading = questions, loading
         self.processes = Processes(Machine().updated(loading))
-        self.reader = load(**loading | {"device": self.processes.machine.device})
+        own: dict[str, Any] = {**loading, "device": self.processes.machine.device}
+        self.reader = load(**own)
 
     def answers(
         self, output: Path | None, *, resume: bool, overwrite: bool, printed: bool = False

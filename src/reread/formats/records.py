@@ -49,7 +49,7 @@ def questions(record: Mapping[str, Any]) -> list[Question]:
     return [question]
 
 
-def _whole(index: object) -> object:
+def _whole(index: Any) -> Any:
     return int(index) if isinstance(index, float) and index.is_integer() else index
 
 

@@ -230,6 +230,19 @@ def test_csv_rows_never_merge(read):
         read('question,A,B,answer\n"Stop,x,y,A\na 6",x,y,B\n')
 
 
+def test_prose_with_tight_commas_is_not_taken_for_rows(read):
+    passages = ["We saw owls,bats,cats,rats,mice.\nThen we left.", "Well,yes,no\nOne,two,three\nEnd"]
+    rows = [["passage", "question", "A", "B", "answer"], *([p, "Q?", "x", "y", "A"] for p in passages)]
+    assert [question.passage for question in read(rows)] == passages
+
+
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_real_passages_survive_a_spreadsheet(data, read, delimiter):
+    passages = [q.passage.strip() for q in read_questions(data / "race", split="dev")[::3]]
+    rows = [["passage", "question", "A", "B", "answer"], *([p, "Q?", "x", "y", "A"] for p in passages)]
+    assert [q.passage for q in read(as_csv(rows, delimiter=delimiter), keep_html=True)] == passages
+
+
 def test_all_bad_rows_are_reported_at_once_or_counted(read, caplog):
     text = (
         "question,A,B,answer\nQ?,x,y,A\nQ?,x,y,E\nQ?,x,,A\nQ?,x,y,z,B\nQ?,x,B\n,x,y,A\n" + "Q?,x,y,?\n" * 20

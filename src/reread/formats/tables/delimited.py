@@ -25,7 +25,7 @@ def sheet(text: str, place: str, options: ReadOptions, problems: Problems) -> Sh
     _, width, delimiter = max(candidates, default=(0, 0, ","))
     rows = []
     for row in split(text, delimiter, width):
-        if any(_holds_rows(cell, delimiter, width) for cell in row.cells):
+        if any(_holds_rows(cell, delimiter, width, column) for column, cell in enumerate(row.cells)):
             problem = (
                 'A cell opens with " and runs on into the next rows. Close the quote, or write it as "".'
             )
@@ -40,11 +40,11 @@ def split(text: str, delimiter: str, width: int = 0) -> Iterator[Row]:
     edge = re.escape(delimiter)
     quoted = re.compile(rf' *"((?:[^"]++|"")*+)" *(?={edge}|\n|\Z)')
     bare = re.compile(rf"[^{edge}\n]*")
-    is_quoting = _TabQuoting(text, quoted, width) if delimiter == "\t" else lambda _: True
+    is_quoting = _TabQuoting(text, quoted, width) if delimiter == "\t" else lambda *_: True
     position, number = 0, 1
     cells: list[str] = []
     while position <= len(text):
-        if (match := quoted.match(text, position)) and is_quoting(match[1]):
+        if (match := quoted.match(text, position)) and is_quoting(match[1], len(cells)):
             cells.append(match[1].replace('""', '"'))
         elif match := bare.match(text, position):
             cells.append(match[0])
@@ -65,19 +65,21 @@ class _TabQuoting:
         without_quoted_cells = re.sub(rf"(?<![^\t\n]){quoted.pattern}", "", text)
         self.never = '"' in without_quoted_cells
 
-    def __call__(self, cell: str) -> bool:
-        if "\n" in cell:
-            return not _holds_rows(cell, "\t", self.width)
+    def __call__(self, cell: str, column: int) -> bool:
         if "\t" in cell:
-            return not self.never
+            return not (self.never or _holds_rows(cell, "\t", self.width, column))
+        if "\n" in cell:
+            return True
         return self.always or (not self.never and bool(re.search('[",;]', cell)))
 
 
-def _holds_rows(cell: str, delimiter: str, width: int) -> bool:
-    """Whether a cell of several lines has a whole row's delimiters, which prose does not write like that."""
-    if "\n" not in cell or width < 3:
+def _holds_rows(cell: str, delimiter: str, width: int, column: int) -> bool:
+    """Whether a quoted cell's lines would fill its row, and whole rows after it, if the quote were text."""
+    *whole_lines, _ = filter(None, f"{delimiter * column}{cell}\0".split("\n"))
+    if not whole_lines or width < 3 or any(line.count(delimiter) != width - 1 for line in whole_lines):
         return False
-    like_a_delimiter = rf"(?<!\n){re.escape(delimiter)}" + (
-        "" if delimiter == "\t" else r"""(?![\s"'’”]|\d{3}\b)"""
-    )
-    return len(re.findall(like_a_delimiter, "\n" + cell)) >= width - 1
+    if delimiter == "\t":
+        return True
+    # Prose may have that many commas by chance, but it puts a space after them or ends in a full stop.
+    tight = re.findall(rf"{re.escape(delimiter)}(?!\s)", cell)
+    return len(tight) >= width - 1 and not whole_lines[0].rstrip().endswith(tuple('.!?"'))

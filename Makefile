@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/reread demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

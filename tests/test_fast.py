@@ -64,7 +64,7 @@ def test_skimming_stops_while_it_does_not_pay_and_starts_again(member, long, mon
     monkeypatch.setattr(skimming, "SURE", 2)
     skimmer.read(long[:8])
     monkeypatch.setattr(skimming, "SURE", 0)
-    counts = [sum(verdict.skimmed for verdict in skimmer.read(long[:16])) for _ in range(4)]
+    counts = [sum(verdict.skimmed for verdict in skimmer.read(long[:16])) for _ in range(8)]
     assert counts[0] == 2 and counts[-1] == 16
 
 

@@ -3,6 +3,7 @@ import textwrap
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from textblob.en import parser
 
 from reread.text.sentences import LONGEST, split_sentences
 from reread.text.symbols import spell
@@ -50,6 +51,12 @@ def test_contractions_are_split_and_punctuation_is_no_word():
     assert [
         word.text for word in words("Tom’s dog didn't eat _ $ 3.5 pies!")
     ] == "tom 's dog did n't eat 3.5 pies".split()
+
+
+def test_cached_tags_equal_the_taggers_own(sample):
+    for sentence in (s for question in sample[::4] for s in split_sentences(question.passage)):
+        tagged = parser.find_tags([sentence.text[word.start : word.end] for word in sentence.words])
+        assert [word.content for word in sentence.words] == [tag in CONTENT_TAGS for _, tag in tagged]
 
 
 def test_keywords_leave_out_the_words_of_an_exam():

@@ -1,8 +1,7 @@
 """Words with their Penn Treebank tags."""
 
 import re
-from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 # Section 4.1 of the paper: nouns, verbs, adjectives, adverbs, numerals and foreign words.
@@ -37,19 +36,20 @@ class Word(NamedTuple):
 
 def words(sentence: str) -> list[Word]:
     """The words of a sentence, without its punctuation."""
-    tokens = list(_TOKEN.finditer(sentence.replace("’", "'")))
-    tagged = _tagger()([token[0] for token in tokens])
-    return [
-        Word(text.lower(), *token.span(), tag in CONTENT_TAGS)
-        for token, (text, tag) in zip(tokens, tagged, strict=True)
-        if text[-1].isalnum()  # the tagger calls a symbol that it does not know a noun
-    ]
+    found = []
+    for place, token in enumerate(_TOKEN.finditer(sentence.replace("’", "'"))):
+        if token[0][-1].isalnum():  # the tagger calls a symbol that it does not know a noun
+            text, content = _looked_up(token[0], place == 0)
+            found.append(Word(text, token.start(), token.end(), content))
+    return found
 
 
+@lru_cache(maxsize=256)
 def vocabulary(text: str) -> frozenset[str]:
     return frozenset(word.text for word in words(text))
 
 
+@lru_cache(maxsize=256)
 def keywords(text: str) -> frozenset[str]:
     """The content words that are not stop words."""
     return frozenset(word.text for word in words(text) if word.content) - STOP_WORDS
@@ -65,9 +65,10 @@ def looks_english(text: str) -> bool:
     return len(found) < 25 or sum(word in STOP_WORDS for word in found) >= 0.08 * len(found)
 
 
-@cache
-def _tagger() -> Callable[[list[str]], list[list[str]]]:
+@lru_cache(maxsize=2**15)
+def _looked_up(token: str, opens_sentence: bool) -> tuple[str, bool]:
+    """The token in lower case, and whether it has a content tag. The tagger uses no other context."""
     # This is the bundled lexicon tagger. `TextBlob(...).tags` is another, which needs a download.
     from textblob.en import parser
 
-    return parser.find_tags
+    return token.lower(), parser.find_tags([token] if opens_sentence else [",", token])[-1][1] in CONTENT_TAGS

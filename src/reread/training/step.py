@@ -70,12 +70,12 @@ class Gradients:
         ):
             yield
             return
-        backbone.gradient_checkpointing_enable({"use_reentrant": False})
+        backbone.activation_checkpointing_enable({"use_reentrant": False})
         backbone.disable_input_require_grads()  # the added vectors already give the inputs a gradient
         try:
             yield
         finally:
-            backbone.gradient_checkpointing_disable()
+            backbone.activation_checkpointing_disable()
 
 
 def choice_loss(question: Question, logits: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Which parameters learn: all of them, all but the embeddings, or LoRA adapters."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -23,7 +24,9 @@ def trainable(network: Network, learning: Learning) -> Iterator[dict[str, nn.Par
                 module.requires_grad_(False)
     yield {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
     if adapted:
-        adapted.merge_and_unload()
+        with warnings.catch_warnings():  # Flan-T5's embeddings were never tied, whatever its config says
+            warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")
+            adapted.merge_and_unload()
 
 
 def optimiser(parameters: dict[str, nn.Parameter], learning: Learning) -> torch.optim.AdamW:

@@ -10,7 +10,7 @@ import reread
 from reread import progress
 
 SAMPLE = Path(reread.__file__).parent / "sample"
-_BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"
+_BACKBONE = "google/flan-t5-small"
 
 
 def demo(
@@ -23,7 +23,7 @@ def demo(
     progress.say(f"Training {backbone} with all three strategies, on the model-written stories in {SAMPLE}.")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         reader = reread.train(
-            SAMPLE / "train.csv", out or scratch, backbone=backbone, strategies="sa,hl,bf", epochs=3
+            SAMPLE / "train.csv", out or scratch, backbone=backbone, strategies="sa,hl,bf", n_q=3, epochs=2
         )
         held_out = reread.read_questions(SAMPLE / "test.csv")
         print(f"On held-out stories (chance is 0.25): {score_lines(reread.evaluate(reader, held_out))}\n")

@@ -48,11 +48,13 @@ class Reader:
 
     def answer_all(self, questions: Iterable[Question]) -> Iterator[Answer]:
         """An answer for each question, in order, as they come."""
-        if isinstance(questions, Sequence):  # a bad last question should not cost the wait for the rest
+        # A bad last question should not cost the wait for the rest, but a stream cannot be checked ahead.
+        if checked := isinstance(questions, Sequence):
             self._check(questions)
         notes: Counter[str] = Counter()
         for chunk in in_chunks(questions):
-            self._check(chunk)
+            if not checked:
+                self._check(chunk)
             for answer in map(self._answer, chunk, self._read(chunk)):
                 notes.update(answer.warnings + (_SHORTENED,) * answer.shortened)
                 yield answer

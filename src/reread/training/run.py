@@ -42,6 +42,10 @@ class Run:
     def jobs(self) -> list[plan.Job]:
         return [job for course in self.courses for job in course.jobs]
 
+    @property
+    def _result_keys(self) -> list[str]:
+        return [key for course in self.courses for key in course.result_keys()]
+
     def execute(self, *, resume: bool, overwrite: bool) -> None:
         if (resume or self.rerunnable) and self._is_finished():
             progress.say(f"{self.out} already holds the result of this run.")
@@ -95,8 +99,7 @@ class Run:
         self.courses = [course.scaled(share, dev_size) for course in self.courses]
         record = {"request": self.request, "asked": asked, "share": share, "dev_size": dev_size}
         self.processes.on_main(lambda: self.workspace.write_plan(record))
-        keys = [key for course in self.courses for key in course.result_keys()]
-        left = [not self.workspace.result(key) for key in keys]
+        left = [not self.workspace.result(key) for key in self._result_keys]
         expected = sum(p.seconds(job) for p, job, to_do in zip(paces, self.jobs, left, strict=True) if to_do)
         expected += 0 if self.workspace.result(self._start_key) else pace * len(self.jobs[-1].dev)
         for job in self.courses[0].jobs:
@@ -168,9 +171,7 @@ class Run:
             lambda place, folder: save_network(load_network(place, self.processes.machine), folder),
         )
         if self.rerunnable:
-            self.workspace.keep_only(
-                [self._start_key, *(k for course in self.courses for k in course.result_keys())]
-            )
+            self.workspace.keep_only([self._start_key, *self._result_keys])
         else:
             self.workspace.remove()
         progress.say(f"Saved the reader in {self.out}.")

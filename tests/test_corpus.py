@@ -41,7 +41,7 @@ def test_offsets_index_the_source(tmp_path, encoding):
 
 
 def test_running_text_is_split_into_sentences_across_blocks(tmp_path, sample, monkeypatch):
-    monkeypatch.setattr(corpus_text, "_BLOCK", 150)
+    monkeypatch.setattr(corpus_text.prose, "BLOCK", 150)
     text = "\n".join(textwrap.wrap(sample[0].passage, 70))
     (tmp_path / "books").mkdir()
     (tmp_path / "books" / "clock.txt").write_text(text)

@@ -16,6 +16,8 @@ from reread import RereadError
 from reread.cli.demo import SAMPLE
 from reread.model.processes import Processes
 from reread.settings import Learning, Machine
+from reread.tasks import CHOICE
+from reread.tasks.base import Headline
 from reread.training import checkpoints, data, loop, report, timing
 from reread.training.step import Gradients
 
@@ -104,7 +106,7 @@ def test_lora_is_merged_into_the_saved_weights(train, tiny, sample, tmp_path, mo
 
 def test_the_best_checkpoint_is_kept_and_not_the_last(train, monkeypatch):
     scores = iter([0.2, 0.9, 0.4])
-    monkeypatch.setattr(loop, "headline", lambda _: ("accuracy", next(scores)))
+    monkeypatch.setattr(type(CHOICE), "headline", lambda *_: Headline("accuracy", next(scores)))
     reader = train(epochs=3)
     assert reader.history[-1]["stages"][0]["step kept"] == 4
 
@@ -120,8 +122,8 @@ def test_the_start_is_kept_if_training_does_not_beat_it(train, tiny, sample):
 def test_a_gain_is_called_noise_or_not(sample):
     right = [[float(index in q.correct) for index in range(4)] for q in sample]
     wrong = [[-logit for logit in logits] for logits in right]
-    assert "within noise" in report.compare(sample, wrong[:2] + right[2:], right)["summary"]
-    assert "beyond noise" in report.compare(sample, wrong[:12] + right[12:], right)["summary"]
+    assert "within noise" in report.compare(CHOICE, sample, wrong[:2] + right[2:], right)["summary"]
+    assert "beyond noise" in report.compare(CHOICE, sample, wrong[:12] + right[12:], right)["summary"]
 
 
 RESUMABLE = {"strategies": "sa,hl,bf", "n_q": 4, "dropout": 0.1, "checkpoint_seconds": 0}
@@ -208,7 +210,7 @@ def test_bf16_training_keeps_fp32_weights(train, monkeypatch, kind):
 
 
 def test_running_out_of_memory_names_the_setting(train, monkeypatch):
-    monkeypatch.setattr(reread.training.step, "choice_loss", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    monkeypatch.setattr(type(CHOICE), "loss", lambda *_: torch.empty(2**60, dtype=torch.uint8))
     with pytest.raises(RereadError, match=r"Out of memory\. Lower --max-tokens"):
         train()
 
@@ -277,7 +279,9 @@ def test_batches_shuffle_questions_and_options_but_keep_keys(sample, together):
     key_first = [q.reordered([*q.correct, *(i for i in range(4) if i not in q.correct)]) for q in sample]
     pinned = replace(sample[0], id="pinned", options=["a", "b", "c", "All of the above"])
     epoch = [
-        q for batch in itertools.islice(data.batches([*key_first, pinned], 5, 0, together), 13) for q in batch
+        q
+        for batch in itertools.islice(data.batches(CHOICE, [*key_first, pinned], 5, 0, together), 13)
+        for q in batch
     ]
     keys = {question.id: question.options[question.correct[0]] for question in [*sample, pinned]}
     assert {question.id: question.options[question.correct[0]] for question in epoch} == keys
@@ -304,4 +308,6 @@ def test_a_bad_setting_is_named(train, settings, message):
 
 
 def test_the_rate_rises_and_falls():
-    assert [loop.schedule(step, 5, 0.4) for step in range(1, 6)] == [0.5, 1, 0.75, 0.5, 0.25]
+    assert [loop.schedule(step, 5, 2, "linear") for step in range(1, 6)] == [0.5, 1, 0.75, 0.5, 0.25]
+    cosine = [loop.schedule(step, 4, 2, "cosine") for step in range(1, 5)]
+    assert cosine == pytest.approx([0.5, 1, 0.75, 0.25])

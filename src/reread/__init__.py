@@ -12,30 +12,39 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from reread.errors import RereadError
+from reread.example import Example, Prediction
 from reread.question import Answer, Evidence, Question
 
 if TYPE_CHECKING:
-    from reread.evaluation.metrics import evaluate
+    from reread.evaluation.scoring import evaluate
     from reread.formats import read_questions
+    from reread.formats.examples import read_examples
     from reread.reader import Reader, load
     from reread.training import train
+    from reread.training.pretraining import pretrain
 
 __all__ = [
     "Answer",
     "Evidence",
+    "Example",
+    "Prediction",
     "Question",
     "Reader",
     "RereadError",
     "evaluate",
     "load",
+    "pretrain",
+    "read_examples",
     "read_questions",
     "train",
 ]
 
 _LAZY = {
     "Reader": "reread.reader",
-    "evaluate": "reread.evaluation.metrics",
+    "evaluate": "reread.evaluation.scoring",
     "load": "reread.reader",
+    "pretrain": "reread.training.pretraining",
+    "read_examples": "reread.formats.examples",
     "read_questions": "reread.formats",
     "train": "reread.training",
 }

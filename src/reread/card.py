@@ -3,26 +3,48 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from reread.settings import MULTIPLE_CHOICE
+
 
 def model_card(manifest: Mapping[str, Any]) -> str:
     members = [
         {"member": n, "model": m["model"], **m["reading"]} for n, m in enumerate(manifest["members"], 1)
     ]
+    task = manifest["task"]
+    does = (
+        "answers multiple-choice questions about"
+        if task["name"] == MULTIPLE_CHOICE
+        else f"does {task['name']} on"
+    )
     lines = [
         "# A reread reader",
         "",
-        "It answers multiple-choice questions about English text: `reread answer QUESTIONS --model FOLDER`.",
+        f"It {does} English text: `reread answer DATA --model FOLDER`.",
         "The licences of its backbone and of its training data apply to it.",
         "",
-        *_table(members),
+        *_table([task | member for member in members]),
     ]
     for run in manifest["history"]:
-        lines += ["", f"## Trained from `{run['backbone']}`", "", run["summary"], ""]
-        lines += [f"{run['date']}, on {run['hardware']}, with {run['software']}.", ""]
-        lines += _table(run["stages"])
+        lines += _run(run)
     if not manifest["history"]:
         lines += ["", "It has not been trained by reread."]
     return "\n".join(lines) + "\n"
+
+
+def pretraining_card(run: Mapping[str, Any]) -> str:
+    lines = [
+        "# A language model, pre-trained with reread",
+        "",
+        f"It has {run['parameters']:,} parameters: `reread train DATA --backbone FOLDER`.",
+        "The licences of its text, and of any model that it was continued from, apply to it.",
+    ]
+    return "\n".join(lines + _run(run)) + "\n"
+
+
+def _run(run: Mapping[str, Any]) -> list[str]:
+    stages = [{key: value for key, value in stage.items() if key != "curve"} for stage in run["stages"]]
+    made = f"{run['date']}, on {run['hardware']}, with {run['software']}."
+    return ["", f"## Trained from `{run['backbone']}`", "", run["summary"], "", made, "", *_table(stages)]
 
 
 def _table(records: list[dict[str, Any]]) -> list[str]:

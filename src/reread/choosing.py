@@ -13,13 +13,23 @@ def probabilities(question: Question, logits: Sequence[float]) -> tuple[float, .
     """A softmax across the options, or a sigmoid for each where several may be right."""
     if question.multiple:
         return tuple((1 + math.tanh(logit / 2)) / 2 for logit in logits)
-    weights = [math.exp(logit - max(logits)) for logit in logits]
-    return tuple(weight / sum(weights) for weight in weights)
+    return softmax(logits)
 
 
 def choose(question: Question, logits: Sequence[float]) -> tuple[int, ...]:
     if question.multiple:
         return tuple(index for index, logit in enumerate(logits) if logit > 0)
+    return (best(logits, (question.id, question.question, question.options)),)
+
+
+def softmax(logits: Sequence[float]) -> tuple[float, ...]:
+    top = max(logits)
+    weights = [math.exp(logit - top) for logit in logits]
+    total = sum(weights)
+    return tuple(weight / total for weight in weights)
+
+
+def best(logits: Sequence[float], seed: object) -> int:
     # Taking the first of a tie would give full marks on a file that always has the key first.
-    tied = [index for index, logit in enumerate(logits) if logit >= max(logits) - _TIE]
-    return (random.Random(repr((question.id, question.question, question.options))).choice(tied),)
+    top = max(logits)
+    return random.Random(repr(seed)).choice([i for i, logit in enumerate(logits) if logit >= top - _TIE])

@@ -41,8 +41,8 @@ class Question:
     meta: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
-        _check_text("passage", self.passage, limits.PASSAGE_CHARACTERS)
-        _check_text("question", self.question, limits.QUESTION_CHARACTERS)
+        check_text("passage", self.passage, limits.PASSAGE_CHARACTERS)
+        check_text("question", self.question, limits.QUESTION_CHARACTERS)
         object.__setattr__(self, "id", str(self.id))
         object.__setattr__(self, "options", _as_tuple("options", self.options))
         if self.correct is not None:
@@ -55,7 +55,7 @@ class Question:
                 f"A question needs {fewest} to {limits.OPTIONS} options, and this has {len(self.options)}."
             )
         for option in self.options:
-            _check_text("option", option, limits.QUESTION_CHARACTERS)
+            check_text("option", option, limits.QUESTION_CHARACTERS)
 
     @property
     def name(self) -> str:
@@ -122,6 +122,14 @@ class Answer:
         optional = {"shortened": self.shortened, "skimmed": self.skimmed, "warnings": list(self.warnings)}
         return record | {key: value for key, value in optional.items() if value}
 
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Answer":
+        values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in record.items()
+        }
+        values["evidence"] = tuple(Evidence(**item) for item in record["evidence"])
+        return cls(**values)
+
 
 def _as_tuple(name: str, value: Any) -> tuple[Any, ...]:
     if isinstance(value, str | Mapping) or not hasattr(value, "__iter__"):
@@ -136,7 +144,7 @@ def _checked_key(correct: tuple[Any, ...], options: int) -> tuple[int, ...]:
     return tuple(sorted(set(map(int, correct))))
 
 
-def _check_text(name: str, value: object, limit: int) -> None:
+def check_text(name: str, value: object, limit: int) -> None:
     if not isinstance(value, str):
         raise RereadError(f"The {name} must be text, not {excerpt(value)}.")
     if len(value) > limit:

@@ -6,21 +6,30 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from reread import saved
 from reread.choosing import choose, probabilities
-from reread.errors import RereadError, excerpt
+from reread.errors import RereadError
 from reread.evidence.corpus import open_corpus
+from reread.example import Example, Prediction
 from reread.files import StrPath
+from reread.formats import Data, read_items
+from reread.formats.collection import sample
+from reread.formats.options import ReadOptions
 from reread.model.loading import load_network, save_network
 from reread.model.member import Member, Verdict, in_chunks, read_together
 from reread.question import Answer, Question
 from reread.settings import DEFAULT_BACKBONE, Machine, parse_strategies
 from reread.skimming import Skimmer
 from reread.strategies.back_and_forth import reverse
+from reread.tasks import Task
+from reread.tasks.labelling import Labelling
+from reread.tasks.zero_shot import Acceptability, heuristic
 
 logger = logging.getLogger(__name__)
+
+_ENOUGH_FOR_A_THRESHOLD = 1000
 
 
 class Reader:
@@ -35,6 +44,7 @@ class Reader:
         skim: bool = False,
     ) -> None:
         self._members, self._history, self._passages = members, history, frozenset(passages)
+        self._task = members[0].network.task
         self._read = Skimmer(members).read if skim else partial(read_together, members)
 
     @property
@@ -42,12 +52,25 @@ class Reader:
         """A record of each training run that led to this reader, with its `summary` of dev scores."""
         return self._history
 
-    def answer(self, question: Question) -> Answer:
+    @property
+    def task(self) -> str:
+        """The name of the task that it was trained for, or of its zero-shot heuristic."""
+        return self._task.name
+
+    @overload
+    def answer(self, question: Question) -> Answer: ...
+    @overload
+    def answer(self, question: Example) -> Prediction: ...
+    def answer(self, question: Any) -> Any:
         (answer,) = self.answer_all([question])
         return answer
 
-    def answer_all(self, questions: Iterable[Question]) -> Iterator[Answer]:
-        """An answer for each question, in order, as they come."""
+    @overload
+    def answer_all(self, questions: Iterable[Question]) -> Iterator[Answer]: ...
+    @overload
+    def answer_all(self, questions: Iterable[Example]) -> Iterator[Prediction]: ...
+    def answer_all(self, questions: Iterable[Any]) -> Iterator[Any]:
+        """An answer for each question, or a prediction for each example: in order, as they come."""
         # A bad last question should not cost the wait for the rest, but a stream cannot be checked ahead.
         if checked := isinstance(questions, Sequence):
             self._check(questions)
@@ -56,41 +79,53 @@ class Reader:
             if not checked:
                 self._check(chunk)
             for answer in map(self._answer, chunk, self._read(chunk)):
-                notes.update(answer.warnings + (_SHORTENED,) * answer.shortened)
+                notes.update(answer.warnings + (_SHORTENED[self._task.item],) * answer.shortened)
                 yield answer
         for note, count in notes.items():
-            logger.warning(f"For {count} question{'s' * (count > 1)}, {note}.")
+            logger.warning(f"For {count} {self._task.noun}{'s' * (count > 1)}, {note}.")
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
         """Write the reader to a folder, which `reread.load` opens wherever it is moved."""
+        if self._task.by_likelihood:
+            raise RereadError(
+                "A zero-shot reader is its backbone and nothing more, so there is nothing to save."
+            )
         saved.check_destination(Path(folder), overwrite=overwrite)
         networks = {str(id(member.network)): member.network for member in self._members}
         members = [(str(id(member.network)), member.reading) for member in self._members]
-        description = saved.Description(members, self._history, self._passages)
+        description = saved.Description(members, self._history, self._passages, self._task)
         saved.write(Path(folder), description, lambda key, path: save_network(networks[key], path))
 
-    def _answer(self, question: Question, verdict: Verdict) -> Answer:
-        chosen, shown = choose(question, verdict.logits), verdict.encodings[0]
+    def _answer(self, question: Any, verdict: Verdict) -> Answer | Prediction:
+        shown, shortened = verdict.encodings[0], any(encoded.shortened for encoded in verdict.encodings)
+        warnings = tuple(self._members[0].layout.warnings(question, shown))
+        if isinstance(self._task, Labelling):
+            return replace(
+                self._task.predict(question, verdict.logits), shortened=shortened, warnings=warnings
+            )
+        chosen = choose(question, verdict.logits)
         return Answer(
             id=question.id,
             chosen=chosen,
             probabilities=probabilities(question, verdict.logits),
             evidence=tuple(sorted(shown.evidence, key=lambda item: (item.option not in chosen, item.option))),
-            shortened=any(encoded.shortened for encoded in verdict.encodings),
+            shortened=shortened,
             skimmed=verdict.skimmed,
-            warnings=tuple(self._members[0].layout.warnings(question, shown)),
+            warnings=warnings,
         )
 
-    def _check(self, questions: Iterable[Question]) -> None:
+    def _check(self, questions: Iterable[Any]) -> None:
         for question in questions:
-            if not isinstance(question, Question):
-                raise RereadError(f"Expected a reread.Question, not {excerpt(question)}.")
+            self._task.check(question)
             for member in self._members:
                 _check_trained(member, question)
                 member.layout.check(question)
 
 
-_SHORTENED = "the passage is longer than the model's window, so its best sentences were read"
+_SHORTENED = {
+    Question: "the passage is longer than the model's window, so its best sentences were read",
+    Example: "the text is longer than the model's window, so its end was not read",
+}
 
 
 def load(
@@ -100,6 +135,8 @@ def load(
     focus: int | None = None,
     window: int | None = None,
     corpus: StrPath | None = None,
+    zero_shot: str | None = None,
+    threshold: float | Data | None = None,
     fast: bool = False,
     device: str = "auto",
     threads: int = 0,
@@ -109,7 +146,8 @@ def load(
 
     `strategies="bf"` adds a backward pass of the same encoder-decoder. `focus` and `window` override
     how many tokens of the passage, and in all, the reader takes in. Questions with no passage are
-    answered from `corpus`: an index, or text to be indexed on first use.
+    answered from `corpus`: an index, or text to be indexed on first use. `zero_shot` names one of GPT's
+    heuristics for a causal model; acceptability needs a `threshold`, or labelled examples to fit one on.
     `fast` skims, rereads only where unsure, and runs Flan-T5 in int8. `plain` turns the exact fast paths off.
     """
     machine = Machine(device=device, threads=threads, plain=plain)
@@ -123,7 +161,18 @@ def load(
     changes = {name: value for name, value in {"focus": focus, "window": window}.items() if value is not None}
     places = [(place, how.updated(changes)) for found in descriptions for place, how in found.members]
     index = open_corpus(corpus) if corpus else None
+    task = _task(descriptions, zero_shot, threshold)
+    if isinstance(task, Labelling) and (wanted or focus or corpus or fast):
+        raise RereadError(
+            f"--strategies, --focus, --corpus and --fast are for multiple choice, not {task.name}."
+        )
     networks = {place: load_network(place, machine) for place in dict(places)}
+    for place, network in networks.items():
+        if task.by_likelihood and network.family != "causal":
+            raise RereadError(
+                f"A zero-shot heuristic needs a causal model, and {place} is an {network.family}."
+            )
+        network.set_task(task if task.by_likelihood else network.task)
     if wanted:
         orders = {how.order for _, how in places}
         missing = [(place, how) for place, how in places if reverse(how.order) not in orders]
@@ -133,6 +182,8 @@ def load(
     members = [Member(networks[place], how, index) for place, how in places]
     for member in members:
         _check_trained(member)
+    if isinstance(task, Acceptability):
+        _set_threshold(task, members, threshold)
     for network in networks.values() if fast else ():
         if reason := network.use_int8():
             logger.warning(f"This fast reader only skims: {reason}.")
@@ -144,7 +195,33 @@ def load(
     )
 
 
-def _check_trained(member: Member, question: Question | None = None) -> None:
+def _task(descriptions: Sequence[saved.Description], zero_shot: str | None, threshold: object) -> Task:
+    if (zero_shot == "acceptability") != (threshold is not None):
+        raise RereadError(
+            "--zero-shot acceptability, and nothing else, takes --threshold: a mean token log-probability "
+            "such as -5.5, or a file of labelled sentences to fit one on."
+        )
+    if zero_shot:
+        return heuristic(zero_shot)
+    if any(found.task != descriptions[0].task for found in descriptions):
+        raise RereadError("The members of an ensemble must have the same task, with the same labels.")
+    return descriptions[0].task
+
+
+def _set_threshold(task: Acceptability, members: Sequence[Member], given: Any) -> None:
+    if isinstance(given, int | float):
+        task = replace(task, threshold=float(given))
+    else:
+        examples = task.keyed(read_items(given, "classification", ReadOptions(), "train"))
+        examples = sample(examples, _ENOUGH_FOR_A_THRESHOLD)
+        verdicts = (verdict for chunk in in_chunks(examples) for verdict in read_together(members, chunk))
+        task = task.fitted(examples, [verdict.logits[0] for verdict in verdicts])
+        logger.info(f"The threshold is {task.threshold:.3f}, fitted on {len(examples):,} sentences.")
+    for member in members:
+        member.network.set_task(task)
+
+
+def _check_trained(member: Member, question: object = None) -> None:
     if reason := member.network.cannot_answer(member.reading, question):
         name = member.network.backbone.name_or_path
         raise RereadError(

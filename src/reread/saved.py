@@ -1,16 +1,15 @@
 """The saved reader: one folder that can be moved. docs/formats.md describes it."""
 
-import hashlib
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from reread import tasks
 from reread.card import model_card
 from reread.errors import RereadError
 from reread.files import atomic_folder, check_free, read_manifest, write_json
-from reread.question import Question
 from reread.settings import Reading
 
 FORMAT_VERSION = 1
@@ -26,12 +25,7 @@ class Description:
     members: Sequence[tuple[str, Reading]]  # where each one's network is, and how it reads
     history: Sequence[dict[str, Any]] = ()  # a record of each training run that led to it
     passages: frozenset[str] = field(default_factory=frozenset)  # digests of the training passages
-
-
-def passage_digests(questions: Iterable[Question]) -> frozenset[str]:
-    passages = {question.passage for question in questions}
-    plain = {" ".join(passage.casefold().split()) for passage in passages} - {""}
-    return frozenset(hashlib.sha256(passage.encode()).hexdigest()[:16] for passage in plain)
+    task: tasks.Task = tasks.CHOICE
 
 
 def check_destination(folder: Path, *, overwrite: bool) -> None:
@@ -60,7 +54,9 @@ def describe(model: str) -> Description:
         if not members:
             raise RereadError(f"{MANIFEST} lists no members.")
         passages = frozenset((folder / _PASSAGES).read_text(encoding="ascii").split())
-        return Description(members, list(manifest["history"]), passages)
+        return Description(
+            members, list(manifest["history"]), passages, tasks.from_record(manifest.get("task"))
+        )
     except (KeyError, TypeError, AttributeError) as error:
         raise RereadError(
             f"{folder} is damaged: {MANIFEST} has a missing or wrong entry ({error})."
@@ -87,6 +83,7 @@ def write(folder: Path, description: Description, save_network: Callable[[str, P
         members = [{"model": names[network], "reading": asdict(how)} for network, how in description.members]
         manifest = {
             "format_version": FORMAT_VERSION,
+            "task": description.task.to_record(),
             "members": members,
             "history": list(description.history),
         }

@@ -9,6 +9,10 @@ from reread.errors import RereadError, excerpt, unknown
 from reread.strategies import back_and_forth, highlighting
 
 DEFAULT_BACKBONE = "google/flan-t5-base"
+DEFAULT_CAUSAL_BACKBONE = "distilbert/distilgpt2"
+MULTIPLE_CHOICE = "multiple-choice"
+PAIR_TASKS = ("entailment", "similarity")
+LABEL_TASKS = ("classification", *PAIR_TASKS)
 STRATEGIES = ("sa", "hl", "bf")
 
 
@@ -71,21 +75,60 @@ class Learning(Settings):
     """How one stage of training changes the weights."""
 
     epochs: float = 2.0
+    steps: int = 0  # in place of epochs
     batch: int = 8  # questions a step
     rate: float = 6.25e-5
     new_rate: float = 1e-3  # for the head and the vectors that the backbone did not come with
-    warmup: float = 0.05  # share of the steps; the rate then falls linearly to 0
+    warmup: float = 0.05  # share of the steps
+    warmup_steps: int = 0  # in place of the share
+    decay: str = "linear"  # or "cosine": how the rate then falls to 0
     weight_decay: float = 0.01
     lm_weight: float = 0.0
     dropout: float = 0.0  # inside the backbone and on the head
     embedding_dropout: float = 0.1
     freeze_embeddings: bool = True
     lora: int = 0  # rank of the adapters; 0 trains the weights themselves
+    evaluations: int = 0  # on dev data, evenly spaced; 0 for one after each epoch
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._require_positive("epochs", "batch")
         self._require_share("warmup", "dropout", "embedding_dropout")
+        if self.decay not in ("linear", "cosine"):
+            raise unknown("decay", self.decay, ("linear", "cosine"))
+
+
+@dataclass(frozen=True)
+class Goal(Settings):
+    """What a stage learns to do."""
+
+    task: str = MULTIPLE_CHOICE
+    predict: str | None = None  # "class" or "number"; None: by the labels
+    metric: str | None = None  # by which the checkpoint is chosen
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.task not in (MULTIPLE_CHOICE, *LABEL_TASKS):
+            raise unknown("task", self.task, (MULTIPLE_CHOICE, *LABEL_TASKS))
+        if self.predict not in (None, "class", "number"):
+            raise unknown("kind of prediction", str(self.predict), ("class", "number"))
+
+
+@dataclass(frozen=True)
+class Transfer(Settings):
+    """How much of the backbone's pre-training a run starts from. The rest starts at random."""
+
+    pretrained: bool = True
+    transfer_layers: int | None = None  # the embeddings and this many layers; None for all
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.pretrained and self.transfer_layers is not None:
+            raise RereadError("With no pre-training there are no layers to transfer. Give one of the two.")
+
+    @property
+    def is_whole(self) -> bool:
+        return self.pretrained and self.transfer_layers is None
 
 
 @dataclass(frozen=True)

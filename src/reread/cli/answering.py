@@ -1,38 +1,40 @@
 """The commands that use a reader: answer and eval."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-import reread
 from reread.cli.flags import (
     DATA_HELP,
     AsJson,
     DataPath,
-    Output,
-    Overwrite,
-    Resume,
+    TaskName,
     file_flags,
+    given,
     reader_flags,
     with_flags,
 )
-from reread.cli.output import check_output, print_records
+from reread.cli.output import Saving, check_output, is_jsonl, print_records, saving_flags
 from reread.errors import RereadError
-from reread.question import Question
+from reread.example import Example, Prediction
+from reread.question import Answer, Question
+from reread.settings import DEFAULT_BACKBONE, MULTIPLE_CHOICE, Goal
 
 if TYPE_CHECKING:
     from reread.cli.answer_run import AnswerRun
 
 
-def _one_question(
+def _one_item(
     passage: Annotated[str | None, Option(help="For one question: its passage.")] = None,
     passage_file: Annotated[
         Path | None, Option(help="For one question: a text file with its passage.")
     ] = None,
     question: Annotated[str | None, Option(help="For one question: what is asked.")] = None,
     option: Annotated[list[str] | None, Option(help="For one question: an option. Repeat it.")] = None,
+    text: Annotated[list[str] | None, Option(help="For one example: its text. Twice for a pair.")] = None,
 ) -> dict[str, Any]:
     if passage_file:
         from reread.formats.sources import read_text
@@ -41,84 +43,128 @@ def _one_question(
             raise RereadError("Give --passage or --passage-file, not both.")
         passage = read_text(passage_file)
     fields = {"passage": passage, "question": question, "options": option}
-    return {name: value for name, value in fields.items() if value}
+    given = {name: value for name, value in fields.items() if value}
+    if text and (given or len(text) > 2):
+        raise RereadError("An example is one or two --text, and has no passage, question or option.")
+    return dict(zip(("text", "second"), text, strict=False)) if text else given
 
 
-@with_flags(one=_one_question, loading=reader_flags, files=file_flags)
+@with_flags(saving=saving_flags, one=_one_item, loading=reader_flags, files=file_flags)
 def answer(
     data: Annotated[Path | None, Argument(help=DATA_HELP, show_default=False)] = None,
-    output: Output = None,
     as_json: AsJson = False,
-    resume: Resume = False,
-    overwrite: Overwrite = False,
+    task: TaskName = None,
     *,
+    saving: Saving,
     one: dict[str, Any],
     loading: dict[str, Any],
     files: dict[str, Any],
 ) -> None:
-    """Answer a file of questions, or one given by flags."""
-    from reread.outputs.terminal import show_answer
+    """Answer a file of questions or examples, or one given by flags."""
+    from reread.outputs import terminal
 
     if bool(data) == bool(one):
         raise RereadError(
             "Give either a file of questions, or one: --passage, --question and two or more --option."
         )
-    check_output(output, data)
+    check_output(saving.output, data)
+    task = _task(task, loading)
+    items: list[Any]
     if data:
-        questions = reread.read_questions(data, **files)
+        items = _read(data, task, files)
+    elif "text" in one:
+        items = [Example(id="q1", **one)]
     else:
-        questions = [Question(**{"id": "q1", "options": [], "multiple": files.get("multiple", False), **one})]
-    answers = _run(questions, loading).answers(output, resume=resume, overwrite=overwrite, printed=True)
-    for number, (question, found) in enumerate(zip(questions, answers, strict=True)):
+        items = [Question(**{"id": "q1", "options": [], "multiple": files.get("multiple", False), **one})]
+    answers = _answers(start(loading), items, saving, printed=True)
+    for number, (item, found) in enumerate(zip(items, answers, strict=True)):
         if as_json:
             print_records([found.to_record()])
-        elif not output:
+        elif isinstance(item, Example) and not saving.output:
+            print(terminal.prediction_line(item, found, with_id=data is not None))
+        elif not saving.output:
             print(end="\n" if number else "")
-            show_answer(question, found, with_id=data is not None)
+            terminal.show_answer(item, found, with_id=data is not None)
 
 
-@with_flags(loading=reader_flags, files=file_flags)
+@with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
 def evaluate(
     data: DataPath,
     predictions: Annotated[
-        Path | None, Option(help="Score this file of `id` and `chosen`, with no model.")
+        Path | None, Option(help="Score this file of `id` and `chosen` or `label`, with no model.")
     ] = None,
-    output: Output = None,
     as_json: AsJson = False,
-    resume: Resume = False,
-    overwrite: Overwrite = False,
+    task: TaskName = None,
     *,
+    saving: Saving,
     loading: dict[str, Any],
     files: dict[str, Any],
 ) -> None:
     """Score a reader, or a file of predictions, against the keys."""
-    from reread.evaluation import metrics
-    from reread.evaluation.predictions import read_choices
+    from reread.evaluation.metrics import require_keys
+    from reread.evaluation.predictions import score_file
+    from reread.evaluation.scoring import scorable
     from reread.outputs.terminal import score_lines
 
-    if predictions and (loading or output):
+    if predictions and (loading or saving.output):
         raise RereadError(
             "--predictions scores answers that are already made, so it takes no model and no -o."
         )
-    check_output(output, data)
-    questions = reread.read_questions(data, **files)
-    metrics.require_keys(questions)
+    check_output(saving.output, data)
+    task = Goal().updated(given({"task": task})).task if predictions else _task(task, loading)
+    items = _read(data, task, files)
+    if task == MULTIPLE_CHOICE:
+        require_keys(items)
     if predictions:
-        choices: Sequence[Sequence[int]] = read_choices(predictions, questions)
+        record = score_file(predictions, task, items)
     else:
-        run = _run(questions, loading)
-        metrics.warn_if_seen(run.reader, questions)
-        choices = [found.chosen for found in run.answers(output, resume=resume, overwrite=overwrite)]
-    record = metrics.score(questions, choices)
+        run = start(loading)
+        items = scorable(run.reader, items)
+        record = run.reader._task.score_answers(items, _answers(run, items, saving))
     if as_json:
         print_records([record])
     else:
         print(score_lines(record))
 
 
-def _run(questions: Sequence[Question], loading: dict[str, Any]) -> "AnswerRun":
-    from reread.cli.answer_run import (
-        AnswerRun,
-    )  # torch takes seconds, so it waits until the input is known good
+def start(loading: dict[str, Any]) -> "AnswerRun":
+    """Torch takes seconds to import, so this waits until the input is known to be good."""
+    from reread.cli.answer_run import AnswerRun
 
-    return AnswerRun(questions, loading)
+    return AnswerRun(loading)
+
+
+def _task(named: str | None, loading: dict[str, Any]) -> str:
+    """The task that the data is read for. A reader knows its own, so --task only has to agree."""
+    from reread.saved import describe
+    from reread.tasks.zero_shot import heuristic
+
+    if "zero_shot" in loading:
+        own = "classification" if heuristic(loading["zero_shot"]).item is Example else MULTIPLE_CHOICE
+    else:
+        own = describe(loading.get("model", [DEFAULT_BACKBONE])[0]).task.name
+    if named and Goal(task=named).task != own:
+        raise RereadError(f"This reader does {own}. Make one for {named} with `reread train --task {named}`.")
+    return own
+
+
+def _read(data: Path, task: str, files: dict[str, Any]) -> list[Any]:
+    from reread.formats import read_items
+    from reread.formats.options import ReadOptions
+
+    return read_items(data, task, ReadOptions(**files))
+
+
+def _answers(run: "AnswerRun", items: Sequence[Any], saving: Saving, printed: bool = False) -> Iterator[Any]:
+    from reread.cli.answer_run import Work
+    from reread.outputs.spreadsheet import write_answers
+
+    write = (
+        partial(write_answers, saving.output, items)
+        if saving.output and not is_jsonl(saving.output)
+        else None
+    )
+    kind = Answer if isinstance(items[0], Question) else Prediction
+    return run.results(
+        items, Work("answering", run.reader.answer_all, kind.from_record, write), saving, printed=printed
+    )

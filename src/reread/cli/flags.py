@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from reread.errors import RereadError
 from reread.settings import DEFAULT_BACKBONE
+from reread.text.labels import as_number
 
 DATA_HELP = "A file, folder or archive of questions. The format is detected."
 
@@ -23,6 +24,7 @@ Focus = Annotated[
     int | None, Option(help="Read only the best sentences, up to this many tokens. 0: no budget.")
 ]
 Window = Annotated[int | None, Option(help="The most tokens in one sequence.")]
+TaskName = Annotated[str | None, Option(help="multiple-choice, classification, entailment or similarity.")]
 Device = Annotated[str | None, Option(help="cpu, cuda, cuda:N or mps. [default: the best there is]")]
 Threads = Annotated[int | None, Option(help="CPU threads.")]
 
@@ -58,6 +60,7 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
 def file_flags(
     split: Annotated[str | None, Option(help="train, dev or test; narrow it as in test/middle.")] = None,
     limit: Annotated[int | None, Option(help="Take only the first N questions.")] = None,
+    sample: Annotated[int | None, Option(help="Take N at random, the same ones every time.")] = None,
     sheet: Annotated[str | None, Option(help="Read only this sheet of a workbook.")] = None,
     column: Annotated[list[str] | None, Option(metavar="ROLE=NAME", help="Say what a column holds.")] = None,
     keys: Annotated[str | None, Option(help="How keys are written: letters, from-1, from-0 or text.")] = None,
@@ -86,13 +89,20 @@ def reader_flags(
     ] = None,
     strategies: Annotated[str | None, Option(help="bf also reads backwards, with the same model.")] = None,
     fast: Annotated[bool | None, Option("--fast", help="Skim first, and run Flan-T5 in int8.")] = None,
+    zero_shot: Annotated[
+        str | None, Option(help="For a causal model: acceptability, sentiment, multiple-choice or winograd.")
+    ] = None,
+    threshold: Annotated[
+        str | None, Option(help="For acceptability: a log-probability, or labelled data to fit one on.")
+    ] = None,
     corpus: CorpusPath = None,
     focus: Focus = None,
     window: Window = None,
     device: Device = None,
     threads: Threads = None,
 ) -> dict[str, Any]:
-    return given(locals())
+    flags = given(locals())
+    return flags if (number := as_number(threshold)) is None else flags | {"threshold": number}
 
 
 def practice_flags(

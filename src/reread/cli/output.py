@@ -3,14 +3,26 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reread import progress
+from reread.cli.flags import Output, Overwrite, Resume
 from reread.errors import RereadError
 from reread.files import atomic_file
-from reread.question import Question
 
 _SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx")
+
+
+class Saving(NamedTuple):
+    output: Path | None
+    resume: bool
+    overwrite: bool
+
+
+def saving_flags(output: Output = None, resume: Resume = False, overwrite: Overwrite = False) -> Saving:
+    if resume and not output:
+        raise RereadError("--resume continues the file of -o, so give that too.")
+    return Saving(output, resume, overwrite)
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:
@@ -31,7 +43,7 @@ def print_records(records: Iterable[Mapping[str, Any]], file: Any = None) -> Non
         print(json.dumps(record, ensure_ascii=False, default=str), file=file, flush=file is None)
 
 
-def emit_questions(questions: Sequence[Question], output: Path | None) -> None:
+def emit_questions(questions: Sequence[Any], output: Path | None) -> None:
     from reread.outputs import spreadsheet
 
     records = (question.to_record() for question in questions)
@@ -43,4 +55,4 @@ def emit_questions(questions: Sequence[Question], output: Path | None) -> None:
             print_records(records, file)
     else:
         spreadsheet.write_questions(output, questions)
-    progress.say(f"Wrote {len(questions):,} questions to {output}.")
+    progress.say(f"Wrote {len(questions):,} {type(questions[0]).__name__.lower()}s to {output}.")

@@ -5,17 +5,36 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from reread.cli.flags import AsJson, DataPath, Output, Overwrite, file_flags, practice_flags, with_flags
+from reread.cli.flags import (
+    AsJson,
+    DataPath,
+    Output,
+    Overwrite,
+    TaskName,
+    file_flags,
+    given,
+    practice_flags,
+    with_flags,
+)
 from reread.cli.output import check_output, emit_questions
+from reread.settings import Goal
 
 
 @with_flags(files=file_flags)
-def convert(data: DataPath, output: Output = None, as_json: AsJson = True, *, files: dict[str, Any]) -> None:
-    """Print questions as they were understood."""
-    from reread.formats import read_questions
+def convert(
+    data: DataPath,
+    output: Output = None,
+    as_json: AsJson = True,
+    task: TaskName = None,
+    *,
+    files: dict[str, Any],
+) -> None:
+    """Print questions, or with --task examples, as they were understood."""
+    from reread.formats import read_items
+    from reread.formats.options import ReadOptions
 
     check_output(output, data)
-    emit_questions(read_questions(data, **files), output)
+    emit_questions(read_items(data, Goal().updated(given({"task": task})).task, ReadOptions(**files)), output)
 
 
 @with_flags(settings=practice_flags, files=file_flags)

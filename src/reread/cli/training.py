@@ -1,5 +1,7 @@
-"""The train command."""
+"""The commands that train: train and pretrain."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +16,7 @@ from reread.cli.flags import (
     Focus,
     Overwrite,
     Resume,
+    TaskName,
     Threads,
     Window,
     file_flags,
@@ -27,6 +30,15 @@ from reread.settings import DEFAULT_BACKBONE
 
 
 def _run_flags(
+    task: TaskName = None,
+    predict: Annotated[str | None, Option(help="class or number. [default: by the labels]")] = None,
+    metric: Annotated[str | None, Option(help="accuracy, f1 or matthews: it picks the checkpoint.")] = None,
+    pretrained: Annotated[
+        bool | None, Option(help="Start from the backbone's weights. [default: yes]")
+    ] = None,
+    transfer_layers: Annotated[
+        int | None, Option(help="Keep only the embeddings and the first N layers.")
+    ] = None,
     dev: Annotated[
         Path | None, Option(help="Questions to choose the checkpoint on. [default: held out]")
     ] = None,
@@ -40,8 +52,6 @@ def _run_flags(
         Option(help=f"A hub name, a model's folder or a saved reader. [default: {DEFAULT_BACKBONE}]"),
     ] = None,
     strategies: Annotated[str | None, Option(help="Some of sa,hl,bf, or none. [default: hl]")] = None,
-    minutes: Annotated[float | None, Option(help="Shorten the run to fit this many minutes.")] = None,
-    seed: Annotated[int | None, Option(help="[default: 0]")] = None,
     members: Annotated[
         int | None, Option(help="The size of the ensemble. [default: 1, or 2 with bf]")
     ] = None,
@@ -53,23 +63,29 @@ def _run_flags(
     window: Window = None,
     order: Annotated[str | None, Option(help="'dq$o', 'o$qd', 'qd$o', 'o$dq', 'd$qo' or 'oq$d'.")] = None,
     highlight: Annotated[str | None, Option(help="separate, paper, question, option or none.")] = None,
+    new_rate: Annotated[float | None, Option(help="The peak rate of the head and the new vectors.")] = None,
+    lm_weight: Annotated[
+        float | None, Option(help="The weight of the LM loss. [default: 0, or 0.5 with --task]")
+    ] = None,
 ) -> dict[str, Any]:
     return given(locals())
 
 
 def _learning_flags(
-    epochs: Annotated[float | None, Option(help="[default: 2, or 1 for an encoder-decoder]")] = None,
-    batch: Annotated[int | None, Option(help="Questions a step. [default: 8]")] = None,
+    minutes: Annotated[float | None, Option(help="Shorten the run to fit this many minutes.")] = None,
+    seed: Annotated[int | None, Option(help="[default: 0]")] = None,
+    epochs: Annotated[float | None, Option(help="Passes over the data; it may be a fraction.")] = None,
+    steps: Annotated[int | None, Option(help="Updates, in place of --epochs.")] = None,
+    batch: Annotated[int | None, Option(help="Questions, examples or spans a step.")] = None,
+    evaluations: Annotated[int | None, Option(help="How often dev data is scored. 0: each epoch.")] = None,
     rate: Annotated[float | None, Option(help="The backbone's peak learning rate.")] = None,
-    new_rate: Annotated[float | None, Option(help="The peak rate of the head and the new vectors.")] = None,
     warmup: Annotated[float | None, Option(help="The share of steps in which the rate rises.")] = None,
+    warmup_steps: Annotated[int | None, Option(help="The same, as a number of steps.")] = None,
+    decay: Annotated[str | None, Option(help="linear or cosine: how the rate then falls.")] = None,
     weight_decay: Annotated[float | None, Option(help="[default: 0.01]")] = None,
-    lm_weight: Annotated[
-        float | None, Option(help="The weight of the LM loss; the paper has 2. [default: 0]")
-    ] = None,
-    dropout: Annotated[float | None, Option(help="In the backbone and on the head. [default: 0]")] = None,
+    dropout: Annotated[float | None, Option(help="In the backbone and on the head.")] = None,
     embedding_dropout: Annotated[float | None, Option(help="On the input vectors.")] = None,
-    freeze_embeddings: Annotated[bool | None, Option(help="[default: frozen]")] = None,
+    freeze_embeddings: Annotated[bool | None, Option(help="[default: frozen, if pre-trained]")] = None,
     lora: Annotated[
         int | None, Option(help="Rank of LoRA; 0 for none. [default: 16 for large models]")
     ] = None,
@@ -88,7 +104,7 @@ def _learning_flags(
 
 @with_flags(run=_run_flags, learning=_learning_flags, practice=practice_flags, files=file_flags)
 def train(
-    data: Annotated[Path, Argument(help="Keyed questions, or a .toml recipe.", show_default=False)],
+    data: Annotated[Path, Argument(help="Keyed questions, examples, or a .toml recipe.", show_default=False)],
     out: Annotated[Path, Option(help="The folder for the reader.")],
     resume: Resume = False,
     overwrite: Overwrite = False,
@@ -97,16 +113,60 @@ def train(
 ) -> None:
     """Train a reader, and save it in a folder."""
     settings = {name: value for group in groups.values() for name, value in group.items()}
-    try:
+    with _resumable(out):
         reader = reread.train(data, out, resume=resume, overwrite=overwrite, **settings)
+    _report(reader.history[-1], as_json)
+
+
+def _pretraining_flags(
+    preset: Annotated[str | None, Option(help="small or paper. [default: small]")] = None,
+    backbone: Annotated[str | None, Option(help="Continue this causal model, in place of a new one.")] = None,
+    architecture: Annotated[str | None, Option(help="gpt, gpt2 or lstm.")] = None,
+    vocabulary: Annotated[int | None, Option(help="The most tokens that the tokenizer learns.")] = None,
+    layers: Annotated[int | None, Option(help="Of the Transformer.")] = None,
+    heads: Annotated[int | None, Option(help="Of the Transformer.")] = None,
+    width: Annotated[int | None, Option(help="Of the embeddings and the states.")] = None,
+    units: Annotated[int | None, Option(help="Of the LSTM.")] = None,
+    window: Window = None,
+    hold_out: Annotated[float | None, Option(help="The share to hold out. [default: 0.02]")] = None,
+    snapshots: Annotated[
+        bool | None, Option("--snapshots", help="Keep the model at each evaluation.")
+    ] = None,
+) -> dict[str, Any]:
+    return given(locals())
+
+
+@with_flags(model=_pretraining_flags, learning=_learning_flags)
+def pretrain(
+    texts: Annotated[Path, Argument(help="A text file, or a folder or archive of them.", show_default=False)],
+    out: Annotated[Path, Option(help="The folder for the model.")],
+    resume: Resume = False,
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+    *,
+    model: dict[str, Any],
+    learning: dict[str, Any],
+) -> None:
+    """Train a language model on plain text, for use as a backbone."""
+    with _resumable(out):
+        record = reread.pretrain(texts, out, resume=resume, overwrite=overwrite, **model, **learning)
+    _report(record, as_json)
+
+
+@contextmanager
+def _resumable(out: Path) -> Iterator[None]:
+    try:
+        yield
     except (KeyboardInterrupt, OSError):
         if (out / WORKSPACE).exists():
             progress.say("Training stopped. The same command with --resume goes on from the last checkpoint.")
         raise
-    result = reader.history[-1]
+
+
+def _report(record: Mapping[str, Any], as_json: bool) -> None:
     if not progress.is_shown():  # another process of the same launch prints it
         return
     if as_json:
-        print_records([result])
+        print_records([record])
     else:
-        print(result["summary"])
+        print(record["summary"])

@@ -1,53 +1,38 @@
 """Scoring choices against keys."""
 
-import logging
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reread.errors import RereadError
 from reread.evaluation.statistics import wilson_interval
 from reread.question import Question
-from reread.saved import passage_digests
-
-if TYPE_CHECKING:
-    from reread.reader import Reader
-
-logger = logging.getLogger(__name__)
 
 Choices = Sequence[Collection[int]]
 
 
-def evaluate(reader: "Reader", questions: Iterable[Question]) -> dict[str, Any]:
-    """Answer keyed questions and score the answers, as `reread eval --json` does."""
-    questions = list(questions)
-    require_keys(questions)
-    warn_if_seen(reader, questions)
-    return score(questions, [answer.chosen for answer in reader.answer_all(questions)])
-
-
 def score(questions: Sequence[Question], choices: Choices) -> dict[str, Any]:
     """Accuracy counts a question as right when exactly its right options are chosen."""
-    record = _scores(questions, choices)
+    return with_groups(questions, choices, _scores)
+
+
+def with_groups(
+    items: Sequence[Any], guesses: Sequence[Any], scores: Callable[[Any, Any], dict[str, Any]]
+) -> dict[str, Any]:
+    """The scores of all the items, and under "groups" those of each group."""
     groups: dict[str, list[int]] = {}
-    for index, question in enumerate(questions):
-        if question.group:
-            groups.setdefault(question.group, []).append(index)
-    if groups:
-        record["groups"] = {
-            name: _scores([questions[i] for i in members], [choices[i] for i in members])
-            for name, members in sorted(groups.items())
-        }
-    return record
+    for index, item in enumerate(items):
+        if item.group:
+            groups.setdefault(item.group, []).append(index)
+    by_group = {
+        name: scores([items[i] for i in members], [guesses[i] for i in members])
+        for name, members in sorted(groups.items())
+    }
+    return scores(items, guesses) | ({"groups": by_group} if groups else {})
 
 
 def marks(questions: Sequence[Question], choices: Choices) -> list[bool]:
     return [key == chosen for key, chosen in _pairs(questions, choices)]
-
-
-def headline(record: dict[str, Any]) -> tuple[str, float]:
-    """The figure by which readers are compared: as in the paper, F1a where several options may be right."""
-    return ("F1a", record["f1a"]) if "f1a" in record else ("accuracy", record["accuracy"])
 
 
 def require_keys(questions: Sequence[Question]) -> None:
@@ -57,14 +42,6 @@ def require_keys(questions: Sequence[Question]) -> None:
         raise RereadError(
             f"{len(unkeyed)} of {len(questions)} questions have no key. {unkeyed[0].name} is the first. "
             "Scoring and training need keys; `reread answer` does not."
-        )
-
-
-def warn_if_seen(reader: "Reader", questions: Sequence[Question]) -> None:
-    digests = passage_digests(questions)
-    if seen := len(digests & reader._passages):
-        logger.warning(
-            f"The reader was trained on {seen} of these {len(digests)} passages, which flatters it."
         )
 
 

@@ -1,42 +1,66 @@
-"""Choices that were made elsewhere, for `eval --predictions`."""
+"""Answers that were made elsewhere, for `eval --predictions`."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reread.errors import RereadError, excerpt
+from reread.evaluation.metrics import score
+from reread.example import Prediction
 from reread.formats import json_text
 from reread.formats.multirc import question_id
 from reread.formats.problems import Problems
 from reread.formats.sources import read_text
 from reread.question import Question
+from reread.settings import MULTIPLE_CHOICE, Goal
+from reread.tasks.labelling import labelled, task_for
 
 logger = logging.getLogger(__name__)
 
 
+def score_file(path: Path, task: str, items: Sequence[Any]) -> dict[str, Any]:
+    if task == MULTIPLE_CHOICE:
+        return score(items, read_choices(path, items))
+    examples = labelled(items)
+    guesses = _read(path, [example.id for example in examples], lambda r: (str(r["id"]), r["label"]))
+    guessed = [replace(example, label=guess) for example, guess in zip(examples, guesses, strict=True)]
+    goal = task_for(Goal(task=task), [*examples, *guessed])
+    return goal.score_answers(examples, [Prediction(id=e.id, label=goal.key(e)) for e in guessed])
+
+
 def read_choices(path: Path, questions: Sequence[Question]) -> list[list[int]]:
     """The choice for each question, from records with `id` and `chosen`, or in MultiRC's official form."""
-    problems = Problems()
     options = {question.id: len(question.options) for question in questions}
-    choices: dict[str, list[int]] = {}
+
+    def checked(record: Any) -> tuple[str, list[int]]:
+        name, chosen = _choice(record)
+        if name in options and not all(0 <= index < options[name] for index in chosen):
+            raise RereadError(f"`chosen` is {chosen}, and takes indices from 0 to {options[name] - 1}.")
+        return name, chosen
+
+    return _read(path, list(options), checked)
+
+
+def _read(path: Path, ids: Sequence[str], parse: Callable[[Any], tuple[str, Any]]) -> list[Any]:
+    problems = Problems()
+    found: dict[str, Any] = {}
     for record in json_text.parse(read_text(path), str(path), problems):
         with problems.at(record.place):
-            name, chosen = _choice(record.value)
-            if name in choices:
+            name, value = parse(record.value)
+            if name in found:
                 raise RereadError(f"The id {excerpt(name)} is there twice.")
-            if name in options and not all(0 <= index < options[name] for index in chosen):
-                raise RereadError(f"`chosen` is {chosen}, and takes indices from 0 to {options[name] - 1}.")
-            choices[name] = chosen
+            found[name] = value
     problems.report(skip=False, advice="Fix them.")
-    if missing := [name for name in options if name not in choices]:
+    if missing := [name for name in ids if name not in found]:
         raise RereadError(
-            f"{path} has no prediction for {len(missing)} of {len(options)} questions, "
+            f"{path} has no prediction for {len(missing)} of {len(ids)} questions, "
             f"such as {missing[0]!r}. `reread convert` shows the ids."
         )
-    if extra := len(choices) - len(options):
+    if extra := len(found) - len(ids):
         logger.warning(f"{extra} predictions are for other questions, and are not scored.")
-    return [choices[question.id] for question in questions]
+    return [found[name] for name in ids]
 
 
 def _choice(record: Any) -> tuple[str, list[int]]:

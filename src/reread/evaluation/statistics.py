@@ -17,3 +17,17 @@ def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> float:
     wins = [a for a, b in zip(first, second, strict=True) if a != b]
     fewer = min(sum(wins), len(wins) - sum(wins))
     return min(1.0, 2 * sum(math.comb(len(wins), k) for k in range(fewer + 1)) / 2 ** len(wins))
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
+
+
+def correlation_interval(r: float, n: int) -> tuple[float, float]:
+    """By Fisher's transformation."""
+    if n <= 3:
+        return -1.0, 1.0
+    if abs(r) >= 1:
+        return r, r
+    centre, half = math.atanh(r), _Z / math.sqrt(n - 3)
+    return math.tanh(centre - half), math.tanh(centre + half)

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from reread import progress
 from reread.errors import RereadError, import_extra
-from reread.evidence.corpus_text import corpus_files, corpus_sentences
+from reread.evidence.corpus_text import corpus_sentences
 from reread.evidence.document import Ranking
 from reread.files import (
     INCOMING,
@@ -23,6 +23,7 @@ from reread.files import (
     read_manifest,
     write_json,
 )
+from reread.formats.prose import text_files
 from reread.formats.sources import File, is_collection
 from reread.text.sentences import Sentence
 from reread.text.words import STOP_WORDS
@@ -94,7 +95,7 @@ def open_corpus(path: StrPath) -> Corpus:
 def build_index(path: Path, out: Path, *, overwrite: bool = False) -> Corpus:
     """Stream a file or folder of text into an index. Memory does not grow with the corpus."""
     tantivy = import_extra("tantivy", "corpus")
-    files = corpus_files(path)
+    files = text_files(path)
     check_free(out, MANIFEST, "index", overwrite=overwrite, ours=_SEGMENTS)
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("text", stored=True, tokenizer_name="reread", index_option="freq")

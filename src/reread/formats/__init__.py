@@ -2,40 +2,23 @@
 
 import logging
 import os
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from reread.errors import unknown
-from reread.files import StrPath
-from reread.formats import detect, splits
+from reread.formats import detect, examples, splits
+from reread.formats.collection import Data, is_data, python_values, selected
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.sources import File, decode, is_collection, list_files, single_file
 from reread.question import Question
+from reread.settings import LABEL_TASKS
 from reread.strategies.self_assessment import cut_into_passages
 
 logger = logging.getLogger(__name__)
 
-Data = StrPath | Iterable[Any]
-
-_SUFFIXES = {
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".xml",
-    ".parquet",
-    ".arrow",
-}
-_BOOKKEEPING = {"state.json", "dataset_info.json", "dataset_dict.json"}  # of `datasets.save_to_disk`
 _TEXT_SUFFIXES = {".txt", ".md", ".text", ""}
 # A set may ship twice, in two forms. Fewer questions than this may repeat by chance, as RACE's articles do.
 _SMALLEST_TWIN = 20
@@ -44,8 +27,8 @@ _SMALLEST_TWIN = 20
 def read_questions(data: Data, **options: Any) -> list[Question]:
     """The questions in a file, folder or archive, or in a list of dicts or a `datasets.Dataset`.
 
-    The format is detected. `options` are the flags of `reread convert`: split, limit, sheet, columns, keys,
-    multiple, fill_passages, keep_html and skip_bad_rows. See docs/data.md.
+    The format is detected. `options` are the flags of `reread convert`: split, limit, sample, sheet,
+    columns, keys, multiple, fill_passages, keep_html and skip_bad_rows. See docs/data.md.
     """
     for name in options.keys() - ReadOptions.names():
         raise unknown("option", name, ReadOptions.names())
@@ -61,11 +44,18 @@ def read(data: Data, options: ReadOptions, default_split: str | None = None) -> 
     problems.report(skip=options.skip_bad_rows)
     if not questions:
         raise NotQuestions(f"Found no questions in {place}.")
-    questions = _with_unique_ids(questions)[: options.limit]
+    questions = selected(questions, options)
     for part in ("passage", "question"):
         if 0 < (blank := sum(not getattr(q, part).strip() for q in questions)) < len(questions):
             logger.warning(f"The {part} is empty in {blank} of {len(questions)} questions.")
     return [replace(question, multiple=True) for question in questions] if options.multiple else questions
+
+
+def read_items(data: Data, task: str, options: ReadOptions, default_split: str | None = None) -> list[Any]:
+    """Questions or examples, as the task takes."""
+    if task in LABEL_TASKS:
+        return examples.read(data, task, options, default_split)
+    return read(data, options, default_split)
 
 
 def read_passages(data: Data, options: ReadOptions | None = None) -> list[str]:
@@ -87,13 +77,7 @@ def read_passages(data: Data, options: ReadOptions | None = None) -> list[str]:
 def _read_objects(
     data: Any, options: ReadOptions, default_split: str | None, problems: Problems
 ) -> list[Question]:
-    if isinstance(data, Mapping):  # a `DatasetDict`
-        parts = [data[name] for name in splits.pick(list(data), options.split, default_split, "The data")]
-        values = [value for part in parts for value in part]
-    elif hasattr(data, "iterrows"):  # a data frame, which would iterate over its column names
-        values = data.to_dict("records")
-    else:
-        values = list(data)
+    values = python_values(data, options.split, default_split)
     if all(isinstance(value, Question) for value in values):
         return values
     return detect.read_values(values, "the data", options, problems)
@@ -107,7 +91,7 @@ def _read_path(
         splits.pick([file.name], options.split, None, str(path))
         return detect.read_file(file, single_file(keys) if keys.is_file() else None, options, problems)
     files = {file.name: file for file in list_files(path)}
-    names = [n for n, file in files.items() if file.suffix in _SUFFIXES and Path(n).name not in _BOOKKEEPING]
+    names = [name for name, file in files.items() if is_data(file)]
     picked = [files[name] for name in splits.pick(names, options.split, default_split, str(path))]
     by_file = _read_files(picked, files, options, problems)
     if len(by_file) == 1:
@@ -144,24 +128,3 @@ def _read_files(
     elif passed_over:
         raise NotQuestions(f"None of the {len(picked)} files holds questions. {passed_over[0]}")
     return by_file
-
-
-def _with_unique_ids(questions: Sequence[Question]) -> list[Question]:
-    """A question with no id is named by its place, and a repeated id gets a number."""
-    taken = {question.id for question in questions}
-    uses: Counter[str] = Counter()
-    result, changed = [], 0
-    for number, question in enumerate(questions, 1):
-        wanted = question.id or f"q{number}"
-        uses[wanted] += 1
-        if not question.id or uses[wanted] > 1:
-            name = wanted
-            while name in taken:
-                name = f"{wanted}-{uses[wanted]}"
-                uses[wanted] += name in taken
-            taken.add(name)
-            question, changed = replace(question, id=name), changed + 1
-        result.append(question)
-    if changed and any(question.id for question in questions):
-        logger.warning(f"{changed} of {len(questions)} ids are missing or repeated, and were given new ones.")
-    return result

@@ -5,7 +5,19 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from reread.errors import RereadError
-from reread.formats import arc, arrow, dream, json_text, mcscript, mctest, multirc, race, records, storycloze
+from reread.formats import (
+    arc,
+    arrow,
+    dprd,
+    dream,
+    json_text,
+    mcscript,
+    mctest,
+    multirc,
+    race,
+    records,
+    storycloze,
+)
 from reread.formats.json_text import Record
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
@@ -40,14 +52,15 @@ def read_file(file: File, key_file: File | None, options: ReadOptions, problems:
         return mcscript.read(text, file.place, problems)
     if mctest.matches(text):
         return mctest.read(text, decode(key_file.read()) if key_file else None, file.place, problems)
+    if dprd.matches(text):
+        return dprd.read(text, file.place, problems)
     return _read_sheets([delimited.sheet(text, file.place, options, problems)], file.place, options, problems)
 
 
 def read_values(
     values: Iterable[Any], place: str, options: ReadOptions, problems: Problems
 ) -> list[Question]:
-    rows = [Record(f"{place}, row {number}", number, value) for number, value in enumerate(values, 1)]
-    return _read_records(rows, place, options, problems)
+    return _read_records(json_text.numbered(values, place), place, options, problems)
 
 
 def _read_records(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from reread import limits
@@ -18,6 +18,10 @@ class Record(NamedTuple):
     place: str
     row: int
     value: Any
+
+
+def numbered(values: Iterable[Any], place: str) -> list[Record]:
+    return [Record(f"{place}, row {number}", number, value) for number, value in enumerate(values, 1)]
 
 
 def matches(text: str) -> bool:

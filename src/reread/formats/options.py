@@ -12,6 +12,7 @@ KEY_CONVENTIONS = ("letters", "from-1", "from-0", "text")
 class ReadOptions(Settings):
     split: str | None = None
     limit: int | None = None
+    sample: int | None = None  # this many, drawn at random; the same ones every time
     sheet: str | None = None
     columns: dict | None = None  # a role -> its header, or for `options` a list of headers
     keys: str | None = None  # None: the one convention that fits the file
@@ -22,6 +23,6 @@ class ReadOptions(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._require_positive("limit")
+        self._require_positive("limit", "sample")
         if self.keys is not None and self.keys not in KEY_CONVENTIONS:
             raise unknown("key convention", self.keys, KEY_CONVENTIONS)

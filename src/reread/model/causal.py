@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from reread.model.batching import by_length, padded, unpadded
-from reread.model.layout import START, Encoded, Frame, Layout, OptionLayout, Tokens
+from reread.model.layout import START, Encoded, Frame, Layout, OptionLayout, PassageLayout, Tokens
 from reread.model.lm_loss import log_probabilities, weighted_loss
 from reread.model.network import Network
 from reread.model.prefix_tree import Tree, pack, unpacked
@@ -20,7 +20,7 @@ from reread.strategies.highlighting import Mark
 _EMPTY_OPTION = -30.0  # a log-probability below that of any text
 
 
-class LikelihoodLayout(Layout):
+class LikelihoodLayout(PassageLayout):
     """For an untrained model, which has never seen a delimiter: running text that ends in the option."""
 
     def frames(self, question: Question) -> list[Frame]:
@@ -33,7 +33,7 @@ class Causal(Network):
     family = "causal"
 
     def layout_class(self) -> type[Layout]:
-        return OptionLayout if self.trained else LikelihoodLayout
+        return OptionLayout if self._uses_head else LikelihoodLayout
 
     def shares_passages(self, reading: Reading) -> bool:
         alike = reading.order.startswith("d") and reading.highlight == "none" and not reading.focus
@@ -43,10 +43,10 @@ class Causal(Network):
         trees = self._rows([sequence for encoded in batch for sequence in encoded.sequences])
         return sum(len(tree.ids) for tree in trees)
 
-    def cannot_answer(self, reading: Reading, question: Question | None = None) -> str | None:
-        if not self.trained and reading.order != FORWARD:
+    def cannot_answer(self, reading: Reading, question: object = None) -> str | None:
+        if not self._uses_head and reading.order != FORWARD:
             return "an untrained causal model can only read forwards"
-        if not self.trained and question and question.multiple:
+        if not self._uses_head and isinstance(question, Question) and question.multiple:
             return "an untrained causal model cannot say how many options are right"
         return None
 
@@ -54,12 +54,16 @@ class Causal(Network):
         forest = _Forest(self._rows(sequences), self.device)
         states = torch.cat([self._states(trees) for trees in forest.batches])  # (nodes, hidden)
         lm_loss = self._lm_loss(states, forest) if lm else states.new_zeros(())
-        if not self.trained:
+        if not self._uses_head:
             return self._likelihoods(states, forest, sequences), lm_loss
         return list(states[[path[-1] for path in forest.paths]].split(1)), lm_loss
 
     def logits(self, states: Tensor) -> Tensor:
-        return super().logits(states) if self.trained else states
+        return super().logits(states) if self._uses_head else states
+
+    @property
+    def _uses_head(self) -> bool:
+        return self.trained and not self.task.by_likelihood
 
     def _rows(self, sequences: Sequence[Tokens]) -> list[Tree]:
         return pack(sequences) if not self.plain and self._takes_trees else unpacked(sequences)

@@ -7,7 +7,6 @@ from torch import Tensor
 from reread.model.batching import by_length, padded, unpadded
 from reread.model.layout import DELIMITER, Tokens
 from reread.model.network import Network
-from reread.question import Question
 from reread.settings import Reading
 
 
@@ -22,7 +21,7 @@ class Encoder(Network):
         positions = getattr(self.backbone.config, "max_position_embeddings", None)
         return positions if skipped is None or positions is None else positions - skipped - 1
 
-    def cannot_answer(self, reading: Reading, question: Question | None = None) -> str | None:
+    def cannot_answer(self, reading: Reading, question: object = None) -> str | None:
         return None if self.trained else "an encoder has no way to score options until it is trained"
 
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:

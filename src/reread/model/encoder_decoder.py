@@ -29,6 +29,8 @@ class EncoderDecoder(Network):
         return PromptLayout
 
     def use_int8(self) -> str | None:
+        if self.task.outputs:
+            return "int8 is for multiple choice"
         if not self._is_t5 or self.backbone.config.dense_act_fn not in ACTIVATIONS:
             return super().use_int8()
         if self.device.type != "cpu":
@@ -53,12 +55,20 @@ class EncoderDecoder(Network):
         ]
 
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
+        if self.task.outputs:
+            return list(map(self._mean_state, sequences)), self.added.bias.new_zeros(())
         rows = zip(self.answer_logits(sequences), sequences, strict=True)
         # A prompt with one option asks yes or no, and their difference is the logit of its sigmoid.
         logits = [
             row[:1] - row[1:2] if (n := len(tokens.options)) == 1 else row[2 : 2 + n] for row, tokens in rows
         ]
         return logits, self.added.bias.new_zeros(())
+
+    def _mean_state(self, sequence: Tokens) -> Tensor:
+        """A task with a head of its own has no use for the decoder."""
+        return self.backbone.get_encoder()(inputs_embeds=self.embed([sequence.ids], [sequence.marks]))[
+            0
+        ].mean(1)
 
     def logits(self, states: Tensor) -> Tensor:
         return states

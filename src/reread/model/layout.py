@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from reread.errors import RereadError
 from reread.evidence.document import Ranking, analyse
@@ -52,10 +52,32 @@ class Frame(NamedTuple):
 
 
 class Layout(ABC):
-    """Fills frames with the sentences that their options read. A family decides what the frames are."""
+    """How the items of a task become tokens."""
 
     def __init__(self, tokenizer: Tokenizer, reading: Reading, corpus: "Corpus | None" = None) -> None:
         self.tokenizer, self.reading, self.corpus = tokenizer, reading, corpus
+
+    @abstractmethod
+    def encode(self, item: Any, /) -> Encoded: ...
+
+    def check(self, item: Any, /) -> None:  # noqa: B027
+        """Raise the error that `encode` would, without its cost."""
+
+    def warnings(self, item: Any, encoded: Encoded, /) -> list[str]:
+        """What the model cannot see of an item."""
+        return []
+
+    def _unseen(self, text: str, encoded: Encoded) -> list[str]:
+        found = []
+        if any(self.tokenizer.unknown in sequence.ids for sequence in encoded.sequences):
+            found.append("it has characters that the model does not know")
+        if not looks_english(text):
+            found.append("it does not look like English")
+        return found
+
+
+class PassageLayout(Layout):
+    """Fills frames with the sentences that their options read. A family decides what the frames are."""
 
     @abstractmethod
     def frames(self, question: Question) -> list[Frame]: ...
@@ -84,20 +106,16 @@ class Layout(ABC):
         return Encoded(sequences, evidence, shortened)
 
     def check(self, question: Question) -> None:
-        """Raise the error that `encode` would, without the cost of reading the passage."""
         for frame in self.frames(question):
             self._room(question, frame)
 
     def warnings(self, question: Question, encoded: Encoded) -> list[str]:
-        """What the model cannot see of a question."""
-        found = []
-        if any(self.tokenizer.unknown in sequence.ids for sequence in encoded.sequences):
-            found.append("it has characters that the model does not know")
+        found = self._unseen(
+            " ".join([question.passage[:2000], question.question, *question.options]), encoded
+        )
         distinct = {" ".join(option.casefold().split()): option for option in question.options}
         if len({tuple(self.tokenizer.encode(option)) for option in distinct.values()}) < len(distinct):
             found.append("two different options look alike to the model")
-        if not looks_english(" ".join([question.passage[:2000], question.question, *question.options])):
-            found.append("it does not look like English")
         return found
 
     def _rankings(self, question: Question) -> list[Ranking]:
@@ -135,7 +153,7 @@ class Layout(ABC):
         return ids, marks
 
 
-class OptionLayout(Layout):
+class OptionLayout(PassageLayout):
     """The paper's: `[ document question $ option ]` for each option, or another order of the same."""
 
     def frames(self, question: Question) -> list[Frame]:

@@ -1,5 +1,6 @@
 """Networks from a hub name or a folder, and back. No arbitrary object is unpickled, no remote code run."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,11 +15,13 @@ from transformers.models.auto.modeling_auto import (
     MODEL_FOR_MASKED_LM_MAPPING_NAMES,
 )
 
+from reread import tasks
 from reread.errors import RereadError
 from reread.model import device
 from reread.model.causal import Causal
 from reread.model.encoder import Encoder
 from reread.model.encoder_decoder import EncoderDecoder
+from reread.model.lstm import LstmConfig
 from reread.model.network import Network
 from reread.model.tokenizer import Tokenizer
 from reread.settings import Machine
@@ -42,9 +45,10 @@ def load_network(name: str | Path, machine: Machine, seed: int = 0) -> Network:
             raise RereadError(f"{name} is damaged: it has no tokenizer (tokenizer.json).")
         network = family(backbone, Tokenizer(stock_tokenizer), plain=machine.plain)
         if (added := Path(name) / _ADDED).exists():
-            network.added.load_state_dict(load_file(added))
             with safe_open(added, "pt") as file:
                 network.trained = file.metadata()["trained"] == "yes"
+                network.set_task(tasks.from_record(json.loads(file.metadata().get("task", "null"))))
+            network.added.load_state_dict(load_file(added))
         if not network.trained:
             network.initialise(seed)
     with device.memory_advice("Pass --device cpu, or choose a smaller model."):
@@ -53,12 +57,18 @@ def load_network(name: str | Path, machine: Machine, seed: int = 0) -> Network:
 
 def save_network(network: Network, folder: Path) -> None:
     """An ordinary `transformers` folder, with one more file for the added parameters."""
+    save_stock(network.backbone, network.tokenizer.stock, folder)
+    notes = {"trained": "yes" if network.trained else "no"}
+    if network.task.outputs:
+        notes["task"] = json.dumps(network.task.to_record())
+    with write_errors():
+        save_file(network.added.state_dict(), folder / _ADDED, notes)
+
+
+def save_stock(model: Any, tokenizer: Any, folder: Path) -> None:
     with _quiet(), write_errors():
-        network.backbone.save_pretrained(folder)
-        network.tokenizer.stock.save_pretrained(folder)
-        save_file(
-            network.added.state_dict(), folder / _ADDED, {"trained": "yes" if network.trained else "no"}
-        )
+        model.save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
 
 
 @contextmanager
@@ -77,7 +87,7 @@ def _family(config: Any, name: str) -> tuple[type[Network], Any]:
         return EncoderDecoder, transformers.AutoModelForSeq2SeqLM
     if config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES:  # first, because BERT is in both lists
         return Encoder, transformers.AutoModel
-    if config.model_type in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES:
+    if config.model_type in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or isinstance(config, LstmConfig):
         return Causal, transformers.AutoModelForCausalLM
     raise RereadError(f"{name} is a {config.model_type} model: not a causal, encoder or encoder-decoder LM.")
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import torch
 
@@ -26,7 +26,7 @@ class Member:
         self.layout = network.layout(reading, corpus)
         self.reading = self.layout.reading  # with its window settled
 
-    def read(self, questions: Sequence[Question]) -> list[tuple[Encoded, list[float]]]:
+    def read(self, questions: Sequence[Any]) -> list[tuple[Encoded, list[float]]]:
         """What was read for each question, and a logit for each of its options."""
         encoded = [self.layout.encode(question) for question in questions]
         with torch.no_grad(), memory_advice("Read less at a time with --focus or --window."):
@@ -44,19 +44,23 @@ class Verdict(NamedTuple):
     skimmed: bool = False
 
 
-def read_together(members: Sequence[Member], questions: Sequence[Question]) -> list[Verdict]:
+def read_together(members: Sequence[Member], questions: Sequence[Any]) -> list[Verdict]:
     by_member = [member.read(questions) for member in members] if questions else []
     by_question = (zip(*readings, strict=True) for readings in zip(*by_member, strict=True))
     return [Verdict(encodings, average_logits(logits)) for encodings, logits in by_question]
 
 
-def in_chunks(questions: Iterable[Question]) -> Iterator[list[Question]]:
+def in_chunks(questions: Iterable[Any]) -> Iterator[list[Any]]:
     """A few questions at a time, keeping those on one passage together, since they may share their work."""
-    chunk: list[Question] = []
+    chunk: list[Any] = []
     for question in questions:
-        if len(chunk) >= 2 * _CHUNK or (len(chunk) >= _CHUNK and question.passage != chunk[-1].passage):
+        if len(chunk) >= 2 * _CHUNK or (len(chunk) >= _CHUNK and not _share_a_passage(question, chunk[-1])):
             yield chunk
             chunk = []
         chunk.append(question)
     if chunk:
         yield chunk
+
+
+def _share_a_passage(first: Any, second: Any) -> bool:
+    return isinstance(first, Question) and first.passage == second.passage

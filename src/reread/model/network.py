@@ -4,17 +4,20 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from reread.model.batching import padded
+from reread.model.label_head import LabelHead
 from reread.model.layout import Encoded, Layout, OptionLayout, Tokens
+from reread.model.task_layouts import TASK_LAYOUTS
 from reread.model.tokenizer import Tokenizer
-from reread.question import Question
 from reread.settings import Reading
 from reread.strategies.highlighting import Mark
+from reread.tasks import CHOICE, Task
 
 if TYPE_CHECKING:
     from reread.evidence.corpus import Corpus
@@ -38,15 +41,19 @@ class Added(nn.Module):
     def __init__(self, embeddings: Tensor, hidden: int) -> None:
         super().__init__()
         width = embeddings.shape[1]
-        self.register_buffer("scale", embeddings.detach().std() / _STORED_SPREAD)
+        self.measure(embeddings)
         self.specials = nn.Parameter(torch.zeros(3, width))  # start, delimiter, end
         self.highlights = nn.Parameter(torch.zeros(len(Mark) - 1, width))
         self.head = nn.Parameter(torch.zeros(hidden))
         self.bias = nn.Parameter(torch.zeros(()))  # matters only to a sigmoid
+        self.labels: LabelHead | None = None  # the head of a task that is not multiple choice
+
+    def measure(self, embeddings: Tensor) -> None:
+        self.register_buffer("scale", embeddings.detach().std() / _STORED_SPREAD)
 
 
 class Network(nn.Module, ABC):
-    """Encoded questions in, a logit for each option out."""
+    """Encoded items in, a logit for each option or class out."""
 
     family: ClassVar[str]
 
@@ -55,6 +62,7 @@ class Network(nn.Module, ABC):
         self.backbone, self.tokenizer, self.plain = backbone, tokenizer, plain
         self.added = Added(backbone.get_input_embeddings().weight, backbone.config.hidden_size)
         self.trained = False
+        self.task: Task = CHOICE
         self.dropout = self.embedding_dropout = 0.0
         if not plain:
             _fuse_gelu(backbone)
@@ -77,9 +85,17 @@ class Network(nn.Module, ABC):
     def layout(self, reading: Reading, corpus: "Corpus | None" = None) -> Layout:
         window = reading.window or self.default_window
         reading = replace(reading, window=min(window, self.longest or window))
-        return self.layout_class()(self.tokenizer, reading, corpus)
+        return (TASK_LAYOUTS.get(self.task.name) or self.layout_class())(self.tokenizer, reading, corpus)
+
+    def set_task(self, task: Task) -> None:
+        """A task's own head carries over only to the same task with the same labels."""
+        if task != self.task:
+            head = LabelHead(len(self.added.head), task.outputs).to(self.device) if task.outputs else None
+            self.added.labels = head
+        self.task = task
 
     def layout_class(self) -> type[Layout]:
+        """For multiple choice."""
         return OptionLayout
 
     def shares_passages(self, reading: Reading) -> bool:
@@ -90,7 +106,7 @@ class Network(nn.Module, ABC):
         """How many tokens pass through the backbone for a batch."""
         return sum(len(sequence.ids) for encoded in batch for sequence in encoded.sequences)
 
-    def cannot_answer(self, reading: Reading, question: Question | None = None) -> str | None:
+    def cannot_answer(self, reading: Reading, question: object = None) -> str | None:
         """Why this network has to be trained before it can answer, if it has."""
         return None
 
@@ -126,15 +142,18 @@ class Network(nn.Module, ABC):
                     setattr(module, attribute, inside)
 
     def forward(self, batch: Sequence[Encoded], *, lm: bool = False) -> Scores:
-        sequences = [sequence for encoded in batch for sequence in encoded.sequences]
-        features, lm_loss = self.read(sequences, lm=lm)
-        logits, first = [], 0
-        for encoded in batch:
-            own = torch.cat(features[first : first + len(encoded.sequences)]).float()
-            first += len(encoded.sequences)
-            order = torch.tensor([option for sequence in encoded.sequences for option in sequence.options])
-            logits.append(self.logits(own)[order.argsort()])
-        return Scores(logits, lm_loss)
+        features, lm_loss = self.features(batch, lm=lm)
+        if head := self.added.labels:  # the sum is over similarity's two orders
+            return Scores([head(own.sum(0), self.dropout) for own in features], lm_loss)
+        orders = ([option for sequence in e.sequences for option in sequence.options] for e in batch)
+        pairs = zip(features, orders, strict=True)
+        return Scores([self.logits(own)[torch.tensor(order).argsort()] for own, order in pairs], lm_loss)
+
+    def features(self, batch: Sequence[Encoded], *, lm: bool = False) -> tuple[list[Tensor], Tensor]:
+        """For each item, the rows of all its sequences; and the LM loss."""
+        rows, lm_loss = self.read([sequence for encoded in batch for sequence in encoded.sequences], lm=lm)
+        remaining = iter(rows)
+        return [torch.cat(list(islice(remaining, len(e.sequences)))).float() for e in batch], lm_loss
 
     @abstractmethod
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:

@@ -4,7 +4,7 @@ import string
 
 from reread import limits
 from reread.errors import RereadError
-from reread.model.layout import Frame, Layout, join
+from reread.model.layout import Frame, PassageLayout, join
 from reread.model.tokenizer import Tokenizer
 from reread.question import Question
 from reread.strategies.back_and_forth import is_backward
@@ -29,7 +29,7 @@ def option_labels(tokenizer: Tokenizer) -> dict[int, str]:
     return labels
 
 
-class PromptLayout(Layout):
+class PromptLayout(PassageLayout):
     """An order arranges the blocks of the prompt, and a backward one also reverses the options."""
 
     def frames(self, question: Question) -> list[Frame]:

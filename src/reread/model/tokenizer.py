@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import tokenizers
 
 from reread.errors import RereadError
+from reread.files import fingerprint
 from reread.text.sentences import Sentence
 from reread.text.symbols import spell
 from reread.text.words import Word
@@ -37,6 +39,15 @@ class Tokenizer:
         self.encode = lru_cache(maxsize=1024)(self._encode)
         self.sentence = lru_cache(maxsize=8192)(self._sentence)
         self._respell = lru_cache(maxsize=4096)(self._respelling)
+
+    @property
+    def digest(self) -> str:
+        return fingerprint(self._backend.to_str())
+
+    def lines(self, texts: Sequence[str]) -> list[list[int]]:
+        """The ids of each text and of a line break after it, as a language model is trained on them."""
+        encodings = self._backend.encode_batch_fast([f"{t}\n" for t in texts], add_special_tokens=False)
+        return [encoding.ids for encoding in encodings]
 
     def _encode(self, text: str) -> list[int]:
         """The ids of a text that follows a space."""

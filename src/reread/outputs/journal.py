@@ -1,22 +1,22 @@
 """Answers written down as they come, so that an interrupted run can be continued."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from reread.errors import RereadError
 from reread.files import read_manifest, write_json
-from reread.question import Answer, Evidence
 
 FORMAT_VERSION = 1
 
 
 class Journal:
-    """A JSON Lines output is its own journal. A spreadsheet has one beside it until it is whole."""
+    """Answers in JSON Lines are their own journal. Any other output has one beside it until it is whole."""
 
-    def __init__(self, output: Path, request: str, *, is_jsonl: bool) -> None:
+    def __init__(self, output: Path, request: str, *, is_output: bool) -> None:
         self.output, self.request = output, request
-        self.path = output if is_jsonl else output.with_name(f"{output.name}.partial.jsonl")
+        self.path = output if is_output else output.with_name(f"{output.name}.partial.jsonl")
         self.marker = output.with_name(f"{output.name}.unfinished")
 
     def open(self, *, resume: bool, overwrite: bool) -> int:
@@ -36,18 +36,14 @@ class Journal:
         write_json(self.marker, {"format_version": FORMAT_VERSION, "request": self.request})
         return 0
 
-    def extend(self, answers: Iterable[Answer]) -> None:
+    def extend(self, records: Iterable[Mapping[str, Any]]) -> None:
         with self.path.open("a", encoding="utf-8", newline="\n") as file:
-            for answer in answers:
-                print(json.dumps(answer.to_record(), ensure_ascii=False), file=file, flush=True)
+            for record in records:
+                print(json.dumps(record, ensure_ascii=False), file=file, flush=True)
 
-    def answers(self) -> Iterator[Answer]:
+    def records(self) -> Iterator[dict[str, Any]]:
         with self.path.open("rb") as file:
-            for record in map(json.loads, file):
-                lists = {name: tuple(value) for name, value in record.items() if isinstance(value, list)}
-                yield Answer(
-                    **record | lists | {"evidence": tuple(Evidence(**e) for e in record["evidence"])}
-                )
+            yield from map(json.loads, file)
 
     def close(self) -> None:
         self.marker.unlink()

@@ -1,135 +1,104 @@
-"""Questions and answers as CSV, TSV or xlsx, beside the user's own columns. Text stays text."""
+"""Questions, examples and answers as tables, beside the user's own columns."""
 
-import csv
-import re
 import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from reread.errors import RereadError
-from reread.files import atomic_file
+from reread.example import Example, Prediction
 from reread.formats.records import to_row
 from reread.formats.tables import exported
+from reread.outputs.grid import Cell, write_rows
 from reread.question import Answer, Question
+from reread.text.labels import shown
 
 _XLSX_CELL = 32_767  # characters; a longer cell would be cut without a word
-_ANSWER_COLUMNS = (
-    "choice",
-    "choice_text",
-    "probability",
-    "matches_key",
-    "probabilities",
-    "evidence",
-    "warnings",
-)
-
-Cell = str | int | float
 
 
-def write_questions(path: Path, questions: Sequence[Question]) -> None:
-    check_fits(path, questions, exact=True)
-    rows = [
-        row | {exported.FORMAT_COLUMN: exported.stamp(exact=True)} for row in _question_rows(questions, True)
-    ]
-    _write(path, list(rows[0]), rows)
+def write_questions(path: Path, items: Sequence[Any]) -> None:
+    check_fits(path, items, exact=True)
+    rows = [row | {exported.FORMAT_COLUMN: exported.stamp(exact=True)} for row in _rows(items, True)]
+    write_rows(path, list(rows[0]), rows)
 
 
-def write_answers(path: Path, questions: Sequence[Question], answers: Iterable[Answer]) -> None:
-    exact = not _has_own_columns(questions)
-    own = list(_question_rows(questions, exact))
-    names = [*dict.fromkeys(chain.from_iterable(own)), *(f"reread_{name}" for name in _ANSWER_COLUMNS)]
+def write_answers(path: Path, items: Sequence[Any], answers: Iterable[Any]) -> None:
+    cells = answer_cells if isinstance(items[0], Question) else _prediction_cells
+    write_beside(path, items, (cells(item, answer) for item, answer in zip(items, answers, strict=True)))
+
+
+def write_beside(path: Path, items: Sequence[Any], results: Iterator[Mapping[str, Cell]]) -> None:
+    """A row for each item, with its result in columns whose names start with `reread_`."""
+    exact = not _has_own_columns(items)
+    own, first = list(_rows(items, exact)), next(results)
+    names = [*dict.fromkeys(chain.from_iterable(own)), *(f"reread_{name}" for name in first)]
     stamp = {exported.FORMAT_COLUMN: exported.stamp(exact=exact)}
-    rows = (row | _answer_cells(q, a) | stamp for row, q, a in zip(own, questions, answers, strict=True))
-    _write(path, [*names, exported.FORMAT_COLUMN], rows)
+    added = ({f"reread_{name}": cell for name, cell in result.items()} for result in chain([first], results))
+    write_rows(path, [*names, *stamp], (row | more | stamp for row, more in zip(own, added, strict=True)))
 
 
-def check_fits(path: Path, questions: Sequence[Question], *, exact: bool = False) -> None:
+def check_fits(path: Path, items: Sequence[Any], *, exact: bool = False) -> None:
     if path.suffix.lower() != ".xlsx":
         return
-    for question, row in zip(
-        questions, _question_rows(questions, exact or not _has_own_columns(questions)), strict=True
-    ):
+    for item, row in zip(items, _rows(items, exact or not _has_own_columns(items)), strict=True):
         if any(len(str(cell)) > _XLSX_CELL for cell in row.values()):
             raise RereadError(
-                f"{question.name} has a text over the {_XLSX_CELL:,} characters of an xlsx cell. "
+                f"{item.name} has a text over the {_XLSX_CELL:,} characters of an xlsx cell. "
                 "Write .csv or .jsonl."
             )
 
 
 def letters(question: Question) -> str:
     """The letters that the user's file gives to the options."""
-    return question.meta.get("letters") or string.ascii_uppercase
+    own = question.meta.get("letters")
+    return own if isinstance(own, str) and len(own) >= len(question.options) else string.ascii_uppercase
 
 
-def _has_own_columns(questions: Sequence[Question]) -> bool:
-    return all(isinstance(question.meta.get("columns"), dict) for question in questions)
-
-
-def _question_rows(questions: Sequence[Question], exact: bool) -> Iterator[dict[str, Cell]]:
-    width = max(len(question.options) for question in questions)
-    for question in questions:
-        if exact:
-            yield {**to_row(question, width)}
-        else:
-            place = {
-                f"reread_{name}": question.meta[name] for name in ("sheet", "row") if name in question.meta
-            }
-            yield question.meta["columns"] | place
-
-
-def _answer_cells(question: Question, answer: Answer) -> dict[str, Cell]:
+def answer_cells(question: Question, answer: Answer) -> dict[str, Cell]:
     labels = letters(question)
-    shown = dict.fromkeys(
+    evidence = dict.fromkeys(
         item.text + (f" [{item.source}]" if item.source else "")
         for item in answer.evidence
         if item.option in answer.chosen
     )
-    cells: tuple[Cell, ...] = (
-        ",".join(labels[index] for index in answer.chosen),
-        " | ".join(question.options[index] for index in answer.chosen),
-        round(min(answer.probabilities[index] for index in answer.chosen), 4) if answer.chosen else "",
-        "" if question.correct is None else "yes" if tuple(question.correct) == answer.chosen else "no",
-        " ".join(f"{label}={value:.3f}" for label, value in zip(labels, answer.probabilities, strict=False)),
-        "\n".join(shown),
-        "; ".join(answer.warnings),
-    )
-    return {f"reread_{name}": cell for name, cell in zip(_ANSWER_COLUMNS, cells, strict=True)}
+    least = min((answer.probabilities[index] for index in answer.chosen), default=None)
+    matches = tuple(question.correct or ()) == answer.chosen
+    return {
+        "choice": ",".join(labels[index] for index in answer.chosen),
+        "choice_text": " | ".join(question.options[index] for index in answer.chosen),
+        "probability": "" if least is None else round(least, 4),
+        "matches_key": "" if question.correct is None else "yes" if matches else "no",
+        "probabilities": _listed(zip(labels, answer.probabilities, strict=False)),
+        "evidence": "\n".join(evidence),
+        "warnings": "; ".join(answer.warnings),
+    }
 
 
-def _write(path: Path, names: Sequence[str], rows: Iterable[dict[str, Cell]]) -> None:
-    grid: Iterable[Sequence[Cell]] = chain([names], ([row.get(name, "") for name in names] for row in rows))
-    with atomic_file(path) as scratch:
-        if path.suffix.lower() == ".xlsx":
-            _write_xlsx(scratch, grid)
-            return
-        with scratch.open(
-            "w", encoding="utf-8-sig", newline=""
-        ) as file:  # without the BOM, Excel garbles UTF-8
-            writer = csv.writer(
-                file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", quoting=csv.QUOTE_ALL
-            )
-            writer.writerows([exported.escape(str(cell)) for cell in row] for row in grid)
+def _prediction_cells(_: Example, prediction: Prediction) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {"label": prediction.label}
+    if chances := prediction.probabilities:
+        cells |= {"probability": round(max(chances.values()), 4), "probabilities": _listed(chances.items())}
+    return cells | {"warnings": "; ".join(prediction.warnings)}
 
 
-def _write_xlsx(path: Path, grid: Iterable[Sequence[Cell]]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
+def _listed(probabilities: Iterable[tuple[str, float]]) -> str:
+    return " ".join(f"{label}={value:.3f}" for label, value in probabilities)
 
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("reread")
-    sheet.freeze_panes = "A2"
 
-    def cell(value: Cell) -> object:
-        if not isinstance(value, str) or not value:
-            return value if value != "" else None
-        text = WriteOnlyCell(
-            sheet, re.sub(r"[\x00-\x08\x0b-\x1f]", lambda match: f"_x{ord(match[0]):04X}_", value)
-        )
-        text.data_type = "s"  # or a leading = would make it a formula
-        text.quotePrefix = exported.escape(value) != value  # and it stays text when someone edits it
-        return text
+def _has_own_columns(items: Sequence[Any]) -> bool:
+    return all(isinstance(item.meta.get("columns"), dict) for item in items)
 
-    for row in grid:
-        sheet.append([cell(value) for value in row])
-    book.save(path)
+
+def _rows(items: Sequence[Any], exact: bool) -> Iterator[dict[str, Cell]]:
+    width = max((len(item.options) for item in items if isinstance(item, Question)), default=0)
+    for item in items:
+        if not exact:
+            place = {f"reread_{name}": item.meta[name] for name in ("sheet", "row") if name in item.meta}
+            yield item.meta["columns"] | place
+        elif isinstance(item, Question):
+            yield {**to_row(item, width)}
+        else:
+            second = {} if item.second is None else {"second": item.second}
+            label = "" if item.label is None else shown(item.label)
+            yield {"id": item.id, "text": item.text, **second, "label": label, "group": item.group or ""}

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from textwrap import shorten
 from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
+from reread.example import Example, Prediction
 from reread.outputs.spreadsheet import letters
 from reread.question import Answer, Evidence, Question
 from reread.strategies.highlighting import Mark, highlight, wanted_words
@@ -38,13 +40,27 @@ def score_lines(record: Mapping[str, Any]) -> str:
     return "\n".join([_scores(record), *lines])
 
 
+def prediction_line(example: Example, prediction: Prediction, *, with_id: bool) -> str:
+    label = prediction.label
+    said = f"{label} ({prediction.probabilities[label]:.0%})" if isinstance(label, str) else f"{label:.3g}"
+    texts = " | ".join(filter(None, (example.text, example.second)))
+    return _printable(f"{example.id}: {said}: {shorten(texts, 80)}" if with_id else said)
+
+
 def _scores(record: Mapping[str, Any]) -> str:
     low, high = record["interval"]
-    name = f"F1m {record['f1m']:.6f}  F1a {record['f1a']:.6f}  EM0" if "f1a" in record else "accuracy"
-    digits = 6 if "f1a" in record else 3
-    return (
-        f"{name} {record['accuracy']:.{digits}f}  (95% interval {low:.3f} to {high:.3f}, n = {record['n']})"
-    )
+    noise = f"(95% interval {low:.3f} to {high:.3f}, n = {record['n']})"
+    if "pearson" in record:
+        return f"Pearson {record['pearson']:.3f}  {noise}  RMSE {record['rmse']:.3f}"
+    if "f1a" in record:
+        return f"F1m {record['f1m']:.6f}  F1a {record['f1a']:.6f}  EM0 {record['accuracy']:.6f}  {noise}"
+    line = f"accuracy {record['accuracy']:.3f}  {noise}"
+    if "matthews" in record:
+        f1 = "mean F1" if record["f1_of"] is None else f"F1 of {record['f1_of']!r}"
+        line += (
+            f"  {f1} {record['f1']:.3f}  Matthews {record['matthews']:.3f}  majority {record['majority']:.3f}"
+        )
+    return line
 
 
 def _highlighted(question: Question, evidence: Evidence, console: Console) -> Iterator[Text]:

@@ -14,6 +14,7 @@ LONGEST = 600
 
 _LINE = re.compile(r"[^\r\n]+")
 _STARTS_TURN_OR_ITEM = re.compile(r"\s*(?:[-*•]\s|\d+[.)]\s|[A-Z][\w ]{0,20}:)")
+_LINE_ENDS = ("\n", "\r\n", "\r")
 _WRAPPED_WIDTH = 50
 
 
@@ -52,7 +53,9 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
     """Runs of lines. A line break ends a sentence unless it only wraps one."""
     start, previous = 0, None
     for line in _LINE.finditer(text):
-        if previous and not _wraps(previous[0], text[previous.end() : line.start()], line[0]):
+        if previous and not (
+            text[previous.end() : line.start()] in _LINE_ENDS and wraps(previous[0], line[0])
+        ):
             yield start, previous.end()
             start = line.start()
         previous = line
@@ -60,8 +63,9 @@ def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
         yield start, previous.end()
 
 
-def _wraps(before: str, gap: str, after: str) -> bool:
-    if gap not in ("\n", "\r\n", "\r") or not after.strip() or _STARTS_TURN_OR_ITEM.match(after):
+def wraps(before: str, after: str) -> bool:
+    """Whether the break between two lines is there only for their width."""
+    if not after.strip() or _STARTS_TURN_OR_ITEM.match(after):
         return False
     return after.lstrip()[0].islower() or len(before) >= _WRAPPED_WIDTH
 

@@ -1,6 +1,6 @@
 """Training: `train` is the way in."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,21 +9,11 @@ from reread.errors import RereadError
 from reread.evidence.corpus import open_corpus
 from reread.files import StrPath
 from reread.formats import Data, read_passages
-from reread.formats.options import ReadOptions
 from reread.model.processes import Processes
 from reread.reader import Reader, load
-from reread.settings import (
-    DEFAULT_BACKBONE,
-    DevSet,
-    Ensemble,
-    Learning,
-    Machine,
-    Practice,
-    Reading,
-    parse_strategies,
-)
+from reread.settings import MULTIPLE_CHOICE, Ensemble, Machine, parse_strategies
 from reread.training import stages
-from reread.training.plan import Recipe, check_names
+from reread.training.plan import SETTING_GROUPS, Recipe, check_names, check_values, default_backbone
 from reread.training.recipes import read_recipe
 from reread.training.run import Run
 
@@ -42,17 +32,15 @@ def train(
     quiet: bool = False,
     **settings: Any,
 ) -> Reader:
-    """Train a reader on keyed questions, or by a TOML recipe; save it in `out` and return it.
+    """Train a reader on keyed questions or labelled examples, or by a recipe; save it in `out` and return it.
 
     `backbone` is a hub name, a model's folder or a saved reader. `strategies` is some of "sa,hl,bf", or
     "none"; the default is highlighting. Without `dev`, some passages are held out. `settings` are the
-    other flags of `reread train`, such as `epochs`, `focus`, `minutes` and `seed`: see docs/training.md.
+    other flags of `reread train`, such as `task`, `epochs`, `minutes` and `seed`: see docs/training.md.
     """
     settings = {name: value for name, value in settings.items() if value is not None}
-    groups = (Reading, Learning, Practice, DevSet, Ensemble, Machine, ReadOptions)
-    check_names(settings, [name for group in groups for name in group.names()])
-    for group in groups:
-        group().updated(settings)  # so that a wrong value is found before anything slow is done
+    check_names(settings, [name for group in SETTING_GROUPS for name in group.names()])
+    check_values(settings)
     machine = Machine().updated(settings)
     is_recipe = isinstance(data, str | Path) and Path(data).suffix.lower() == ".toml"
     saved.check_destination(Path(out), overwrite=overwrite or resume or is_recipe)
@@ -84,15 +72,29 @@ def _recipe(
 ) -> Recipe:
     """The recipe that a plain call stands for: practice, if asked for, and then the task."""
     chosen = None if strategies is None else parse_strategies(strategies)
+    settings = {"task": saved.describe(str(backbone)).task.name if backbone else MULTIPLE_CHOICE, **settings}
+    others = {"strategies": chosen, "corpus": corpus, "practice_text": practice_text}
+    _check_fits_task(settings["task"], {**settings, **others})
     ensemble = Ensemble().updated(settings)
     stage = stages.task_stage(
         "train", data, dev, settings, ensemble.seed, open_corpus(corpus) if corpus else None
     )
     warm_up = []
+    passages: Iterable[str]
     if practice_text is not None:
         source, passages = stages.source_name(practice_text), read_passages(practice_text)
     else:
-        source, passages = "the training passages", [question.passage for question in stage.questions]
+        source, passages = "the training passages", (question.passage for question in stage.items)
     if practice_text is not None or "sa" in (chosen or ()):
         warm_up = [stages.practice_stage("practice", source, passages, settings, ensemble.seed)]
-    return Recipe(str(backbone or DEFAULT_BACKBONE), [*warm_up, stage], chosen, settings, ensemble)
+    return Recipe(str(backbone or default_backbone([stage])), [*warm_up, stage], chosen, settings, ensemble)
+
+
+def _check_fits_task(task: str, given: Mapping[str, Any]) -> None:
+    if task == MULTIPLE_CHOICE:
+        unused, tasks = ["predict", "metric"], "classification, entailment and similarity (see --task)"
+    else:
+        unused = ["strategies", "corpus", "practice_text", "focus", "highlight", "order", "keys", "multiple"]
+        tasks = "multiple choice"
+    if name := next(filter(given.get, unused), None):
+        raise RereadError(f"--{name.replace('_', '-')} is for {tasks}.")

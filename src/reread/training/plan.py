@@ -10,12 +10,27 @@ from typing import Any
 from reread.errors import RereadError, unknown
 from reread.evidence.corpus import Corpus
 from reread.files import fingerprint
+from reread.formats.collection import sample
+from reread.formats.options import ReadOptions
 from reread.model.network import Network
-from reread.question import Question
 from reread.saved import Description
-from reread.settings import Ensemble, Learning, Reading
+from reread.settings import (
+    DEFAULT_BACKBONE,
+    DEFAULT_CAUSAL_BACKBONE,
+    DevSet,
+    Ensemble,
+    Goal,
+    Learning,
+    Machine,
+    Practice,
+    Reading,
+    Transfer,
+)
 from reread.strategies.back_and_forth import reverse
-from reread.training import data
+from reread.tasks import CHOICE, Task
+from reread.tasks.language import LANGUAGE
+
+SETTING_GROUPS = (Goal, Reading, Learning, Transfer, Practice, DevSet, Ensemble, Machine, ReadOptions)
 
 # Past this many parameters, gradients and Adam's two moments no longer fit beside them in a laptop.
 _FULL_TUNING_LIMIT = 200_000_000
@@ -25,24 +40,24 @@ _FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
     "encoder": {"focus": 64},
     "encoder-decoder": {"epochs": 1, "embedding_dropout": 0},
 }
+_LABEL_DEFAULTS = {"epochs": 3, "batch": 16, "new_rate": 5e-4}
+_LANGUAGE_DEFAULTS = {"epochs": 1, "decay": "cosine", "evaluations": 4}
 
 
 @dataclass(frozen=True)
 class Stage:
     name: str
-    source: str  # where its questions came from, for the model card
-    questions: Sequence[Question]
-    dev: Sequence[Question] = ()  # with none, the stage ends on its last weights
+    source: str  # where its items came from, for the model card
+    items: Sequence[Any]
+    dev: Sequence[Any] = ()  # with none, the stage ends on its last weights
     settings: Mapping[str, Any] = field(default_factory=dict)
     corpus: Corpus | None = None
+    task: Task = CHOICE
 
     @cached_property
     def digest(self) -> str:
-        digests = [
-            fingerprint(q.passage, q.question, q.options, q.correct, q.multiple) for q in self.questions
-        ]
-        dev = [fingerprint(q.id, q.passage, q.question, q.options, q.correct, q.multiple) for q in self.dev]
-        return fingerprint(digests, dev, self.corpus and self.corpus.digest)
+        data = [self.task.digest(items) for items in (self.items, self.dev)]
+        return fingerprint(data, self.task.to_record(), self.task.metric, self.corpus and self.corpus.digest)
 
 
 @dataclass(frozen=True)
@@ -66,32 +81,43 @@ class Job:
     reading: Reading
     learning: Learning
     seed: int
+    transfer: Transfer = field(default_factory=Transfer)
     share: float = 1.0  # of the steps, under a time budget
     dev_size: int | None = None
 
     @property
     def epoch_steps(self) -> int:
-        return math.ceil(len(self.stage.questions) / self.learning.batch)
+        return math.ceil(len(self.stage.items) / self.learning.batch)
 
     @property
     def steps(self) -> int:
-        return max(1, round(self.epoch_steps * self.learning.epochs * self.share))
+        return max(1, round((self.learning.steps or self.epoch_steps * self.learning.epochs) * self.share))
+
+    @property
+    def warmup_steps(self) -> int:
+        steps = self.learning.warmup_steps * self.share or self.learning.warmup * self.steps
+        return min(max(1, round(steps)), self.steps)
 
     @property
     def evaluations(self) -> int:
-        return math.ceil(self.steps / self.epoch_steps) if self.dev else 0
+        return math.ceil(self.steps / self._steps_between_evaluations) if self.dev else 0
 
     @cached_property
-    def dev(self) -> Sequence[Question]:
-        return data.sample(self.stage.dev, self.dev_size) if self.dev_size else self.stage.dev
+    def dev(self) -> Sequence[Any]:
+        return sample(self.stage.dev, self.dev_size) if self.dev_size else self.stage.dev
 
     def evaluates_at(self, step: int) -> bool:
-        return bool(self.dev) and (step == self.steps or step % self.epoch_steps == 0)
+        return bool(self.dev) and (step == self.steps or step % self._steps_between_evaluations == 0)
+
+    @property
+    def _steps_between_evaluations(self) -> int:
+        return math.ceil(self.steps / times) if (times := self.learning.evaluations) else self.epoch_steps
 
     def record(self) -> dict[str, Any]:
         """All that decides the weights that the job ends with, given those that it starts from."""
         record = {"data digest": self.stage.digest, "steps": self.steps, "dev size": len(self.dev)}
-        return {"seed": self.seed, **asdict(self.reading), **asdict(self.learning), **record}
+        settings = asdict(self.reading) | asdict(self.learning) | asdict(self.transfer)
+        return {"task": self.stage.task.name, "seed": self.seed, **settings, **record}
 
 
 @dataclass(frozen=True)
@@ -121,21 +147,38 @@ def check_names(settings: Mapping[str, Any], known: Sequence[str]) -> None:
             raise unknown("setting", name, known)
 
 
+def check_values(settings: Mapping[str, Any]) -> None:
+    """So that a wrong value is found before anything slow is done."""
+    for group in SETTING_GROUPS:
+        group().updated(settings)
+
+
+def default_backbone(stages: Sequence[Stage]) -> str:
+    return DEFAULT_BACKBONE if stages[-1].task == CHOICE else DEFAULT_CAUSAL_BACKBONE
+
+
 def courses(recipe: Recipe, start: Description, network: Network) -> list[Course]:
     """Settle each member's jobs. `network` is one of those that training starts from."""
     result = []
     for number, own in enumerate(_members(recipe, start)):
         same_order = [member for member in start.members if member[1].order == own["order"]] or start.members
         place, reading = same_order[number % len(same_order)]
-        inherited = asdict(reading) if network.trained else {}
-        jobs = []
+        inherited = asdict(reading) if network.trained and start.task == CHOICE else {}
+        jobs: list[Job] = []
         for stage in recipe.stages:
             given = {**recipe.settings, **own, **stage.settings}
-            values = _defaults(network, given) | inherited | _highlighting(recipe, inherited) | given
-            learning = Learning().updated(values)
+            transfer = Transfer() if jobs else Transfer().updated(given)
+            values = (
+                _defaults(network, stage.task, given) | inherited | _highlighting(recipe, inherited) | given
+            )
+            how, learning = Reading().updated(values), Learning().updated(values)
             if learning.lm_weight and network.family != "causal":
                 raise RereadError(f"lm_weight needs a causal backbone, and this one is an {network.family}.")
-            jobs.append(Job(number, stage, Reading().updated(values), learning, own["seed"]))
+            if stage.task != CHOICE:
+                how = Reading(window=how.window)
+            if stage.task == LANGUAGE:
+                learning = replace(learning, lm_weight=0.0)
+            jobs.append(Job(number, stage, how, learning, own["seed"], transfer))
         result.append(Course(place, jobs))
     return result
 
@@ -162,6 +205,13 @@ def _highlighting(recipe: Recipe, inherited: Mapping[str, Any]) -> dict[str, str
     return {"highlight": "separate"} if inherited.get("highlight", "none") == "none" else {}
 
 
-def _defaults(network: Network, given: Mapping[str, Any]) -> dict[str, Any]:
-    large = sum(parameter.numel() for parameter in network.parameters()) > _FULL_TUNING_LIMIT
-    return _FAMILY_DEFAULTS[network.family] | (_LORA if given.get("lora", large) else {})
+def _defaults(network: Network, task: Task, given: Mapping[str, Any]) -> dict[str, Any]:
+    values = _FAMILY_DEFAULTS[network.family]
+    if task == LANGUAGE:
+        values = _LANGUAGE_DEFAULTS
+    elif task != CHOICE:
+        values = _LABEL_DEFAULTS | {"lm_weight": 0.5 if network.family == "causal" else 0.0}
+    transfer = Transfer().updated(given)
+    # Weights that start at random have to be trained themselves: adapters beside them would not do.
+    large = transfer.is_whole and sum(p.numel() for p in network.parameters()) > _FULL_TUNING_LIMIT
+    return values | (_LORA if given.get("lora", large) else {}) | {"freeze_embeddings": transfer.pretrained}

@@ -10,13 +10,23 @@ from typing import Any
 
 from reread.errors import RereadError, check_version, excerpt
 from reread.evidence.corpus import open_corpus
-from reread.files import StrPath
+from reread.files import StrPath, cache_folder
 from reread.formats import read_passages
 from reread.formats.options import ReadOptions
 from reread.formats.sources import read_text
-from reread.settings import DEFAULT_BACKBONE, DevSet, Ensemble, Learning, Practice, Reading, parse_strategies
+from reread.settings import (
+    DEFAULT_CAUSAL_BACKBONE,
+    DevSet,
+    Ensemble,
+    Goal,
+    Learning,
+    Practice,
+    Reading,
+    Transfer,
+    parse_strategies,
+)
 from reread.training import stages
-from reread.training.plan import Recipe, Stage, check_names
+from reread.training.plan import Recipe, Stage, check_names, check_values, default_backbone
 
 FORMAT_VERSION = 1
 
@@ -28,12 +38,16 @@ _TOP = [
     "stage",
     "member",
     *Ensemble.names(),
+    *Goal.names(),
+    *Transfer.names(),
     *_MODEL,
     *Practice.names(),
 ]
 _MEMBER = ["seed", *_MODEL]
-_TASK = ["name", "data", "dev", "corpus", *DevSet.names(), *ReadOptions.names(), *_MODEL]
+_TASK = ["name", "data", "dev", "corpus", *Goal.names(), *DevSet.names(), *ReadOptions.names(), *_MODEL]
 _PRACTICE = ["name", "practice", *ReadOptions.names(), *Practice.names(), *_MODEL]
+_TEXT = ["name", "text", "hold_out", "window", *Learning.names()]
+_KINDS = {"data": _TASK, "practice": _PRACTICE, "text": _TEXT}
 
 
 def read_recipe(
@@ -56,10 +70,16 @@ def read_recipe(
                 _check(member, _MEMBER)
         for number, stage in enumerate(written, 1):  # all of them, before the first one's data is read
             with _within(f"stage {number}"):
-                if ("data" in stage) == ("practice" in stage):
-                    check_names(stage, [*_TASK, *_PRACTICE])
-                    raise RereadError("A stage has either `data` or `practice`.")
-                _check(stage, _TASK if "data" in stage else _PRACTICE)
+                if len(kinds := _KINDS.keys() & stage.keys()) != 1:
+                    check_names(stage, [*_TASK, *_PRACTICE, *_TEXT])
+                    raise RereadError("A stage has one of `data`, `practice` and `text`.")
+                _check(stage, _KINDS[kinds.pop()])
+        if "text" in written[-1]:
+            raise RereadError("The last stage has to train a reader. For text alone, use `reread pretrain`.")
+        if not backbone and "backbone" in top:
+            backbone = _local_or_named(str(top["backbone"]), path.parent)
+        if not backbone and any("text" in stage for stage in written):
+            backbone = DEFAULT_CAUSAL_BACKBONE
         named = strategies if strategies is not None else top.get("strategies")
         chosen = None if named is None else parse_strategies(named)
         if "sa" in (chosen or ()) and not any("practice" in stage for stage in written):
@@ -71,14 +91,26 @@ def read_recipe(
                 stage["corpus"] = str(Path(corpus).resolve())
             with _within(f"stage {number}"):
                 built.append(
-                    _stage({"name": f"stage {number}", **stage}, top, overrides, ensemble.seed, path.parent)
+                    _stage(
+                        {"name": f"stage {number}", **stage},
+                        top,
+                        overrides,
+                        ensemble.seed,
+                        path.parent,
+                        str(backbone),
+                    )
                 )
-    start = str(backbone or _local_or_named(str(top.get("backbone", DEFAULT_BACKBONE)), path.parent))
+    start = str(backbone or default_backbone(built))
     return Recipe(start, built, chosen, top | dict(overrides), ensemble, members)
 
 
 def _stage(
-    own: dict[str, Any], top: Mapping[str, Any], overrides: Mapping[str, Any], seed: int, home: Path
+    own: dict[str, Any],
+    top: Mapping[str, Any],
+    overrides: Mapping[str, Any],
+    seed: int,
+    home: Path,
+    backbone: str,
 ) -> Stage:
     given = {**top, **own, **overrides}
     if "practice" in own:
@@ -88,6 +120,10 @@ def _stage(
         passages = [p for split in splits for p in read_passages(text, replace(options, split=split))]
         stage = stages.practice_stage(
             own["name"], stages.source_name(text, options.split), passages, given, seed
+        )
+    elif "text" in own:
+        stage = stages.text_stage(
+            own["name"], _path(own["text"], home), backbone, given, cache_folder() / "tokens"
         )
     else:
         dev = _path(own["dev"], home) if "dev" in own else None
@@ -107,8 +143,7 @@ def _parse(path: Path) -> dict[str, Any]:
 
 def _check(table: Mapping[str, Any], known: Sequence[str]) -> None:
     check_names(table, known)
-    for group in (Reading, Learning, Practice, DevSet, Ensemble, ReadOptions):
-        group().updated(table)
+    check_values(table)
 
 
 def _tables(top: Mapping[str, Any], name: str) -> list[dict[str, Any]]:

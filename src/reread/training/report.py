@@ -1,7 +1,7 @@
 """What a run came to, in words for its user and as a record for the model card."""
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -9,48 +9,42 @@ from typing import Any
 
 import torch
 
-from reread.choosing import choose
-from reread.evaluation.metrics import headline, marks, score
-from reread.evaluation.statistics import mcnemar
-from reread.question import Question
+from reread.evaluation.statistics import mcnemar, p_value
+from reread.tasks.base import Logits, Task
 from reread.training.plan import Job
 
-Logits = Sequence[Sequence[float]]
 
-
-def compare(dev: Sequence[Question], before: Logits | None, after: Logits) -> dict[str, Any]:
+def compare(task: Task, dev: Sequence[Any], before: Logits | None, after: Logits) -> dict[str, Any]:
     """Dev scores before and after, and whether the start is to be kept."""
     if not dev:
         return {
             "keep_start": False,
             "summary": "There is no dev data, so the last weights are kept unscored.",
         }
-    chosen = list(map(choose, dev, after))
-    record = score(dev, chosen)
-    name, value = headline(record)
+    record = task.judge(dev, after)
+    end = task.headline(record)
     if before is None:
-        summary = f"Dev {name}: {value:.3f} after training (n = {len(dev)}). Untrained, it could not answer."
+        summary = f"Dev {end.name}: {end.value:.3f} after training (n = {len(dev)})."
         return {"keep_start": False, "after": record, "summary": summary}
-    chosen_before = list(map(choose, dev, before))
-    record_before = score(dev, chosen_before)
-    _, start = headline(record_before)
-    p = mcnemar(marks(dev, chosen_before), marks(dev, chosen))
-    summary = f"Dev {name}: {start:.3f} before, {value:.3f} after (n = {len(dev)}). "
-    if value < start:
-        summary += "Training did not help, so the reader that it started from is kept."
-    else:
-        shown = "p < 0.001" if p < 0.001 else f"p = {p:.2g}"
-        summary += f"The gain is {'within' if p >= 0.05 else 'beyond'} noise (paired test, {shown})."
-    return {"keep_start": value < start, "before": record_before, "after": record, "summary": summary}
+    record_before = task.judge(dev, before)
+    start = task.headline(record_before)
+    summary = f"Dev {end.name}: {start.value:.3f} before, {end.value:.3f} after (n = {len(dev)})."
+    if keep_start := end.merit < start.merit:
+        summary += " Training did not help, so the model that it started from is kept."
+    elif marks := task.marks(dev, after):
+        p = mcnemar(task.marks(dev, before) or (), marks)
+        summary += f" The gain is {'within' if p >= 0.05 else 'beyond'} noise (paired test, {p_value(p)})."
+    return {"keep_start": keep_start, "before": record_before, "after": record, "summary": summary}
 
 
-def stage_record(job: Job, best_step: int) -> dict[str, Any]:
+def stage_record(job: Job, result: Mapping[str, Any]) -> dict[str, Any]:
     head = {"member": job.member + 1, "stage": job.stage.name, "data": job.stage.source}
     corpus = {"corpus": job.stage.corpus.name} if job.stage.corpus else {}
-    return head | corpus | {"questions": len(job.stage.questions), **job.record(), "step kept": best_step}
+    size = {f"{job.stage.task.noun}s": len(job.stage.items)}
+    return head | corpus | size | job.record() | {"step kept": result["step"], "curve": result.get("curve")}
 
 
-def circumstances(backbone: str, device: torch.device, processes: int) -> dict[str, str]:
+def circumstances(backbone: str, device: torch.device, processes: int) -> dict[str, Any]:
     hardware = f"{platform.machine()} {device.type}, {torch.get_num_threads()} threads"
     if device.type == "cuda":
         hardware = torch.cuda.get_device_name(device)

@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,14 @@ from reread.errors import RereadError
 from reread.files import fingerprint
 from reread.model.loading import load_network, save_network
 from reread.model.member import Member
+from reread.model.network import Network
 from reread.model.processes import Processes
+from reread.model.transfer import check_depth
+from reread.passages import passage_digests
+from reread.settings import Reading
 from reread.strategies.back_and_forth import average_logits
+from reread.tasks.base import Logits
+from reread.tasks.language import LANGUAGE
 from reread.training import plan, report, timing
 from reread.training.loop import dev_logits, train_job
 from reread.training.workspace import Workspace
@@ -32,10 +39,13 @@ class Run:
         self.device = network.device
         self.courses = plan.courses(recipe, self.start, network)
         network.trained = True
-        for job in self.jobs:
+        for job in (job for job in self.jobs if job.stage.task != LANGUAGE):
+            network.set_task(job.stage.task)
             layout = network.layout(job.reading, job.stage.corpus)
-            for question in (*job.stage.questions, *job.stage.dev):
-                layout.check(question)
+            for item in (*job.stage.items, *job.stage.dev):
+                job.stage.task.check(item)
+                layout.check(item)
+        check_depth(network, self.jobs[0].transfer)
         self.request = fingerprint([course.result_keys() for course in self.courses], recipe.ensemble.minutes)
 
     @property
@@ -54,6 +64,24 @@ class Run:
         before = self._before(self._schedule(stored))
         results = [self._train(course) for course in self.courses]
         self.processes.on_main(lambda: self._save(before, results))
+
+    def check_destination(self, *, overwrite: bool) -> None:
+        saved.check_destination(self.out, overwrite=overwrite)
+
+    def evaluated(self, network: Network, step: int) -> None:
+        """Called each time that a job has scored its dev data."""
+
+    def write(self, members: Sequence[tuple[str, Reading]], record: dict[str, Any]) -> None:
+        result = replace(self.start, history=[*self.start.history, record])
+        if not record["keep_start"]:
+            seen = (item for stage in self.recipe.stages if stage.task != LANGUAGE for item in stage.items)
+            passages = self.start.passages | passage_digests(seen)
+            result = replace(result, members=members, passages=passages, task=self.jobs[-1].stage.task)
+        saved.write(
+            self.out,
+            result,
+            lambda place, folder: save_network(load_network(place, self.processes.machine), folder),
+        )
 
     def _is_finished(self) -> bool:
         try:
@@ -74,7 +102,7 @@ class Run:
                 )
             logger.warning(f"This changed: {changes}. Stages that depend on it are out of date.")
         continuing = same and (resume or self.rerunnable)
-        saved.check_destination(self.out, overwrite=overwrite or continuing)
+        self.check_destination(overwrite=overwrite or continuing)
         if stored and not (resume or self.rerunnable):
             if not overwrite:
                 raise RereadError(f"{self.out} holds an unfinished run. Pass --resume, or --overwrite.")
@@ -104,9 +132,8 @@ class Run:
         expected += 0 if self.workspace.result(self._start_key) else pace * len(self.jobs[-1].dev)
         for job in self.courses[0].jobs:
             dev = f", {len(job.dev):,} for dev" if job.dev else ""
-            progress.say(
-                f"{job.stage.name}: {len(job.stage.questions):,} questions{dev}, {job.steps:,} steps."
-            )
+            size = f"{len(job.stage.items):,} {job.stage.task.noun}s"
+            progress.say(f"{job.stage.name}: {size}{dev}, {job.steps:,} steps.")
         cut = f", cut to {share:.0%} of the steps to fit --minutes" if share < 1 else ""
         members = f" for {len(self.courses)} members" if len(self.courses) > 1 else ""
         expect = f"{'at most' if stored else 'about'} {progress.duration(expected)}"
@@ -120,12 +147,17 @@ class Run:
     def _starting_members(self) -> list[Member]:
         """The reader that training has to beat; empty if it cannot answer the last stage's dev questions."""
         last = self.jobs[-1]
+        task = last.stage.task
+        if task not in (self.start.task, LANGUAGE) or not self.jobs[0].transfer.is_whole:
+            return []
         networks = {place: load_network(place, self.processes.machine) for place in dict(self.start.members)}
+        for network in networks.values():
+            network.set_task(task)
         members = [Member(networks[place], how, last.stage.corpus) for place, how in self.start.members]
         unable = any(m.network.cannot_answer(m.reading, question) for m in members for question in last.dev)
         return [] if unable or not last.dev else members
 
-    def _before(self, start: Sequence[Member]) -> report.Logits | None:
+    def _before(self, start: Sequence[Member]) -> Logits | None:
         if not start:
             return None
         result = self.processes.on_main(lambda: self.workspace.result(self._start_key))
@@ -148,36 +180,30 @@ class Run:
 
     def _train_job(self, job: plan.Job, key: str, place: str, title: str) -> dict[str, Any]:
         network = load_network(place, self.processes.machine, job.seed)
-        result = train_job(network, job, self.workspace.folder / key, self.processes, title)
+        result = train_job(network, job, self.workspace.folder / key, self.processes, title, self.evaluated)
         result["window"] = network.layout(job.reading).reading.window
         self.processes.on_main(lambda: self.workspace.finish(key, result, network))
         return result
 
-    def _save(self, before: report.Logits | None, results: Sequence[Sequence[dict[str, Any]]]) -> None:
-        outcome = report.compare(self.jobs[-1].dev, before, _ensemble([own[-1]["logits"] for own in results]))
-        steps = [result["step"] for own in results for result in own]
-        record = report.circumstances(self.recipe.backbone, self.device, self.processes.count) | outcome
-        record |= {"request": self.request, "stages": list(map(report.stage_record, self.jobs, steps))}
-        members, passages = self.start.members, self.start.passages
-        if not outcome["keep_start"]:
-            members = [
-                (self.workspace.network(course.result_keys()[-1]), course.jobs[-1].reading.updated(own[-1]))
-                for course, own in zip(self.courses, results, strict=True)
-            ]
-            passages |= saved.passage_digests(q for stage in self.recipe.stages for q in stage.questions)
-        saved.write(
-            self.out,
-            saved.Description(members, [*self.start.history, record], passages),
-            lambda place, folder: save_network(load_network(place, self.processes.machine), folder),
-        )
+    def _save(self, before: Logits | None, results: Sequence[Sequence[dict[str, Any]]]) -> None:
+        last, after = self.jobs[-1], _ensemble([own[-1]["logits"] for own in results])
+        stages = map(report.stage_record, self.jobs, (result for own in results for result in own))
+        record = report.circumstances(self.recipe.backbone, self.device, self.processes.count)
+        record |= report.compare(last.stage.task, last.dev, before, after)
+        record |= {"request": self.request, "stages": list(stages)}
+        members = [
+            (self.workspace.network(course.result_keys()[-1]), course.jobs[-1].reading.updated(own[-1]))
+            for course, own in zip(self.courses, results, strict=True)
+        ]
+        self.write(self.start.members if record["keep_start"] else members, record)
         if self.rerunnable:
             self.workspace.keep_only([self._start_key, *self._result_keys])
         else:
             self.workspace.remove()
-        progress.say(f"Saved the reader in {self.out}.")
+        progress.say(f"Saved in {self.out}.")
 
 
-def _ensemble(by_member: Sequence[report.Logits]) -> list[list[float]]:
+def _ensemble(by_member: Sequence[Logits]) -> list[list[float]]:
     return [average_logits(readings) for readings in zip(*by_member, strict=True)]
 
 

@@ -1,19 +1,17 @@
 """One step of training: equation 1 on a batch, in as many pieces as memory needs."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import nn
 
 from reread.model.device import memory_advice, mixed_precision
 from reread.model.layout import Encoded
 from reread.model.member import Member
 from reread.model.network import Network
 from reread.model.processes import Processes
-from reread.question import Question
 from reread.settings import Learning
 
 _CPU_ACTIVATION_BYTES = 2 * 2**30
@@ -29,13 +27,13 @@ class Gradients:
         self.wrapped = processes.wrap(member.network)
         self.max_tokens = processes.machine.max_tokens or _tokens_that_fit(member.network)
 
-    def accumulate(self, batch: Sequence[Question]) -> float:
-        """Returns the mean loss of choosing, without the language model's."""
+    def accumulate(self, batch: Sequence[Any]) -> float:
+        """Returns the task's mean loss, without the auxiliary one."""
         own = self.processes.share(batch)
         # A process with no question of its own still has to take part in the exchange of gradients.
         weight = self.processes.count if own else 0
         pieces = self._pieces(own or batch[:1])
-        sequences = sum(len(question.options) for question in batch)
+        sequences = sum(map(self.network.task.sequences, batch))
         total = 0.0
         for piece in pieces:
             questions, encoded = zip(*piece, strict=True)
@@ -46,13 +44,13 @@ class Gradients:
             ):
                 with mixed_precision(self.network.device):
                     logits, lm_loss = self.wrapped(encoded, lm=self.lm_weight > 0)
-                loss = torch.stack(list(map(choice_loss, questions, logits))).sum() / len(batch)
+                loss = torch.stack(list(map(self.network.task.loss, questions, logits))).sum() / len(batch)
                 (weight * (loss + self.lm_weight * lm_loss / sequences)).backward()
             total += loss.item() if own else 0.0
         return sum(self.processes.gather([total]))
 
-    def _pieces(self, questions: Sequence[Question]) -> list[list[tuple[Question, Encoded]]]:
-        pieces: list[list[tuple[Question, Encoded]]] = []
+    def _pieces(self, questions: Sequence[Any]) -> list[list[tuple[Any, Encoded]]]:
+        pieces: list[list[tuple[Any, Encoded]]] = []
         for question in questions:
             encoded = self.member.layout.encode(question)
             if not pieces or self.network.cost([*(e for _, e in pieces[-1]), encoded]) > self.max_tokens:
@@ -76,18 +74,6 @@ class Gradients:
             yield
         finally:
             backbone.activation_checkpointing_disable()
-
-
-def choice_loss(question: Question, logits: Tensor) -> Tensor:
-    correct = list(question.correct or ())
-    if not question.multiple:
-        return -logits.log_softmax(0)[correct[0]]
-    targets = logits.new_tensor([index in correct for index in range(len(logits))])
-    return functional.binary_cross_entropy_with_logits(logits, targets)
-
-
-def chance_loss(batch: Sequence[Question]) -> float:
-    return sum(math.log(2 if question.multiple else len(question.options)) for question in batch) / len(batch)
 
 
 def clip(parameters: Sequence[nn.Parameter]) -> float:

@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from reread.model.loading import load_network
 from reread.model.member import Member
 from reread.model.network import Network
 from reread.model.processes import Processes
-from reread.question import Question
 from reread.training import data
 from reread.training.loop import Loop
 from reread.training.parameters import trainable
@@ -37,6 +37,7 @@ def measure(courses: Sequence[Course], processes: Processes) -> list[Pace]:
     paces = {}
     for jobs in zip(*(course.jobs for course in courses), strict=True):
         network = load_network(courses[0].start, processes.machine)  # a copy that the trial may spoil
+        network.set_task(jobs[0].stage.task)
         with trainable(network, jobs[0].learning) as parameters:
             loop = Loop(network, parameters, jobs[0], processes)
             batch = next(loop.batches)
@@ -51,7 +52,7 @@ def measure(courses: Sequence[Course], processes: Processes) -> list[Pace]:
     return processes.on_main(lambda: [paces[id(job)] for course in courses for job in course.jobs])
 
 
-def answering_pace(members: Sequence[Member], dev: Sequence[Question]) -> float:
+def answering_pace(members: Sequence[Member], dev: Sequence[Any]) -> float:
     """Seconds a question, for the reader that training starts from."""
     trial = dev[:4]
     return sum(_timed(member.read, trial) for member in members) / len(trial) if members else 0.0
@@ -85,13 +86,15 @@ def _typical_tokens(network: Network, job: Job) -> tuple[float, float]:
     """For a step, and for a dev question."""
     member = Member(network, job.reading, job.stage.corpus)
     together = network.shares_passages(job.reading)
-    batches = islice(data.batches(job.stage.questions, job.learning.batch, 0, together), _SAMPLED_BATCHES)
+    batches = islice(
+        data.batches(job.stage.task, job.stage.items, job.learning.batch, 0, together), _SAMPLED_BATCHES
+    )
     step = sum(_tokens(member, batch) for batch in batches) / _SAMPLED_BATCHES
     dev = job.dev[:32]
     return step, _tokens(member, dev) / len(dev) if dev else 0.0
 
 
-def _tokens(member: Member, questions: Sequence[Question]) -> int:
+def _tokens(member: Member, questions: Sequence[Any]) -> int:
     return member.network.cost([member.layout.encode(question) for question in questions])
 
 

@@ -17,6 +17,7 @@ _RESULT = "result.json"
 class Workspace:
     def __init__(self, out: Path) -> None:
         self.folder = out / WORKSPACE
+        self.inputs = self.folder / "inputs"  # what pre-training makes before its first step
 
     def plan(self) -> dict[str, Any] | None:
         return self._read(self.folder / "plan.json")

@@ -1,7 +1,7 @@
 """CSV and TSV. The `csv` module lets a stray quote swallow the rows after it, so cells are split here."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 from reread.formats.options import ReadOptions
@@ -14,11 +14,18 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 _HEAD = 200_000  # characters in which to look for the header
 
 
-def sheet(text: str, place: str, options: ReadOptions, problems: Problems) -> Sheet:
+def sheet(
+    text: str,
+    place: str,
+    options: ReadOptions,
+    problems: Problems,
+    likeness: Callable[..., int] = headers.likeness,
+) -> Sheet:
+    """The delimiter is the one that gives the row with the most `likeness` to a header."""
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]
     candidates = [
-        (headers.likeness(row.cells, options.columns), len(row.cells), delimiter)
+        (likeness(row.cells, options.columns), len(row.cells), delimiter)
         for delimiter in (hint[1] if hint else _DELIMITERS)
         for row in islice(split(text[:_HEAD], delimiter), headers.SEARCHED_ROWS)
     ]

@@ -57,8 +57,11 @@ class Table:
             level = logging.INFO if {"passage", "passage_id"} & self.columns.roles.keys() else logging.WARNING
             listed = ", ".join(map(excerpt, unused[:10]))
             logger.log(level, f"{place}: not read, but kept: {listed}. --column ROLE=NAME reads one.")
+        self.give_counts()
+
+    def give_counts(self) -> None:
         for notice, count in (+self.notices).items():
-            logger.warning(f"{place}: {count} {notice}.")
+            logger.warning(f"{self.sheet.place}: {count} {notice}.")
 
     @cached_property
     def _own_names(self) -> dict[int, str]:

@@ -1,0 +1,73 @@
+"""What reading questions and reading examples share: which data is meant, which part of it, and its ids."""
+
+import logging
+import random
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from reread.example import Example
+from reread.files import StrPath
+from reread.formats import splits
+from reread.formats.options import ReadOptions
+from reread.formats.sources import File, list_files
+from reread.question import Question
+
+logger = logging.getLogger(__name__)
+
+Data = StrPath | Iterable[Any]
+Item = TypeVar("Item", Question, Example)
+
+_SUFFIXES = ".json .jsonl .ndjson .csv .tsv .txt .xlsx .xlsm .xls .xml .parquet .arrow".split()
+_BOOKKEEPING = {"state.json", "dataset_info.json", "dataset_dict.json"}  # of `datasets.save_to_disk`
+
+
+def is_data(file: File) -> bool:
+    return file.suffix in _SUFFIXES and Path(file.name).name not in _BOOKKEEPING
+
+
+def data_files(path: Path) -> dict[str, File]:
+    return {file.name: file for file in list_files(path) if is_data(file)}
+
+
+def python_values(data: Any, split: str | None, default_split: str | None) -> list[Any]:
+    if isinstance(data, Mapping):  # a `DatasetDict`
+        names = splits.pick(list(data), split, default_split, "The data")
+        return [value for name in names for value in data[name]]
+    if hasattr(data, "iterrows"):  # a data frame, which would iterate over its column names
+        return data.to_dict("records")
+    return list(data)
+
+
+def selected(items: Sequence[Item], options: ReadOptions) -> list[Item]:
+    first = _with_unique_ids(items)[: options.limit]
+    return sample(first, options.sample) if options.sample else first
+
+
+def sample(items: Sequence[Any], size: int) -> list[Any]:
+    """The same `size` items every time, in their own order."""
+    picked = random.Random(0).sample(range(len(items)), min(size, len(items)))
+    return [items[index] for index in sorted(picked)]
+
+
+def _with_unique_ids(items: Sequence[Item]) -> list[Item]:
+    """An item with no id is named by its place, and a repeated id gets a number."""
+    taken = {item.id for item in items}
+    uses: Counter[str] = Counter()
+    result, changed = [], 0
+    for number, item in enumerate(items, 1):
+        wanted = item.id or f"q{number}"
+        uses[wanted] += 1
+        if not item.id or uses[wanted] > 1:
+            name = wanted
+            while name in taken:
+                name = f"{wanted}-{uses[wanted]}"
+                uses[wanted] += name in taken
+            taken.add(name)
+            item, changed = replace(item, id=name), changed + 1
+        result.append(item)
+    if changed and any(item.id for item in items):
+        logger.warning(f"{changed} of {len(items)} ids are missing or repeated, and were given new ones.")
+    return result

@@ -1,0 +1,64 @@
+"""The examples in a sheet."""
+
+import logging
+from collections.abc import Mapping, Sequence
+
+from reread.errors import RereadError, excerpt
+from reread.example import Example
+from reread.formats.examples import columns
+from reread.formats.options import ReadOptions
+from reread.formats.problems import NotQuestions, Problems
+from reread.formats.tables import exported
+from reread.formats.tables.headers import SEARCHED_ROWS, Columns
+from reread.formats.tables.sheet import Row, Sheet
+from reread.formats.tables.table import Table
+from reread.settings import PAIR_TASKS
+
+logger = logging.getLogger(__name__)
+
+
+def read(sheet: Sheet, task: str, options: ReadOptions, problems: Problems) -> list[Example]:
+    sheet = exported.unescaped(sheet)
+    if not sheet.rows:
+        raise NotQuestions(f"{sheet.place} is empty.")
+    header = max(sheet.rows[:SEARCHED_ROWS], key=lambda row: columns.likeness(row.cells, options.columns))
+    names = [name.strip() for name in header.cells]
+    roles = columns.find(names, options.columns, pairs=task in PAIR_TASKS)
+    if missing := [role for role in ("text", "second")[: 1 + (task in PAIR_TASKS)] if role not in roles]:
+        flags = " ".join(f"--column {role}=NAME" for role in missing)
+        raise NotQuestions(
+            f"{sheet.place} has the columns {excerpt(names, 200)}. Say which to read for {task}, "
+            f"with {flags} and --column label=NAME."
+        )
+    if "label" not in roles and len(names) > len(roles):
+        logger.info(f"{sheet.place}: no column was taken as the label. Name one with --column label=NAME.")
+    rows = [row for row in sheet.rows[sheet.rows.index(header) + 1 :] if row.cells != header.cells]
+    table = Table(sheet, Columns(names, roles, [], []), rows, options)
+    # SNLI writes "-" where there is no label, and the hub's copies of it and of GLUE write -1.
+    no_label = ("", "-", "-1") if "idx" in names or task == "entailment" else ("", "-")
+    examples = []
+    for row in rows:
+        with problems.at(sheet.at(row)):
+            examples.append(_example(table, row, roles, no_label))
+    table.give_counts()
+    return examples
+
+
+def _example(table: Table, row: Row, roles: Mapping[str, int], no_label: Sequence[str]) -> Example:
+    width = len(table.columns.names)
+    if any(cell.strip() for cell in row.cells[width:]):
+        raise RereadError(f"It has {len(row.cells)} cells, and the header has {width}. Quote its text.")
+    texts = {role: table.text(row, roles[role]) for role in ("text", "second") if role in roles}
+    for role, text in texts.items():
+        if not text:
+            raise RereadError(f"{table.column(role)} is empty.")
+    label = table.checked(row, roles.get("label"))
+    place = {"row": row.number} | ({"sheet": table.sheet.name} if table.sheet.name else {})
+    return Example(
+        id=table.raw(row, "id"),
+        text=texts["text"],
+        second=texts.get("second"),
+        label=None if label in no_label else label,
+        group=table.raw(row, "group") or None,
+        meta=place | {"columns": table.own_cells(row)},
+    )

@@ -1,0 +1,36 @@
+"""GPT's ablations of pre-training: keep only the first layers of a backbone, or none of it."""
+
+import torch
+from torch import nn
+
+from reread.errors import RereadError
+from reread.model.network import Network
+from reread.settings import Transfer
+
+
+def check_depth(network: Network, transfer: Transfer) -> None:
+    if (transfer.transfer_layers or 0) > (depth := network.backbone.config.num_hidden_layers):
+        raise RereadError(f"transfer_layers is {transfer.transfer_layers}, and the backbone has {depth}.")
+
+
+@torch.no_grad()
+def forget(network: Network, transfer: Transfer, seed: int) -> None:
+    """Give what is not transferred the random values of a new model."""
+    if transfer.is_whole:
+        return
+    backbone, depth = network.backbone, network.backbone.config.num_hidden_layers
+    torch.manual_seed(seed)
+    new = type(backbone)(backbone.config)
+    if not transfer.pretrained:
+        backbone.load_state_dict(new.state_dict())
+        network.added.measure(backbone.get_input_embeddings().weight)
+        network.initialise(seed)
+        return
+    for name, stack in new.named_modules():
+        if isinstance(stack, nn.ModuleList) and len(stack) == depth and not _is_inside_a_layer(name):
+            for index in range(transfer.transfer_layers or 0, depth):
+                backbone.get_submodule(name)[index].load_state_dict(stack[index].state_dict())
+
+
+def _is_inside_a_layer(name: str) -> bool:
+    return any(part.isdigit() for part in name.split("."))

@@ -1,0 +1,66 @@
+"""Multiple choice: a logit for each option."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from reread.choosing import choose
+from reread.evaluation import metrics
+from reread.files import fingerprint
+from reread.passages import by_passage
+from reread.question import Answer, Question
+from reread.settings import MULTIPLE_CHOICE
+from reread.tasks.base import Logits, Task
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class MultipleChoice(Task):
+    item = Question
+    metrics = ("f1a", "accuracy")  # as in the paper, F1a where several options may be right
+
+    def loss(self, item: Question, logits: "Tensor") -> "Tensor":
+        from torch.nn import functional
+
+        correct = list(item.correct or ())
+        if not item.multiple:
+            return -logits.log_softmax(0)[correct[0]]
+        targets = logits.new_tensor([index in correct for index in range(len(logits))])
+        return functional.binary_cross_entropy_with_logits(logits, targets)
+
+    def chance_loss(self, item: Question) -> float:
+        return math.log(2 if item.multiple else len(item.options))
+
+    def sequences(self, item: Question) -> int:
+        return len(item.options)
+
+    def judge(self, items: Sequence[Question], logits: Logits) -> dict[str, Any]:
+        return metrics.score(items, list(map(choose, items, logits)))
+
+    def keyed(self, items: Sequence[Question]) -> list[Question]:
+        metrics.require_keys(items)
+        return list(items)
+
+    def score_answers(self, items: Sequence[Question], answers: Iterable[Answer]) -> dict[str, Any]:
+        return metrics.score(items, [answer.chosen for answer in answers])
+
+    def marks(self, items: Sequence[Question], logits: Logits) -> list[bool]:
+        return metrics.marks(items, list(map(choose, items, logits)))
+
+    def digest(self, items: Sequence[Question]) -> str:
+        return fingerprint(
+            [fingerprint(q.passage, q.question, q.options, q.correct, q.multiple) for q in items]
+        )
+
+    def epoch(self, items: Sequence[Question], rng: random.Random, together: bool) -> Iterator[Question]:
+        """The options are shuffled too."""
+        groups = by_passage(items) if together else [[index] for index in range(len(items))]
+        order = [i for group in rng.sample(groups, len(groups)) for i in rng.sample(group, len(group))]
+        for question in map(items.__getitem__, order):
+            count = len(question.options)
+            yield question.reordered(rng.sample(range(count), count)) if question.can_reorder else question
+
+
+CHOICE = MultipleChoice(MULTIPLE_CHOICE)

@@ -1,0 +1,184 @@
+"""Classification, entailment and similarity: one head, which gives an example a class or a number."""
+
+import logging
+import math
+import statistics
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from reread.choosing import best, softmax
+from reread.errors import RereadError, excerpt, unknown
+from reread.evaluation.label_metrics import class_scores, number_scores
+from reread.evaluation.metrics import with_groups
+from reread.example import Example, Prediction
+from reread.files import fingerprint
+from reread.settings import PAIR_TASKS, Goal
+from reread.tasks.base import Logits, Task
+from reread.text import labels
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+logger = logging.getLogger(__name__)
+
+
+class Labelling(Task):
+    item = Example
+
+    def check(self, item: Any) -> None:
+        super().check(item)
+        if (item.second is not None) != (self.name in PAIR_TASKS):
+            has, takes = ("one text", "two") if item.second is None else ("two texts", "one")
+            raise RereadError(f"{item.name} has {has}, and {self.name} takes {takes}.")
+
+    def sequences(self, item: Example) -> int:
+        return 2 if self.name == "similarity" else 1
+
+    def digest(self, items: Sequence[Example]) -> str:
+        return fingerprint([fingerprint(item.text, item.second, item.label) for item in items])
+
+    def judge(self, items: Sequence[Example], logits: Logits) -> dict[str, Any]:
+        return self.score_answers(items, map(self.predict, items, logits))
+
+    def keyed(self, items: Sequence[Example]) -> list[Example]:
+        kept = labelled(items)
+        for example in kept:
+            self.key(example)
+        return kept
+
+    def score_answers(self, items: Sequence[Example], answers: Iterable[Prediction]) -> dict[str, Any]:
+        guesses = [prediction.label for prediction in answers]
+        return with_groups(items, guesses, lambda some, own: self._scores(list(map(self.key, some)), own))
+
+    @abstractmethod
+    def key(self, example: Example) -> Any:
+        """The example's label, as `predict` would give it."""
+
+    @abstractmethod
+    def predict(self, example: Example, logits: Sequence[float]) -> Prediction: ...
+
+    @abstractmethod
+    def _scores(self, keys: Sequence[Any], guesses: Sequence[Any]) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Classes(Labelling):
+    labels: tuple[str, ...]
+
+    metrics = ("accuracy", "f1", "matthews")
+
+    @property
+    def outputs(self) -> int:
+        return len(self.labels)
+
+    def key(self, example: Example) -> str:
+        if example.label is None or (found := self._spellings.get(labels.normal(example.label))) is None:
+            raise RereadError(
+                f"{example.name} has the label {excerpt(example.label)}, and the classes are "
+                f"{excerpt(list(self.labels), 200)}."
+            )
+        return found
+
+    def loss(self, item: Example, logits: "Tensor") -> "Tensor":
+        return -logits.log_softmax(0)[self.labels.index(self.key(item))]
+
+    def chance_loss(self, item: Example) -> float:
+        return math.log(len(self.labels))
+
+    def predict(self, example: Example, logits: Sequence[float]) -> Prediction:
+        label = self.labels[best(logits, (example.id, example.text))]
+        probabilities = dict(zip(self.labels, softmax(logits), strict=True))
+        return Prediction(id=example.id, label=label, probabilities=probabilities)
+
+    def marks(self, items: Sequence[Example], logits: Logits) -> list[bool]:
+        return [
+            self.predict(item, own).label == self.key(item) for item, own in zip(items, logits, strict=True)
+        ]
+
+    def _scores(self, keys: Sequence[str], guesses: Sequence[str]) -> dict[str, Any]:
+        return class_scores(keys, guesses, self.labels)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {labels.normal(label): label for label in self.labels}
+
+
+@dataclass(frozen=True)
+class Numbers(Labelling):
+    """The head gives a standard score, so that one learning rate suits every scale."""
+
+    mean: float
+    spread: float
+
+    metrics = ("pearson",)
+
+    @property
+    def outputs(self) -> int:
+        return 1
+
+    def key(self, example: Example) -> float:
+        return _number(example)
+
+    def loss(self, item: Example, logits: "Tensor") -> "Tensor":
+        return (logits[0] - (self.key(item) - self.mean) / self.spread) ** 2
+
+    def chance_loss(self, item: Example) -> float:
+        return ((self.key(item) - self.mean) / self.spread) ** 2
+
+    def predict(self, example: Example, logits: Sequence[float]) -> Prediction:
+        return Prediction(id=example.id, label=self.mean + self.spread * logits[0])
+
+    def _scores(self, keys: Sequence[float], guesses: Sequence[float]) -> dict[str, Any]:
+        return number_scores(keys, guesses)
+
+
+def task_for(goal: Goal, examples: Sequence[Example]) -> Labelling:
+    """The task that some labelled examples set: their classes, or the scale of their numbers."""
+    written = Counter(labels.shown(example.label) for example in examples if example.label is not None)
+    classes: dict[str, str] = {}
+    for label, _ in written.most_common():
+        classes.setdefault(labels.normal(label), label)
+    if len(classes) < 2:
+        raise RereadError(
+            f"Every example has the label {excerpt(next(iter(written)))}. It takes two or more."
+        )
+    numeric = sum(count for label, count in written.items() if labels.as_number(label) is not None)
+    looks_numeric = goal.task == "similarity" and len(classes) > 2 and numeric > len(examples) / 2
+    task: Labelling
+    if goal.predict == "number" or (goal.predict is None and looks_numeric):
+        values = list(map(_number, examples))
+        mean, spread = statistics.fmean(values), statistics.pstdev(values) or 1.0
+        task = Numbers(goal.task, mean, spread, metric=goal.metric)
+        logger.info(f"The labels are taken as numbers, from {min(values):g} to {max(values):g}.")
+    else:
+        task = Classes(goal.task, tuple(sorted(classes.values())), metric=goal.metric)
+        level = logging.WARNING if len(classes) > max(10, len(examples) / 4) else logging.INFO
+        logger.log(level, f"The labels are taken as {len(classes)} classes: {excerpt(task.labels, 200)}.")
+    if goal.metric not in (None, *task.metrics):
+        raise unknown("metric", str(goal.metric), task.metrics)
+    return task
+
+
+def labelled(examples: Sequence[Example]) -> list[Example]:
+    """Those that have a label. SNLI has none where its annotators disagreed."""
+    kept = [example for example in examples if example.label is not None]
+    if not kept:
+        raise RereadError("No example has a label. Scoring and training need them; `reread answer` does not.")
+    if len(kept) < len(examples):
+        logger.warning(
+            f"{len(examples) - len(kept)} of {len(examples)} examples have no label, and are left out."
+        )
+    return kept
+
+
+def _number(example: Example) -> float:
+    if (number := labels.as_number(example.label)) is None:
+        raise RereadError(
+            f"{example.name} has the label {excerpt(example.label)}, which is not a number. "
+            "Correct it, or train with --predict class."
+        )
+    return number

@@ -1,0 +1,78 @@
+"""New language models: their sizes, their schedules, and a tokenizer learnt from the text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import tokenizers
+import torch
+import transformers
+
+from reread.errors import RereadError, unknown
+from reread.model.lstm import LstmConfig
+from reread.settings import Settings
+
+_END_OF_TEXT = "<|endoftext|>"
+_BYTES = 256
+_SHARED = {"decay": "cosine", "freeze_embeddings": False, "embedding_dropout": 0.1, "lora": 0}
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "small": _SHARED
+    | {"architecture": "gpt2", "vocabulary": 4096, "layers": 4, "width": 192, "heads": 4, "units": 512}
+    | {"window": 128, "batch": 16, "steps": 1400, "rate": 2e-3, "warmup": 0.1, "evaluations": 7},
+    "paper": _SHARED
+    | {"window": 512, "batch": 64, "epochs": 100, "rate": 2.5e-4, "warmup_steps": 2000, "dropout": 0.1},
+}
+_MODEL_TYPES = {"gpt": "openai-gpt", "gpt2": "gpt2", "lstm": LstmConfig.model_type}
+
+
+@dataclass(frozen=True)
+class Shape(Settings):
+    """The size of a new model. The defaults are the paper's."""
+
+    architecture: str = "gpt"  # "gpt" normalises after each block, as the paper does, and "gpt2" before it
+    vocabulary: int = 40478  # at most: a small text may not have so many merges in it
+    layers: int = 12
+    width: int = 768
+    heads: int = 12
+    units: int = 2048  # of the LSTM, which has one layer
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._require_positive("layers", "width", "heads", "units")
+        if self.architecture not in _MODEL_TYPES:
+            raise unknown("architecture", self.architecture, _MODEL_TYPES)
+        if self.vocabulary <= _BYTES:
+            raise RereadError(f"vocabulary must be more than the {_BYTES} bytes that it starts from.")
+        if self.architecture != "lstm" and self.width % self.heads:
+            raise RereadError(f"width ({self.width}) must be a multiple of heads ({self.heads}).")
+
+
+def learn_tokenizer(texts: Iterable[str], vocabulary: int) -> Any:
+    """BPE over bytes, so that no character is unknown."""
+    backend = tokenizers.Tokenizer(tokenizers.models.BPE())
+    backend.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=True)
+    backend.decoder = tokenizers.decoders.ByteLevel()
+    trainer = tokenizers.trainers.BpeTrainer(
+        vocab_size=vocabulary,
+        special_tokens=[_END_OF_TEXT],
+        initial_alphabet=tokenizers.pre_tokenizers.ByteLevel.alphabet(),
+        show_progress=False,
+    )
+    backend.train_from_iterator(texts, trainer)
+    return transformers.PreTrainedTokenizerFast(
+        tokenizer_object=backend, bos_token=_END_OF_TEXT, eos_token=_END_OF_TEXT
+    )
+
+
+def new_model(shape: Shape, vocabulary: int, positions: int, seed: int) -> Any:
+    sizes = {"vocab_size": vocabulary, "hidden_size": shape.width, "max_position_embeddings": positions}
+    if shape.architecture == "lstm":
+        sizes |= {"units": shape.units}
+    else:
+        sizes |= {"num_hidden_layers": shape.layers, "num_attention_heads": shape.heads}
+    config = transformers.AutoConfig.for_model(
+        _MODEL_TYPES[shape.architecture], bos_token_id=0, eos_token_id=0, **sizes
+    )
+    torch.manual_seed(seed)
+    return transformers.AutoModelForCausalLM.from_config(config)

@@ -1,0 +1,134 @@
+"""Pre-training: a new language model from a folder of text, or more training for one that exists."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from reread import progress, saved
+from reread.card import pretraining_card
+from reread.errors import RereadError, unknown
+from reread.files import StrPath, atomic_folder, check_free, fingerprint, read_manifest, write_json
+from reread.formats import prose
+from reread.formats.sources import File
+from reread.model.loading import load_network, save_stock
+from reread.model.network import Network
+from reread.model.processes import Processes
+from reread.settings import Ensemble, Learning, Machine, Reading
+from reread.training import plan, presets, stages
+from reread.training.run import Run
+from reread.training.spans import text_digest
+from reread.training.workspace import Workspace
+
+FORMAT_VERSION = 1
+MANIFEST = "pretraining.json"
+
+_NO_USE = ("lm_weight", "new_rate")
+_SETTINGS = [
+    *(name for name in Learning.names() if name not in _NO_USE),
+    *presets.Shape.names(),
+    *Machine.names(),
+    *("window", "hold_out", "seed", "minutes"),
+]
+
+
+def pretrain(
+    texts: StrPath,
+    out: StrPath,
+    *,
+    preset: str | None = None,
+    backbone: StrPath | None = None,
+    snapshots: bool = False,
+    resume: bool = False,
+    overwrite: bool = False,
+    quiet: bool = False,
+    **settings: Any,
+) -> dict[str, Any]:
+    """Train a language model on a text file or a folder of them, and save it as a `transformers` folder.
+
+    `preset` is "small" or "paper"; `backbone` continues a causal model instead. `snapshots` keeps the model
+    at each evaluation. Returns the run's record, with its held-out perplexity. See docs/pretraining.md.
+    """
+    settings = _settled(preset, backbone, {k: v for k, v in settings.items() if v is not None})
+    folder, workspace = Path(out), Workspace(Path(out))
+    check_free(folder, MANIFEST, "model", overwrite=overwrite or resume, ours=saved.WORKSPACE)
+    processes = Processes(Machine().updated(settings))
+    with progress.shown(processes.is_main and not quiet):
+        if resume and (folder / MANIFEST).exists() and not workspace.plan():
+            progress.say(f"{out} holds a finished model.")
+            return read_manifest(folder / MANIFEST, FORMAT_VERSION)
+        files = prose.text_files(Path(texts).expanduser())
+        digest = text_digest(files)
+        if overwrite and not resume:
+            processes.on_main(workspace.remove)
+        start = str(
+            backbone or processes.on_main(lambda: _new_model(files, digest, settings, workspace.inputs))
+        )
+        stage = processes.on_main(
+            lambda: stages.text_stage("pre-training", texts, start, settings, workspace.inputs, digest)
+        )
+        recipe = plan.Recipe(start, [stage], None, settings, Ensemble(members=1).updated(settings))
+        run = Pretraining(recipe, folder, processes, is_new=not backbone, snapshots=snapshots)
+        run.execute(resume=resume, overwrite=overwrite)
+    return read_manifest(folder / MANIFEST, FORMAT_VERSION)
+
+
+class Pretraining(Run):
+    """A run of one stage, whose result is a backbone and not a reader."""
+
+    def __init__(
+        self, recipe: plan.Recipe, out: Path, processes: Processes, *, is_new: bool, snapshots: bool
+    ) -> None:
+        super().__init__(recipe, out, processes, rerunnable=False)
+        self.is_new, self.snapshots = is_new, snapshots
+        if snapshots and self.jobs[0].learning.lora:
+            raise RereadError("Snapshots are of whole weights, so pass --lora 0 with --snapshots.")
+
+    def evaluated(self, network: Network, step: int) -> None:
+        if self.snapshots:
+            with atomic_folder(self.out / "snapshots" / f"step-{step}", "config.json") as scratch:
+                save_stock(network.backbone, network.tokenizer.stock, scratch)
+
+    def check_destination(self, *, overwrite: bool) -> None:
+        check_free(self.out, MANIFEST, "model", overwrite=overwrite, ours=saved.WORKSPACE)
+
+    def write(self, members: Sequence[tuple[str, Reading]], record: dict[str, Any]) -> None:
+        network = load_network(members[0][0], self.processes.machine)
+        size = {"parameters": network.backbone.num_parameters()}
+        origin = {"backbone": "random weights"} if self.is_new else {}
+        record = {"format_version": FORMAT_VERSION} | record | size | origin
+        with atomic_folder(self.out, MANIFEST) as scratch:
+            save_stock(network.backbone, network.tokenizer.stock, scratch)
+            (scratch / "README.md").write_text(pretraining_card(record), encoding="utf-8")
+            write_json(scratch / MANIFEST, record)
+
+
+def _settled(preset: str | None, backbone: StrPath | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    plan.check_names(given, _SETTINGS)
+    settings = dict(given)
+    if backbone and (clash := ["preset"] * bool(preset) + [n for n in presets.Shape.names() if n in given]):
+        raise RereadError(f"--{clash[0]} is for a new model, and --backbone continues one that exists.")
+    if not backbone:
+        if (name := preset or "small") not in presets.PRESETS:
+            raise unknown("preset", name, presets.PRESETS)
+        # A preset's count of steps must not win over the caller's own way of saying the same thing.
+        replaced = {"steps": 0} if "epochs" in given else {}
+        replaced |= {"warmup_steps": 0} if "warmup" in given else {}
+        settings = presets.PRESETS[name] | replaced | settings
+    plan.check_values(settings)
+    presets.Shape().updated(settings)
+    return settings
+
+
+def _new_model(files: Sequence[File], digest: str, settings: Mapping[str, Any], home: Path) -> Path:
+    """It is made once, so that a resumed run finds the same start."""
+    shape, seed = presets.Shape().updated(settings), Ensemble().updated(settings).seed
+    folder = home / fingerprint(digest, asdict(shape), settings["window"], seed)
+    if not (folder / "config.json").exists():
+        texts = (paragraph for file in files for paragraph in prose.paragraphs(file))
+        tokenizer = presets.learn_tokenizer(texts, shape.vocabulary)
+        model = presets.new_model(shape, len(tokenizer), settings["window"], seed)
+        progress.say(f"A new model of {model.num_parameters():,} parameters, with {len(tokenizer):,} tokens.")
+        with atomic_folder(folder, "config.json") as scratch:
+            save_stock(model, tokenizer, scratch)
+    return folder

@@ -1,0 +1,75 @@
+"""Published figures: each is the stored output of one `reread` command, with its time and hardware."""
+
+import json
+import os
+import platform
+import resource
+import shlex
+import subprocess
+import sys
+import time
+from datetime import date
+from importlib.metadata import version
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+ROOT = Path(__file__).parents[1]
+RECORDS = ROOT / "results"
+DATA = Path(os.environ.get("REREAD_DATA", ROOT.parent / "shared" / "data"))
+MODELS = Path(os.environ.get("REREAD_MODELS", ROOT / "build" / "models"))
+
+
+def load(name: str) -> dict:
+    return json.loads((RECORDS / f"{name}.json").read_text())
+
+
+def measure(name: str, command: str, threads: int) -> None:
+    """Run a command unless it has a record, or another process is running it. $D and $M are the folders."""
+    path = RECORDS / f"{name}.json"
+    MODELS.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(MODELS / f"{name.replace('/', '-')}.lock", timeout=0):
+            if not path.exists():
+                print(f"{name}: {command}", file=sys.stderr, flush=True)
+                store(name, {"command": command} | _run(command, threads))
+    except Timeout:
+        return
+
+
+def store(name: str, record: dict) -> None:
+    path = RECORDS / f"{name}.json"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    software = ", ".join(f"{package} {version(package)}" for package in ("torch", "transformers"))
+    record = record | {"date": date.today().isoformat(), "hardware": _processor(), "software": software}
+    lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _run(command: str, threads: int) -> dict:
+    words = [word.replace("$D", str(DATA)).replace("$M", str(MODELS)) for word in shlex.split(command)]
+    started, used = time.monotonic(), _processor_seconds()
+    output = subprocess.run(
+        [sys.executable, "-m", *words, "--json", "--threads", str(threads)],
+        stdout=subprocess.PIPE,
+        check=True,
+    )
+    return {
+        "result": json.loads(output.stdout),
+        "threads": threads,
+        "seconds": round(time.monotonic() - started),
+        # On a busy machine this says more than the time on the clock.
+        "processor seconds": round(_processor_seconds() - used),
+    }
+
+
+def _processor_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _processor() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    name = next((line.partition(": ")[2] for line in lines if line.startswith("model name")), None)
+    return f"{name or platform.processor()}, {os.cpu_count()} cores"

@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+GIFT_PARSER := tests/node/node_modules/.package-lock.json
 
 .PHONY: demo test lint bench
 
 demo: $(INSTALLED)
 	$(BIN)/reread demo
 
-test: $(INSTALLED)
+test: $(INSTALLED) $(if $(shell command -v npm),$(GIFT_PARSER))
 	$(BIN)/pytest --numprocesses 2
 
 lint: $(INSTALLED)
@@ -20,5 +21,8 @@ bench: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench,corpus,dev,fast,parquet]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench,corpus,dev,fast,parquet,serve]"
 	touch $@
+
+$(GIFT_PARSER): tests/node/package-lock.json
+	npm ci --silent --prefix tests/node

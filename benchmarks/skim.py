@@ -4,9 +4,9 @@ import argparse
 from statistics import fmean
 
 import reread
-from reread.choosing import choose
+from reread.choosing import choose, confidence, probabilities
 from reread.model.member import in_chunks, read_together
-from reread.skimming import Skimmer, confidence
+from reread.skimming import Skimmer
 from reread.training.data import sample
 
 
@@ -24,7 +24,8 @@ def main() -> None:
         verdicts = [verdict for chunk in in_chunks(questions) for verdict in read_together(readers, chunk)]
         pairs = zip(questions, verdicts, strict=True)
         return [
-            (choose(q, verdict.logits) == q.correct, confidence(q, verdict.logits)) for q, verdict in pairs
+            (choose(q, verdict.logits) == q.correct, confidence(q, probabilities(q, verdict.logits)))
+            for q, verdict in pairs
         ]
 
     whole = [right for right, _ in outcomes(members)]

@@ -2,12 +2,15 @@
 
 import json
 import os
+import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 import tokenizers
 import torch
 import transformers
+import uvicorn
 from hypothesis import settings
 from tokenizers import decoders, models, pre_tokenizers, trainers
 
@@ -15,7 +18,9 @@ import reread
 from reread.cli import main
 from reread.cli.demo import SAMPLE
 from reread.model.loading import load_network
-from reread.model.member import Member
+from reread.model.member import Member, Verdict
+from reread.server import listen
+from reread.server.app import create_app
 from reread.settings import Machine, Reading
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -94,6 +99,52 @@ def member(tiny):
         return Member(network, Reading(**reading), corpus)
 
     return build
+
+
+@pytest.fixture(scope="session")
+def scripted(tiny):
+    """A reader whose logits are `script(question)`. All else about it is real."""
+
+    def build(script):
+        reader = reread.load(tiny("t5"))
+        encode = reader._members[0].layout.encode
+        reader._read = lambda questions: [Verdict([encode(q)], [script(q)]) for q in questions]
+        return reader
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def serve():
+    """`with serve(reader) as address` runs a real server on a free port of this machine."""
+
+    @contextmanager
+    def start(reader, **settings):
+        config = uvicorn.Config(create_app(reader, **settings), log_level="error")
+        with listen("127.0.0.1", 0, None) as listening:
+            server = uvicorn.Server(config)
+            thread = threading.Thread(target=server.run, args=([listening],))
+            address = f"http://127.0.0.1:{listening.getsockname()[1]}"
+            thread.start()
+            try:
+                yield address
+            finally:
+                server.should_exit = True
+                thread.join()
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """`needs(found, what)` skips a test that lacks an outside program, except in CI, where it fails."""
+
+    def check(found, what):
+        if not found:
+            (pytest.fail if os.environ.get("REREAD_ALL_CHECKS") else pytest.skip)(f"this needs {what}")
+        return found
+
+    return check
 
 
 @pytest.fixture(scope="session")

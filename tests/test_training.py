@@ -105,7 +105,7 @@ def test_lora_is_merged_into_the_saved_weights(train, tiny, sample, tmp_path, mo
 
 
 def test_the_best_checkpoint_is_kept_and_not_the_last(train, monkeypatch):
-    scores = iter([0.2, 0.9, 0.4])
+    scores = iter([0.2, 0.9, 0.4, 0.9, 0.1])  # three epochs, then the end against the start
     monkeypatch.setattr(type(CHOICE), "headline", lambda *_: Headline("accuracy", next(scores)))
     reader = train(epochs=3)
     assert reader.history[-1]["stages"][0]["step kept"] == 4
@@ -116,7 +116,7 @@ def test_the_start_is_kept_if_training_does_not_beat_it(train, tiny, sample):
     agreed = [replace(question, correct=start.answer(question).chosen) for question in sample[16:32]]
     reader = train("gpt2", dev=agreed)
     assert "1.000 before" in reader.history[-1]["summary"] and "did not help" in reader.history[-1]["summary"]
-    assert reader.answer(sample[0]) == start.answer(sample[0])
+    assert reader._members[0].read(sample[:1]) == start._members[0].read(sample[:1])
 
 
 def test_a_gain_is_called_noise_or_not(sample):

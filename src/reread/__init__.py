@@ -16,10 +16,13 @@ from reread.example import Example, Prediction
 from reread.question import Answer, Evidence, Question
 
 if TYPE_CHECKING:
+    from reread.evaluation.audit import audit
     from reread.evaluation.scoring import evaluate
     from reread.formats import read_questions
     from reread.formats.examples import read_examples
-    from reread.reader import Reader, load
+    from reread.opening import load
+    from reread.quizzes import quiz
+    from reread.reader import Reader
     from reread.training import train
     from reread.training.pretraining import pretrain
 
@@ -31,9 +34,11 @@ __all__ = [
     "Question",
     "Reader",
     "RereadError",
+    "audit",
     "evaluate",
     "load",
     "pretrain",
+    "quiz",
     "read_examples",
     "read_questions",
     "train",
@@ -41,9 +46,11 @@ __all__ = [
 
 _LAZY = {
     "Reader": "reread.reader",
+    "audit": "reread.evaluation.audit",
     "evaluate": "reread.evaluation.scoring",
-    "load": "reread.reader",
+    "load": "reread.opening",
     "pretrain": "reread.training.pretraining",
+    "quiz": "reread.quizzes",
     "read_examples": "reread.formats.examples",
     "read_questions": "reread.formats",
     "train": "reread.training",

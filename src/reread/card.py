@@ -1,8 +1,11 @@
-"""The model card that is saved with a reader: what it was trained on, and how."""
+"""The model card that is saved with a reader: what it was trained on, how, and its learning curve."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from reread.files import write_lines
+from reread.outputs.plots import learning_curves
 from reread.settings import MULTIPLE_CHOICE
 
 
@@ -39,6 +42,11 @@ def pretraining_card(run: Mapping[str, Any]) -> str:
         "The licences of its text, and of any model that it was continued from, apply to it.",
     ]
     return "\n".join(lines + _run(run)) + "\n"
+
+
+def draw_curves(folder: Path, stages: Sequence[Mapping[str, Any]]) -> None:
+    if drawn := [stage for stage in stages if stage.get("curve")]:
+        write_lines(folder / "learning-curve.svg", [learning_curves(drawn)])
 
 
 def _run(run: Mapping[str, Any]) -> list[str]:

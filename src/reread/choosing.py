@@ -22,6 +22,11 @@ def choose(question: Question, logits: Sequence[float]) -> tuple[int, ...]:
     return (best(logits, (question.id, question.question, question.options)),)
 
 
+def confidence(question: Question, chances: Sequence[float]) -> float:
+    """The probability of the choice, or of the least sure one where each option is a choice of its own."""
+    return min(max(p, 1 - p) for p in chances) if question.multiple else max(chances)
+
+
 def softmax(logits: Sequence[float]) -> tuple[float, ...]:
     top = max(logits)
     weights = [math.exp(logit - top) for logit in logits]

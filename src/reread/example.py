@@ -24,6 +24,7 @@ class Example:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", str(self.id))
+        check_text("id", self.id, limits.QUESTION_CHARACTERS)
         check_text("text", self.text, limits.PASSAGE_CHARACTERS)
         if self.second is not None:
             check_text("second text", self.second, limits.PASSAGE_CHARACTERS)

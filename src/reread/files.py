@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -66,9 +66,13 @@ def check_free(folder: Path, manifest: str, what: str, *, overwrite: bool, ours:
         raise RereadError(f"{folder} holds other files. Give a new or empty folder for the {what}.")
 
 
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    with atomic_file(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
 def write_json(path: Path, value: object) -> None:
-    with atomic_file(path) as scratch:
-        scratch.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    write_lines(path, [json.dumps(value, indent=2, ensure_ascii=False)])
 
 
 def read_manifest(path: Path, version: int) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Questions and answers: the plain, frozen data that everything else speaks."""
 
 import re
+import string
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Integral
@@ -44,6 +45,7 @@ class Question:
         check_text("passage", self.passage, limits.PASSAGE_CHARACTERS)
         check_text("question", self.question, limits.QUESTION_CHARACTERS)
         object.__setattr__(self, "id", str(self.id))
+        check_text("id", self.id, limits.QUESTION_CHARACTERS)
         object.__setattr__(self, "options", _as_tuple("options", self.options))
         if self.correct is not None:
             correct = _checked_key(_as_tuple("correct", self.correct), len(self.options))
@@ -99,6 +101,7 @@ class Evidence:
 class Answer:
     """The chosen options, a probability for each option, and evidence, the chosen options' first.
 
+    `forward` and `backward` are the probabilities of each direction, from a reader that has both.
     `shortened` says that the passage was longer than the model's window, so that its best sentences
     were read. `skimmed` says that a fast reader was sure without reading it all. `warnings` says what
     the model could not see.
@@ -108,6 +111,8 @@ class Answer:
     chosen: tuple[int, ...]
     probabilities: tuple[float, ...]
     evidence: tuple[Evidence, ...] = ()
+    forward: tuple[float, ...] = ()
+    backward: tuple[float, ...] = ()
     shortened: bool = False
     skimmed: bool = False
     warnings: tuple[str, ...] = ()
@@ -120,6 +125,7 @@ class Answer:
             "evidence": [{k: v for k, v in asdict(item).items() if v is not None} for item in self.evidence],
         }
         optional = {"shortened": self.shortened, "skimmed": self.skimmed, "warnings": list(self.warnings)}
+        optional |= {"forward": list(self.forward), "backward": list(self.backward)}
         return record | {key: value for key, value in optional.items() if value}
 
     @classmethod
@@ -129,6 +135,12 @@ class Answer:
         }
         values["evidence"] = tuple(Evidence(**item) for item in record["evidence"])
         return cls(**values)
+
+
+def letters(question: Question) -> str:
+    """The letters that the user's file gives to the options."""
+    own = question.meta.get("letters")
+    return own if isinstance(own, str) and len(own) >= len(question.options) else string.ascii_uppercase
 
 
 def _as_tuple(name: str, value: Any) -> tuple[Any, ...]:

@@ -1,4 +1,4 @@
-"""The reader: load, answer, save. An ensemble is a reader too."""
+"""The reader: answer and save. An ensemble is a reader too."""
 
 import logging
 from collections import Counter
@@ -11,25 +11,16 @@ from typing import Any, overload
 from reread import saved
 from reread.choosing import choose, probabilities
 from reread.errors import RereadError
-from reread.evidence.corpus import open_corpus
 from reread.example import Example, Prediction
 from reread.files import StrPath
-from reread.formats import Data, read_items
-from reread.formats.collection import sample
-from reread.formats.options import ReadOptions
-from reread.model.loading import load_network, save_network
+from reread.model.loading import save_network
 from reread.model.member import Member, Verdict, in_chunks, read_together
 from reread.question import Answer, Question
-from reread.settings import DEFAULT_BACKBONE, Machine, parse_strategies
 from reread.skimming import Skimmer
-from reread.strategies.back_and_forth import reverse
-from reread.tasks import Task
+from reread.strategies.back_and_forth import average_logits, is_backward
 from reread.tasks.labelling import Labelling
-from reread.tasks.zero_shot import Acceptability, heuristic
 
 logger = logging.getLogger(__name__)
-
-_ENOUGH_FOR_A_THRESHOLD = 1000
 
 
 class Reader:
@@ -42,9 +33,10 @@ class Reader:
         passages: Iterable[str] = (),
         *,
         skim: bool = False,
+        temperature: float = 1.0,
     ) -> None:
         self._members, self._history, self._passages = members, history, frozenset(passages)
-        self._task = members[0].network.task
+        self._task, self._temperature = members[0].network.task, temperature
         self._read = Skimmer(members).read if skim else partial(read_together, members)
 
     @property
@@ -93,32 +85,62 @@ class Reader:
         saved.check_destination(Path(folder), overwrite=overwrite)
         networks = {str(id(member.network)): member.network for member in self._members}
         members = [(str(id(member.network)), member.reading) for member in self._members]
-        description = saved.Description(members, self._history, self._passages, self._task)
+        description = saved.Description(members, self._history, self._passages, self._task, self._temperature)
         saved.write(Path(folder), description, lambda key, path: save_network(networks[key], path))
 
+    @property
+    def _has_corpus(self) -> bool:
+        return self._members[0].layout.corpus is not None
+
+    @property
+    def _judges_alone(self) -> bool:
+        """Whether it can say of one option, with no others beside it, that it is right."""
+        return all(member.network.family == "encoder-decoder" for member in self._members)
+
+    def _probabilities(self, questions: Sequence[Question]) -> list[tuple[float, ...]]:
+        """For questions that reread asks on its own account, which need no evidence and no notices."""
+        verdicts = (verdict for chunk in in_chunks(questions) for verdict in self._read(chunk))
+        return [probabilities(q, self._cooled(v.logits)) for q, v in zip(questions, verdicts, strict=True)]
+
+    def _cooled(self, logits: Sequence[float]) -> list[float]:
+        return [logit / self._temperature for logit in logits]
+
     def _answer(self, question: Any, verdict: Verdict) -> Answer | Prediction:
-        shown, shortened = verdict.encodings[0], any(encoded.shortened for encoded in verdict.encodings)
-        warnings = tuple(self._members[0].layout.warnings(question, shown))
+        shown, logits = verdict.encodings[0], self._cooled(verdict.logits)
+        notes: dict[str, Any] = {
+            "shortened": any(encoded.shortened for encoded in verdict.encodings),
+            "warnings": tuple(self._members[0].layout.warnings(question, shown)),
+        }
         if isinstance(self._task, Labelling):
-            return replace(
-                self._task.predict(question, verdict.logits), shortened=shortened, warnings=warnings
-            )
+            return replace(self._task.predict(question, logits), **notes)
         chosen = choose(question, verdict.logits)
+        notes |= self._directions(question, verdict)
         return Answer(
             id=question.id,
             chosen=chosen,
-            probabilities=probabilities(question, verdict.logits),
+            probabilities=probabilities(question, logits),
             evidence=tuple(sorted(shown.evidence, key=lambda item: (item.option not in chosen, item.option))),
-            shortened=shortened,
             skimmed=verdict.skimmed,
-            warnings=warnings,
+            **notes,
         )
+
+    def _directions(self, question: Question, verdict: Verdict) -> dict[str, tuple[float, ...]]:
+        found: dict[str, list[list[float]]] = {}
+        for member, logits in zip(self._members, verdict.by_member, strict=True):
+            found.setdefault("backward" if is_backward(member.reading.order) else "forward", []).append(
+                logits
+            )
+        if len(found) < 2:
+            return {}
+        return {
+            name: probabilities(question, self._cooled(average_logits(own))) for name, own in found.items()
+        }
 
     def _check(self, questions: Iterable[Any]) -> None:
         for question in questions:
             self._task.check(question)
             for member in self._members:
-                _check_trained(member, question)
+                member.check_trained(question)
                 member.layout.check(question)
 
 
@@ -126,104 +148,3 @@ _SHORTENED = {
     Question: "the passage is longer than the model's window, so its best sentences were read",
     Example: "the text is longer than the model's window, so its end was not read",
 }
-
-
-def load(
-    model: StrPath | Sequence[StrPath] = DEFAULT_BACKBONE,
-    *,
-    strategies: str | None = None,
-    focus: int | None = None,
-    window: int | None = None,
-    corpus: StrPath | None = None,
-    zero_shot: str | None = None,
-    threshold: float | Data | None = None,
-    fast: bool = False,
-    device: str = "auto",
-    threads: int = 0,
-    plain: bool = False,
-) -> Reader:
-    """A saved reader, or an untrained backbone by its hub name or folder. Several make an ensemble.
-
-    `strategies="bf"` adds a backward pass of the same encoder-decoder. `focus` and `window` override
-    how many tokens of the passage, and in all, the reader takes in. Questions with no passage are
-    answered from `corpus`: an index, or text to be indexed on first use. `zero_shot` names one of GPT's
-    heuristics for a causal model; acceptability needs a `threshold`, or labelled examples to fit one on.
-    `fast` skims, rereads only where unsure, and runs Flan-T5 in int8. `plain` turns the exact fast paths off.
-    """
-    machine = Machine(device=device, threads=threads, plain=plain)
-    wanted = parse_strategies(strategies or "none")
-    if wanted - {"bf"}:
-        raise RereadError("Only bf can be added when answering: hl and sa are learnt, with `reread train`.")
-    models = list(model) if isinstance(model, list | tuple) else [model]
-    if not models:
-        raise RereadError("Give at least one model to load.")
-    descriptions = [saved.describe(str(name)) for name in models]
-    changes = {name: value for name, value in {"focus": focus, "window": window}.items() if value is not None}
-    places = [(place, how.updated(changes)) for found in descriptions for place, how in found.members]
-    index = open_corpus(corpus) if corpus else None
-    task = _task(descriptions, zero_shot, threshold)
-    if isinstance(task, Labelling) and (wanted or focus or corpus or fast):
-        raise RereadError(
-            f"--strategies, --focus, --corpus and --fast are for multiple choice, not {task.name}."
-        )
-    networks = {place: load_network(place, machine) for place in dict(places)}
-    for place, network in networks.items():
-        if task.by_likelihood and network.family != "causal":
-            raise RereadError(
-                f"A zero-shot heuristic needs a causal model, and {place} is an {network.family}."
-            )
-        network.set_task(task if task.by_likelihood else network.task)
-    if wanted:
-        orders = {how.order for _, how in places}
-        missing = [(place, how) for place, how in places if reverse(how.order) not in orders]
-        if any(networks[place].family != "encoder-decoder" for place, _ in missing):
-            raise RereadError("This model reads in one order only. Train a pair with --strategies bf.")
-        places += [(place, replace(how, order=reverse(how.order))) for place, how in missing]
-    members = [Member(networks[place], how, index) for place, how in places]
-    for member in members:
-        _check_trained(member)
-    if isinstance(task, Acceptability):
-        _set_threshold(task, members, threshold)
-    for network in networks.values() if fast else ():
-        if reason := network.use_int8():
-            logger.warning(f"This fast reader only skims: {reason}.")
-    history = [run for found in descriptions for run in found.history]
-    if not corpus and history and (used := history[-1]["stages"][-1].get("corpus")):
-        logger.warning(f"This reader was trained with the corpus {used}, and has none now. Pass --corpus.")
-    return Reader(
-        members, history, (digest for found in descriptions for digest in found.passages), skim=fast
-    )
-
-
-def _task(descriptions: Sequence[saved.Description], zero_shot: str | None, threshold: object) -> Task:
-    if (zero_shot == "acceptability") != (threshold is not None):
-        raise RereadError(
-            "--zero-shot acceptability, and nothing else, takes --threshold: a mean token log-probability "
-            "such as -5.5, or a file of labelled sentences to fit one on."
-        )
-    if zero_shot:
-        return heuristic(zero_shot)
-    if any(found.task != descriptions[0].task for found in descriptions):
-        raise RereadError("The members of an ensemble must have the same task, with the same labels.")
-    return descriptions[0].task
-
-
-def _set_threshold(task: Acceptability, members: Sequence[Member], given: Any) -> None:
-    if isinstance(given, int | float):
-        task = replace(task, threshold=float(given))
-    else:
-        examples = task.keyed(read_items(given, "classification", ReadOptions(), "train"))
-        examples = sample(examples, _ENOUGH_FOR_A_THRESHOLD)
-        verdicts = (verdict for chunk in in_chunks(examples) for verdict in read_together(members, chunk))
-        task = task.fitted(examples, [verdict.logits[0] for verdict in verdicts])
-        logger.info(f"The threshold is {task.threshold:.3f}, fitted on {len(examples):,} sentences.")
-    for member in members:
-        member.network.set_task(task)
-
-
-def _check_trained(member: Member, question: object = None) -> None:
-    if reason := member.network.cannot_answer(member.reading, question):
-        name = member.network.backbone.name_or_path
-        raise RereadError(
-            f"{name} must be trained first: {reason}. Use `reread train DATA --backbone {name}`."
-        )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reread import tasks
-from reread.card import model_card
+from reread.card import draw_curves, model_card
 from reread.errors import RereadError
 from reread.files import atomic_folder, check_free, read_manifest, write_json
 from reread.settings import Reading
@@ -26,6 +26,7 @@ class Description:
     history: Sequence[dict[str, Any]] = ()  # a record of each training run that led to it
     passages: frozenset[str] = field(default_factory=frozenset)  # digests of the training passages
     task: tasks.Task = tasks.CHOICE
+    temperature: float = 1.0  # by which its logits are divided
 
 
 def check_destination(folder: Path, *, overwrite: bool) -> None:
@@ -54,9 +55,10 @@ def describe(model: str) -> Description:
         if not members:
             raise RereadError(f"{MANIFEST} lists no members.")
         passages = frozenset((folder / _PASSAGES).read_text(encoding="ascii").split())
-        return Description(
-            members, list(manifest["history"]), passages, tasks.from_record(manifest.get("task"))
-        )
+        task, temperature = tasks.from_record(manifest.get("task")), manifest.get("temperature", 1.0)
+        if not temperature > 0:
+            raise RereadError(f"its temperature is {temperature}.")
+        return Description(members, list(manifest["history"]), passages, task, temperature)
     except (KeyError, TypeError, AttributeError) as error:
         raise RereadError(
             f"{folder} is damaged: {MANIFEST} has a missing or wrong entry ({error})."
@@ -84,10 +86,12 @@ def write(folder: Path, description: Description, save_network: Callable[[str, P
         manifest = {
             "format_version": FORMAT_VERSION,
             "task": description.task.to_record(),
+            "temperature": description.temperature,
             "members": members,
             "history": list(description.history),
         }
         (scratch / "README.md").write_text(model_card(manifest), encoding="utf-8")
+        draw_curves(scratch, description.history[-1]["stages"] if description.history else [])
         write_json(scratch / MANIFEST, manifest | {"files": files})
     for stale in folder.glob("model-*"):
         if stale.name not in names.values() and stale.name.removeprefix("model-").isdigit():

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reread.choosing import probabilities
+from reread.choosing import confidence, probabilities
 from reread.model.member import Member, Verdict, read_together
 from reread.question import Question
 
@@ -41,7 +41,7 @@ class Skimmer:
             tried, read_together(self.skimming, [questions[i] for i in tried]), strict=True
         ):
             skim, whole = costs[index]
-            if confidence(questions[index], verdict.logits) >= SURE:
+            if confidence(questions[index], probabilities(questions[index], verdict.logits)) >= SURE:
                 verdicts[index] = verdict._replace(skimmed=True)
             self.savings.append(_PAYS_BELOW * whole - skim - whole * (index not in verdicts))
         rest = [index for index in costs if index not in verdicts]
@@ -54,9 +54,3 @@ class Skimmer:
             m.network.cost([m.layout.encode(question)]) for m in (self.skimming[0], self.members[0])
         )
         return skim, whole
-
-
-def confidence(question: Question, logits: Sequence[float]) -> float:
-    """The probability of the choice, or of the least sure one where each option is a choice of its own."""
-    found = probabilities(question, logits)
-    return min(max(p, 1 - p) for p in found) if question.multiple else max(found)

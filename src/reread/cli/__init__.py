@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from reread import progress
-from reread.cli import answering, demo, questions, training
+from reread.cli import answering, checking, demo, questions, serving, training
 from reread.errors import RereadError
 
 app = typer.Typer(
@@ -21,6 +21,9 @@ app.command()(answering.answer)
 app.command("eval")(answering.evaluate)
 app.command()(training.train)
 app.command()(training.pretrain)
+app.command()(checking.audit)
+app.command()(checking.quiz)
+app.command()(serving.serve)
 app.command()(questions.convert)
 app.command()(questions.practice)
 app.command()(questions.index)

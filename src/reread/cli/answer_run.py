@@ -10,9 +10,9 @@ from reread import progress
 from reread.cli.output import Saving
 from reread.files import fingerprint
 from reread.model.processes import Processes
+from reread.opening import load
 from reread.outputs import spreadsheet
 from reread.outputs.journal import Journal
-from reread.reader import load
 from reread.settings import Machine
 
 
@@ -47,7 +47,7 @@ class AnswerRun:
             work.write(map(work.from_record, journal.records()))
         yield from map(work.from_record, journal.records())
         journal.close()
-        progress.say(f"Wrote {len(items):,} answers to {saving.output}.")
+        progress.say(f"Wrote {len(items):,} results to {saving.output}.")
 
     def _from(self, done: int, items: Sequence[Any], work: Work, with_bar: bool = True) -> Iterator[Any]:
         """Only the main process gets results. The others end when their share is done."""

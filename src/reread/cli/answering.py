@@ -17,7 +17,15 @@ from reread.cli.flags import (
     reader_flags,
     with_flags,
 )
-from reread.cli.output import Saving, check_output, is_jsonl, print_records, saving_flags
+from reread.cli.output import (
+    FOR_ANSWERS,
+    FOR_ANY,
+    Saving,
+    check_output,
+    is_jsonl,
+    print_records,
+    saving_flags,
+)
 from reread.errors import RereadError
 from reread.example import Example, Prediction
 from reread.question import Answer, Question
@@ -53,6 +61,7 @@ def _one_item(
 def answer(
     data: Annotated[Path | None, Argument(help=DATA_HELP, show_default=False)] = None,
     as_json: AsJson = False,
+    why: Annotated[bool, Option("--why", help="Show the passage, and every option's evidence.")] = False,
     task: TaskName = None,
     *,
     saving: Saving,
@@ -67,8 +76,8 @@ def answer(
         raise RereadError(
             "Give either a file of questions, or one: --passage, --question and two or more --option."
         )
-    check_output(saving.output, data)
     task = _task(task, loading)
+    check_output(saving.output, data, suffixes=FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY)
     items: list[Any]
     if data:
         items = _read(data, task, files)
@@ -76,7 +85,7 @@ def answer(
         items = [Example(id="q1", **one)]
     else:
         items = [Question(**{"id": "q1", "options": [], "multiple": files.get("multiple", False), **one})]
-    answers = _answers(start(loading), items, saving, printed=True)
+    answers = _answers(start(loading), items, saving, data, scored=False)
     for number, (item, found) in enumerate(zip(items, answers, strict=True)):
         if as_json:
             print_records([found.to_record()])
@@ -84,7 +93,7 @@ def answer(
             print(terminal.prediction_line(item, found, with_id=data is not None))
         elif not saving.output:
             print(end="\n" if number else "")
-            terminal.show_answer(item, found, with_id=data is not None)
+            terminal.show_answer(item, found, with_id=data is not None, why=why)
 
 
 @with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
@@ -110,8 +119,10 @@ def evaluate(
         raise RereadError(
             "--predictions scores answers that are already made, so it takes no model and no -o."
         )
-    check_output(saving.output, data)
     task = Goal().updated(given({"task": task})).task if predictions else _task(task, loading)
+    check_output(
+        saving.output, data, predictions, suffixes=FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY
+    )
     items = _read(data, task, files)
     if task == MULTIPLE_CHOICE:
         require_keys(items)
@@ -120,7 +131,7 @@ def evaluate(
     else:
         run = start(loading)
         items = scorable(run.reader, items)
-        record = run.reader._task.score_answers(items, _answers(run, items, saving))
+        record = run.reader._task.score_answers(items, _answers(run, items, saving, data, scored=True))
     if as_json:
         print_records([record])
     else:
@@ -155,16 +166,16 @@ def _read(data: Path, task: str, files: dict[str, Any]) -> list[Any]:
     return read_items(data, task, ReadOptions(**files))
 
 
-def _answers(run: "AnswerRun", items: Sequence[Any], saving: Saving, printed: bool = False) -> Iterator[Any]:
+def _answers(
+    run: "AnswerRun", items: Sequence[Any], saving: Saving, data: Path | None, *, scored: bool
+) -> Iterator[Any]:
     from reread.cli.answer_run import Work
-    from reread.outputs.spreadsheet import write_answers
+    from reread.outputs.saving import save_answers
 
-    write = (
-        partial(write_answers, saving.output, items)
-        if saving.output and not is_jsonl(saving.output)
-        else None
-    )
+    write = None
+    if saving.output and not is_jsonl(saving.output):
+        title = data.resolve().name if data else "one question"
+        write = partial(save_answers, saving.output, items, title=title, scored=scored)
     kind = Answer if isinstance(items[0], Question) else Prediction
-    return run.results(
-        items, Work("answering", run.reader.answer_all, kind.from_record, write), saving, printed=printed
-    )
+    work = Work("answering", run.reader.answer_all, kind.from_record, write)
+    return run.results(items, work, saving, printed=not scored)

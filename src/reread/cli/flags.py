@@ -15,7 +15,14 @@ from reread.text.labels import as_number
 DATA_HELP = "A file, folder or archive of questions. The format is detected."
 
 DataPath = Annotated[Path, Argument(help=DATA_HELP, show_default=False)]
-Output = Annotated[Path | None, Option("-o", "--output", help="Write to a .jsonl, .csv, .tsv or .xlsx file.")]
+Output = Annotated[
+    Path | None,
+    Option(
+        "-o",
+        "--output",
+        help="Write .jsonl, .csv, .tsv or .xlsx; answers also as .html, and questions as .gift.",
+    ),
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what an earlier run left.")]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run of the same command.")]

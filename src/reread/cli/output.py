@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from reread import progress
 from reread.cli.flags import Output, Overwrite, Resume
 from reread.errors import RereadError
-from reread.files import atomic_file
+from reread.files import write_lines
 
-_SUFFIXES = (".jsonl", ".csv", ".tsv", ".xlsx")
+FOR_ANY = (".jsonl", ".csv", ".tsv", ".xlsx")
+FOR_ANSWERS = (*FOR_ANY, ".html")
+FOR_QUESTIONS = (*FOR_ANY, ".gift")
 
 
 class Saving(NamedTuple):
@@ -25,11 +27,11 @@ def saving_flags(output: Output = None, resume: Resume = False, overwrite: Overw
     return Saving(output, resume, overwrite)
 
 
-def check_output(output: Path | None, *inputs: Path | None) -> None:
+def check_output(output: Path | None, *inputs: Path | None, suffixes: Sequence[str] = FOR_ANSWERS) -> None:
     if output is None:
         return
-    if output.suffix.lower() not in _SUFFIXES:
-        raise RereadError(f"The name of {output} has to end in one of {', '.join(_SUFFIXES)}.")
+    if output.suffix.lower() not in suffixes:
+        raise RereadError(f"The name of {output} has to end in one of {', '.join(suffixes)}.")
     if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
         raise RereadError(f"{output} is the input. Write to another file, so that nothing in it is lost.")
 
@@ -38,21 +40,22 @@ def is_jsonl(output: Path) -> bool:
     return output.suffix.lower() == ".jsonl"
 
 
-def print_records(records: Iterable[Mapping[str, Any]], file: Any = None) -> None:
+def print_records(records: Iterable[Mapping[str, Any]]) -> None:
     for record in records:
-        print(json.dumps(record, ensure_ascii=False, default=str), file=file, flush=file is None)
+        print(json.dumps(record, ensure_ascii=False, default=str), flush=True)
 
 
 def emit_questions(questions: Sequence[Any], output: Path | None) -> None:
-    from reread.outputs import spreadsheet
+    from reread.outputs import gift, saving, spreadsheet
 
     records = (question.to_record() for question in questions)
     if output is None:
         print_records(records)
         return
     if is_jsonl(output):
-        with atomic_file(output) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-            print_records(records, file)
+        saving.save_records(output, records)
+    elif output.suffix.lower() == ".gift":
+        write_lines(output, gift.gift(questions))
     else:
         spreadsheet.write_questions(output, questions)
     progress.say(f"Wrote {len(questions):,} {type(questions[0]).__name__.lower()}s to {output}.")

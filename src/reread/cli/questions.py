@@ -16,8 +16,8 @@ from reread.cli.flags import (
     practice_flags,
     with_flags,
 )
-from reread.cli.output import check_output, emit_questions
-from reread.settings import Goal
+from reread.cli.output import FOR_ANY, FOR_QUESTIONS, check_output, emit_questions
+from reread.settings import MULTIPLE_CHOICE, Goal
 
 
 @with_flags(files=file_flags)
@@ -33,8 +33,9 @@ def convert(
     from reread.formats import read_items
     from reread.formats.options import ReadOptions
 
-    check_output(output, data)
-    emit_questions(read_items(data, Goal().updated(given({"task": task})).task, ReadOptions(**files)), output)
+    task = Goal().updated(given({"task": task})).task
+    check_output(output, data, suffixes=FOR_QUESTIONS if task == MULTIPLE_CHOICE else FOR_ANY)
+    emit_questions(read_items(data, task, ReadOptions(**files)), output)
 
 
 @with_flags(settings=practice_flags, files=file_flags)
@@ -55,7 +56,7 @@ def practice(
     from reread.settings import Practice
     from reread.strategies.self_assessment import practice_questions
 
-    check_output(output, data)
+    check_output(output, data, suffixes=FOR_QUESTIONS)
     how = Practice(**settings)
     emit_questions(practice_questions(read_passages(data, ReadOptions(**files)), how, seed), output)
 

@@ -1,5 +1,6 @@
 """Questions from a file, a folder, an archive or Python objects."""
 
+import io
 import logging
 import os
 from collections.abc import Mapping, Sequence
@@ -41,6 +42,19 @@ def read(data: Data, options: ReadOptions, default_split: str | None = None) -> 
         place, questions = str(data), _read_path(Path(data).expanduser(), options, default_split, problems)
     else:
         place, questions = "the data", _read_objects(data, options, default_split, problems)
+    return _finished(questions, place, options, problems)
+
+
+def read_bytes(data: bytes, place: str) -> list[Question]:
+    """The questions in one file that is not on disk."""
+    problems, options = Problems(), ReadOptions()
+    file = File(place, place, lambda: io.BytesIO(data), len(data))
+    return _finished(detect.read_file(file, None, options, problems), place, options, problems)
+
+
+def _finished(
+    questions: list[Question], place: str, options: ReadOptions, problems: Problems
+) -> list[Question]:
     problems.report(skip=options.skip_bad_rows)
     if not questions:
         raise NotQuestions(f"Found no questions in {place}.")

@@ -62,6 +62,12 @@ def paragraphs(file: File) -> Iterator[str]:
     return filter(None, (" ".join(" ".join(run).split()) for run in _runs(body)))
 
 
+def read_prose(path: Path) -> str:
+    if is_collection(path):
+        raise RereadError(f"{path} is a folder or an archive. Give one text file.")
+    return "\n\n".join(paragraphs(single_file(path)))
+
+
 def _runs(body: Iterable[str]) -> Iterator[list[str]]:
     run: list[str] = []
     size = 0

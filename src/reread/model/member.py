@@ -26,6 +26,13 @@ class Member:
         self.layout = network.layout(reading, corpus)
         self.reading = self.layout.reading  # with its window settled
 
+    def check_trained(self, item: object = None) -> None:
+        if reason := self.network.cannot_answer(self.reading, item):
+            name = self.network.backbone.name_or_path
+            raise RereadError(
+                f"{name} must be trained first: {reason}. Use `reread train DATA --backbone {name}`."
+            )
+
     def read(self, questions: Sequence[Any]) -> list[tuple[Encoded, list[float]]]:
         """What was read for each question, and a logit for each of its options."""
         encoded = [self.layout.encode(question) for question in questions]
@@ -40,14 +47,18 @@ class Verdict(NamedTuple):
     """What an ensemble makes of a question."""
 
     encodings: Sequence[Encoded]  # one for each member
-    logits: list[float]
+    by_member: Sequence[list[float]]  # logits
     skimmed: bool = False
+
+    @property
+    def logits(self) -> list[float]:
+        return average_logits(self.by_member)
 
 
 def read_together(members: Sequence[Member], questions: Sequence[Any]) -> list[Verdict]:
     by_member = [member.read(questions) for member in members] if questions else []
     by_question = (zip(*readings, strict=True) for readings in zip(*by_member, strict=True))
-    return [Verdict(encodings, average_logits(logits)) for encodings, logits in by_question]
+    return [Verdict(encodings, logits) for encodings, logits in by_question]
 
 
 def in_chunks(questions: Iterable[Any]) -> Iterator[list[Any]]:

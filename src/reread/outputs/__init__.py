@@ -1,1 +1,1 @@
-"""Answers and questions on their way out: to a terminal, to JSON Lines, or to a spreadsheet."""
+"""Answers and questions on their way out: to a terminal, JSON Lines, a spreadsheet, a page or GIFT."""

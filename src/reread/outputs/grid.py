@@ -12,11 +12,14 @@ from reread.formats.tables import exported
 Cell = str | int | float
 
 
-def write_rows(path: Path, names: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> None:
+def write_rows(
+    path: Path, names: Sequence[str], rows: Iterable[Mapping[str, Cell]], summary: Sequence[str] = ()
+) -> None:
+    """A workbook opens on a sheet with the summary, if there is one. CSV has no place for it."""
     grid: Iterable[Sequence[Cell]] = chain([names], ([row.get(name, "") for name in names] for row in rows))
     with atomic_file(path) as scratch:
         if path.suffix.lower() == ".xlsx":
-            _write_xlsx(scratch, grid)
+            _write_xlsx(scratch, grid, summary)
             return
         with scratch.open(
             "w", encoding="utf-8-sig", newline=""
@@ -27,11 +30,15 @@ def write_rows(path: Path, names: Sequence[str], rows: Iterable[Mapping[str, Cel
             writer.writerows([exported.escape(str(cell)) for cell in row] for row in grid)
 
 
-def _write_xlsx(path: Path, grid: Iterable[Sequence[Cell]]) -> None:
+def _write_xlsx(path: Path, grid: Iterable[Sequence[Cell]], summary: Sequence[str]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
 
     book = Workbook(write_only=True)
+    if summary:
+        first = book.create_sheet("summary")
+        for line in summary:
+            first.append([line])
     sheet = book.create_sheet("reread")
     sheet.freeze_panes = "A2"
 

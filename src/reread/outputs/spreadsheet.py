@@ -1,6 +1,5 @@
 """Questions, examples and answers as tables, beside the user's own columns."""
 
-import string
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -11,7 +10,7 @@ from reread.example import Example, Prediction
 from reread.formats.records import to_row
 from reread.formats.tables import exported
 from reread.outputs.grid import Cell, write_rows
-from reread.question import Answer, Question
+from reread.question import Answer, Question, letters
 from reread.text.labels import shown
 
 _XLSX_CELL = 32_767  # characters; a longer cell would be cut without a word
@@ -28,14 +27,17 @@ def write_answers(path: Path, items: Sequence[Any], answers: Iterable[Any]) -> N
     write_beside(path, items, (cells(item, answer) for item, answer in zip(items, answers, strict=True)))
 
 
-def write_beside(path: Path, items: Sequence[Any], results: Iterator[Mapping[str, Cell]]) -> None:
+def write_beside(
+    path: Path, items: Sequence[Any], results: Iterator[Mapping[str, Cell]], summary: Sequence[str] = ()
+) -> None:
     """A row for each item, with its result in columns whose names start with `reread_`."""
     exact = not _has_own_columns(items)
     own, first = list(_rows(items, exact)), next(results)
     names = [*dict.fromkeys(chain.from_iterable(own)), *(f"reread_{name}" for name in first)]
     stamp = {exported.FORMAT_COLUMN: exported.stamp(exact=exact)}
     added = ({f"reread_{name}": cell for name, cell in result.items()} for result in chain([first], results))
-    write_rows(path, [*names, *stamp], (row | more | stamp for row, more in zip(own, added, strict=True)))
+    rows = (row | more | stamp for row, more in zip(own, added, strict=True))
+    write_rows(path, [*names, *stamp], rows, summary)
 
 
 def check_fits(path: Path, items: Sequence[Any], *, exact: bool = False) -> None:
@@ -47,12 +49,6 @@ def check_fits(path: Path, items: Sequence[Any], *, exact: bool = False) -> None
                 f"{item.name} has a text over the {_XLSX_CELL:,} characters of an xlsx cell. "
                 "Write .csv or .jsonl."
             )
-
-
-def letters(question: Question) -> str:
-    """The letters that the user's file gives to the options."""
-    own = question.meta.get("letters")
-    return own if isinstance(own, str) and len(own) >= len(question.options) else string.ascii_uppercase
 
 
 def answer_cells(question: Question, answer: Answer) -> dict[str, Cell]:

@@ -1,36 +1,70 @@
-"""Answers and scores for a person to read."""
+"""Answers, scores, audits and quizzes for a person to read."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import shorten
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.text import Text
 
 from reread.example import Example, Prediction
-from reread.outputs.spreadsheet import letters
-from reread.question import Answer, Evidence, Question
+from reread.outputs.explanation import disagreement
+from reread.question import Answer, Question, letters
 from reread.strategies.highlighting import Mark, highlight, wanted_words
-from reread.text.words import words
+from reread.text.sentences import split_sentences
+
+if TYPE_CHECKING:
+    from reread.evaluation.audit import Audit
+
+_BAR = 10  # characters
 
 # Colour on a terminal, and brackets where there is none.
 _STYLES = {Mark.MATCH: ("bold cyan", "[", "]"), Mark.OPTION: ("bold yellow", "{", "}")}
 
 
-def show_answer(question: Question, answer: Answer, *, with_id: bool = False) -> None:
-    console = Console(soft_wrap=True)
+def show_answer(question: Question, answer: Answer, *, with_id: bool = False, why: bool = False) -> None:
+    """`why` adds the passage, and the evidence of the options that were not chosen."""
+    console, labels = Console(soft_wrap=True), letters(question)
+    if why and question.passage.strip():
+        console.print(Text.assemble(*_highlighted(question, question.passage, answer.chosen, console), "\n"))
     console.print(Text(_printable(f"{question.id}: " * with_id + question.question), "bold"))
-    for index, (label, option) in enumerate(zip(letters(question), question.options, strict=False)):
+    for index, (option, chance) in enumerate(zip(question.options, answer.probabilities, strict=True)):
         chosen, is_key = index in answer.chosen, index in (question.correct or ())
-        line = f"{'>' if chosen else ' '} {label}  {answer.probabilities[index]:4.0%}  {_printable(option)}"
+        bar = ("█" * round(_BAR * chance)).ljust(_BAR, "░")
+        line = f"{'>' if chosen else ' '} {labels[index]}  {bar} {chance:4.0%}  {_printable(option)}"
         console.print(Text(line + "  (key)" * is_key, "green" if chosen else ""))
-    shown = {(item.source, item.start): item for item in answer.evidence if item.option in answer.chosen}
+    if note := disagreement(question, answer):
+        console.print(Text(note, "yellow"))
+    shown = [item for item in answer.evidence if why or item.option in answer.chosen]
     if shown:
-        asked, answered = _marked("question", Mark.MATCH, console), _marked("answer", Mark.OPTION, console)
-        console.print(Text.assemble("Evidence, with words of the ", asked, " and of the ", answered, ":"))
-    for item in shown.values():
-        console.print(Text.assemble("  ", *_highlighted(question, item, console)))
+        asked, offered = _marked("question", Mark.MATCH, console), _marked("option", Mark.OPTION, console)
+        heading = "Evidence (sentences selected for words of the ", asked, " and the ", offered
+        console.print(Text.assemble(*heading, "; not proof of the model's reasoning):"))
+    for item in shown:
+        source = Text(f"  ({_printable(item.source)})" if item.source else "", "dim")
+        sentence = _highlighted(question, item.text, [item.option], console)
+        console.print(Text.assemble(f"  {labels[item.option]}  ", *sentence, source))
+
+
+def audit_lines(audit: "Audit") -> Iterator[str]:
+    yield from audit.summary
+    for finding in (finding for finding in audit.findings if finding.reasons):
+        yield ""
+        yield from _question_lines(finding.question, f"{finding.question.id}: ")
+        yield from (f"  ! {_printable(reason)}" for reason in finding.reasons.values())
+
+
+def quiz_lines(questions: Sequence[Question]) -> Iterator[str]:
+    for number, question in enumerate(questions, 1):
+        yield from [""] * (number > 1)
+        yield from _question_lines(question, f"{number}. ")
+
+
+def _question_lines(question: Question, prefix: str) -> Iterator[str]:
+    yield _printable(prefix + question.question)
+    for index, (label, option) in enumerate(zip(letters(question), question.options, strict=False)):
+        yield f"  {label}  {_printable(option)}" + "  (key)" * (index in (question.correct or ()))
 
 
 def score_lines(record: Mapping[str, Any]) -> str:
@@ -63,16 +97,16 @@ def _scores(record: Mapping[str, Any]) -> str:
     return line
 
 
-def _highlighted(question: Question, evidence: Evidence, console: Console) -> Iterator[Text]:
-    wanted = wanted_words("separate", question.question, [question.options[evidence.option]])
-    text, done = _printable(evidence.text), 0
-    for word in words(text):
-        if (mark := highlight(word, wanted)) in _STYLES:
-            yield Text(text[done : word.start]) + _marked(text[word.start : word.end], mark, console)
-            done = word.end
+def _highlighted(question: Question, text: str, options: Sequence[int], console: Console) -> Iterator[Text]:
+    wanted = wanted_words("separate", question.question, [question.options[index] for index in options])
+    text, done = _printable(text), 0
+    for sentence in split_sentences(text):
+        for word in sentence.words:
+            if (mark := highlight(word, wanted)) in _STYLES:
+                start, end = sentence.start + word.start, sentence.start + word.end
+                yield Text(text[done:start]) + _marked(text[start:end], mark, console)
+                done = end
     yield Text(text[done:])
-    if evidence.source:
-        yield Text(f"  ({_printable(evidence.source)})", "dim")
 
 
 def _marked(word: str, mark: Mark, console: Console) -> Text:

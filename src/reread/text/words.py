@@ -55,6 +55,11 @@ def keywords(text: str) -> frozenset[str]:
     return frozenset(word.text for word in words(text) if word.content) - STOP_WORDS
 
 
+def comparable(text: str) -> str:
+    """Without case, spacing or punctuation that changes no meaning: "1.5" is not "15", nor "-1" "1"."""
+    return " ".join(re.sub(r"""[.,;:!?](?!\d)|["'‘’“”]""", " ", text.casefold()).split()) or text.strip()
+
+
 def looks_english(text: str) -> bool:
     """False for a text of some length in which English function words are rare or Latin letters are."""
     sample = text[:2000].lower()

@@ -10,7 +10,8 @@ from reread.evidence.corpus import open_corpus
 from reread.files import StrPath
 from reread.formats import Data, read_passages
 from reread.model.processes import Processes
-from reread.reader import Reader, load
+from reread.opening import load
+from reread.reader import Reader
 from reread.settings import MULTIPLE_CHOICE, Ensemble, Machine, parse_strategies
 from reread.training import stages
 from reread.training.plan import SETTING_GROUPS, Recipe, check_names, check_values, default_backbone

@@ -22,6 +22,7 @@ from reread.model.network import Network
 from reread.model.processes import Processes
 from reread.model.transfer import forget
 from reread.tasks import CHOICE
+from reread.tasks.base import Headline
 from reread.training import checkpoints, data
 from reread.training.parameters import optimiser, trainable
 from reread.training.plan import Job
@@ -96,17 +97,14 @@ class Loop:
         self.batches = data.batches(self.task, job.stage.items, job.learning.batch, job.seed, together)
         self.done: int | None = 0  # steps; None while the weights are between one step and the next
         self.losses: list[float] = []  # of each step
-        self.scores: dict[int, float] = {}  # on dev data, by step
+        self.scores: dict[int, Headline] = {}  # on dev data, by step
 
     def run(self, folder: Path, title: str) -> dict[str, Any]:
         latest, best = folder / "latest.safetensors", folder / "best.safetensors"
         if found := checkpoints.notes(latest):
             checkpoints.restore(latest, self.parameters, self.optimiser)
-            self.done, self.losses, self.scores = (
-                found["step"],
-                found.get("losses", []),
-                dict(found.get("scores", [])),
-            )
+            self.done, self.losses = found["step"], found.get("losses", [])
+            self.scores = {step: Headline(*score) for step, score in found.get("scores", [])}
             progress.say(f"{title}: resuming at step {self.done} of {self.job.steps}.")
         try:
             self._steps(latest, best, title)
@@ -167,7 +165,7 @@ class Loop:
         dev = self.job.dev
         logits = dev_logits(self.member, dev, self.processes)
         score = self.task.headline(self.task.judge(dev, logits))
-        self.scores[number] = score.value
+        self.scores[number] = score
         progress.say(f"{title}: dev {score.name} {score.value:.3f} at step {number} (n = {len(dev)}).")
 
         def keep_if_best() -> None:
@@ -184,12 +182,13 @@ class Loop:
             notes = {"step": self.done, "losses": self.losses, "scores": list(self.scores.items())}
             checkpoints.save(path, notes, self.parameters, self.optimiser)
 
-    def _curve(self) -> dict[str, list[tuple[int, float]]]:
+    def _curve(self) -> dict[str, Any]:
         """Pairs of a step and a value. The loss is a mean over the steps since the pair before."""
         stride = math.ceil(len(self.losses) / _CURVE_POINTS) or 1
         runs = {start: self.losses[start : start + stride] for start in range(0, len(self.losses), stride)}
         loss = [(start + len(run), round(fmean(run), 4)) for start, run in runs.items()]
-        return {"loss": loss, "dev": [(step, round(value, 4)) for step, value in self.scores.items()]}
+        dev = [(step, round(score.value, 4)) for step, score in self.scores.items()]
+        return {"loss": loss, "dev": dev, "metric": next((s.name for s in self.scores.values()), None)}
 
 
 def schedule(step: int, steps: int, rising: int, decay: str) -> float:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reread import progress, saved
-from reread.card import pretraining_card
+from reread.card import draw_curves, pretraining_card
 from reread.errors import RereadError, unknown
 from reread.files import StrPath, atomic_folder, check_free, fingerprint, read_manifest, write_json
 from reread.formats import prose
@@ -100,6 +100,7 @@ class Pretraining(Run):
         with atomic_folder(self.out, MANIFEST) as scratch:
             save_stock(network.backbone, network.tokenizer.stock, scratch)
             (scratch / "README.md").write_text(pretraining_card(record), encoding="utf-8")
+            draw_curves(scratch, record["stages"])
             write_json(scratch / MANIFEST, record)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from reread import progress, saved
 from reread.errors import RereadError
+from reread.evaluation.calibration import fit_temperature
 from reread.files import fingerprint
 from reread.model.loading import load_network, save_network
 from reread.model.member import Member
@@ -72,7 +73,7 @@ class Run:
         """Called each time that a job has scored its dev data."""
 
     def write(self, members: Sequence[tuple[str, Reading]], record: dict[str, Any]) -> None:
-        result = replace(self.start, history=[*self.start.history, record])
+        result = replace(self.start, history=[*self.start.history, record], temperature=record["temperature"])
         if not record["keep_start"]:
             seen = (item for stage in self.recipe.stages if stage.task != LANGUAGE for item in stage.items)
             passages = self.start.passages | passage_digests(seen)
@@ -190,6 +191,8 @@ class Run:
         stages = map(report.stage_record, self.jobs, (result for own in results for result in own))
         record = report.circumstances(self.recipe.backbone, self.device, self.processes.count)
         record |= report.compare(last.stage.task, last.dev, before, after)
+        kept = before if before and record["keep_start"] else after
+        record["temperature"] = fit_temperature(last.stage.task, last.dev, kept)
         record |= {"request": self.request, "stages": list(stages)}
         members = [
             (self.workspace.network(course.result_keys()[-1]), course.jobs[-1].reading.updated(own[-1]))

@@ -1,0 +1,69 @@
+"""The commands for people who write questions: audit and quiz."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import reread
+from reread import progress
+from reread.cli.answering import start
+from reread.cli.flags import AsJson, DataPath, Output, file_flags, reader_flags, with_flags
+from reread.cli.output import FOR_QUESTIONS, Saving, check_output, emit_questions, print_records, saving_flags
+
+
+@with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
+def audit(
+    data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: dict[str, Any], files: dict[str, Any]
+) -> None:
+    """Rank a keyed question bank by what a person should check first."""
+    from reread.evaluation.metrics import require_keys
+
+    check_output(saving.output, data)
+    questions = reread.read_questions(data, **files)
+    require_keys(questions)
+
+    from reread.cli.answer_run import Work
+    from reread.evaluation.audit import assemble, auditable
+    from reread.evaluation.inspection import Inspection, inspect
+    from reread.outputs.saving import save_audit
+    from reread.outputs.terminal import audit_lines
+
+    def write(inspections: Iterator[Inspection]) -> None:
+        save_audit(Path(str(saving.output)), assemble(questions, inspections), data.resolve().name)
+
+    run = start(loading)
+    work = Work("auditing", partial(inspect, run.reader), Inspection.from_record, write)
+    found = assemble(questions, run.results(auditable(run.reader, questions), work, saving))
+    if as_json:
+        progress.say("\n".join(found.summary))
+        print_records(finding.to_record() for finding in found.findings)
+    else:
+        print("\n".join(found.summary if saving.output else audit_lines(found)))
+
+
+@with_flags(loading=reader_flags)
+def quiz(
+    text: Annotated[Path, Argument(help="A plain text file.", show_default=False)],
+    n: Annotated[int, Option("-n", min=1, help="How many questions.")] = 10,
+    seed: Annotated[int, Option(help="The same seed gives the same quiz.")] = 0,
+    output: Output = None,
+    as_json: AsJson = False,
+    *,
+    loading: dict[str, Any],
+) -> None:
+    """Write fill-in-the-blank questions on a text."""
+    from reread.formats.prose import read_prose
+    from reread.outputs.terminal import quiz_lines
+
+    check_output(output, text, suffixes=FOR_QUESTIONS)
+    prose = read_prose(text)
+    questions = reread.quiz(reread.load(**loading), prose, n, seed=seed)
+    if output:
+        emit_questions(questions, output)
+    if as_json:
+        emit_questions(questions, None)
+    elif not output:
+        print("\n".join(quiz_lines(questions)))

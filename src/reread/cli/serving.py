@@ -1,0 +1,29 @@
+"""The serve command."""
+
+from typing import Annotated, Any
+
+from typer import Option
+
+import reread
+from reread.cli.flags import reader_flags, with_flags
+from reread.errors import import_extra
+
+
+@with_flags(loading=reader_flags)
+def serve(
+    port: Annotated[int, Option(help="0 takes any that is free.")] = 8000,
+    host: Annotated[str, Option(help="Any address but this machine's own needs a token.")] = "127.0.0.1",
+    token: Annotated[str | None, Option(envvar="REREAD_TOKEN", help="What clients have to send.")] = None,
+    queue: Annotated[int, Option(min=1, help="Requests that may wait for the model.")] = 16,
+    *,
+    loading: dict[str, Any],
+) -> None:
+    """Serve a reader: a page for the browser, and an HTTP API."""
+    from reread import server
+
+    for module in ("fastapi", "uvicorn"):
+        import_extra(module, "serve")
+    with server.listen(host, port, token) as listening:
+        from reread.server.app import create_app
+
+        server.run(create_app(reread.load(**loading), token=token, queue=queue), listening)

@@ -1,0 +1,90 @@
+"""An answer with all that it takes to show why: for the terminal, the reports and the server's page."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from reread.evidence.document import analyse
+from reread.question import Answer, Question, letters
+from reread.strategies.highlighting import Mark, highlight, wanted_words
+from reread.text.sentences import Sentence
+
+EVIDENCE_NOTE = (
+    "Evidence is the sentences that were selected for an option, by the words that they share with it and "
+    "with the question. It is not proof of the model's reasoning."
+)
+_LONGEST_SHOWN = 20_000  # characters; of a longer passage only the evidence is shown
+
+Span = tuple[int, int]
+
+
+def explain(question: Question, answer: Answer) -> dict[str, Any]:
+    """Spans are pairs of offsets into "passage", counted in code points."""
+    passage, evidence = _shown_text(question, answer)
+    sentences = analyse(passage).sentences
+    asked = _marked(sentences, question.question, [], Mark.MATCH)
+    options = [
+        {
+            "label": label,
+            "text": text,
+            "probability": round(answer.probabilities[index], 4),
+            "evidence": [span for option, span in evidence if option == index],
+            "words": _marked(sentences, question.question, [text], Mark.OPTION),
+        }
+        for index, (label, text) in enumerate(zip(letters(question), question.options, strict=False))
+    ]
+    notes = [f"Take care: {warning}." for warning in answer.warnings]
+    notes += [
+        "The passage is longer than the model's window, so its best sentences were read."
+    ] * answer.shortened
+    notes += ["Only the selected sentences are shown."] * (passage != question.passage)
+    return {
+        "id": question.id,
+        "question": question.question,
+        "passage": passage,
+        "words": asked,
+        "options": options,
+        "chosen": answer.chosen,
+        "correct": question.correct,
+        "disagreement": disagreement(question, answer),
+        "notes": notes,
+    }
+
+
+def disagreement(question: Question, answer: Answer) -> str | None:
+    """A sentence on how the two directions of reading differ, if they choose differently."""
+    if not answer.forward:
+        return None
+    readings = [answer.forward, answer.backward]
+    choices = [
+        [i for i, chance in enumerate(own) if (chance > 0.5 if question.multiple else chance == max(own))]
+        for own in readings
+    ]
+    if choices[0] == choices[1]:
+        return None
+    forwards, backwards = (
+        ", ".join(f"{letters(question)[index]} ({own[index]:.0%})" for index in choice) or "nothing"
+        for choice, own in zip(choices, readings, strict=True)
+    )
+    return f"The readings disagree: forwards it chose {forwards}, and backwards {backwards}."
+
+
+def _shown_text(question: Question, answer: Answer) -> tuple[str, list[tuple[int, Span]]]:
+    """The text to show, and where each option's evidence lies in it."""
+    if len(question.passage) <= _LONGEST_SHOWN and not any(item.source for item in answer.evidence):
+        return question.passage, [(item.option, (item.start, item.end)) for item in answer.evidence]
+    text, spans = "", {}
+    for source, start, sentence in sorted({(e.source or "", e.start, e.text) for e in answer.evidence}):
+        spans[source, start] = (len(text), len(text) + len(sentence))
+        text += f"{sentence}{f' ({source})' if source else ''}\n\n"
+    return text.rstrip(), [(item.option, spans[item.source or "", item.start]) for item in answer.evidence]
+
+
+def _marked(sentences: Sequence[Sentence], question: str, options: Iterable[str], mark: Mark) -> list[Span]:
+    wanted = wanted_words("separate", question, options)
+    return [
+        (sentence.start + word.start, sentence.start + word.end)
+        for sentence in sentences
+        if not sentence.content_words.isdisjoint(wanted)
+        for word in sentence.words
+        if highlight(word, wanted) == mark
+    ]

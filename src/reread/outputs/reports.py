@@ -1,0 +1,80 @@
+"""Self-contained HTML reports of answers, of a score, and of an audit."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from markupsafe import Markup
+
+from reread.choosing import confidence
+from reread.evaluation import metrics
+from reread.evaluation.audit import FLAGS, Audit
+from reread.evaluation.calibration import calibration_error, reliability
+from reread.evaluation.question_types import TYPES, question_type
+from reread.outputs.explanation import EVIDENCE_NOTE, explain
+from reread.outputs.plots import Panel, plot
+from reread.outputs.templates import page
+from reread.question import Answer, Question
+
+_CONFIDENT = 0.9
+_WRONG, _SURE_AND_WRONG = "Not the key", "Confident mistakes"
+
+
+def answer_report(questions: Sequence[Question], answers: Iterable[Answer], title: str) -> str:
+    cards = [_card(question, answer) for question, answer in zip(questions, answers, strict=True)]
+    return _report("answers.html", f"Answers to {title}", cards)
+
+
+def eval_report(questions: Sequence[Question], found: Iterable[Answer], title: str) -> str:
+    """Its questions start with the mistakes, the most confident first."""
+    answers = list(found)
+    choices = [answer.chosen for answer in answers]
+    right = metrics.marks(questions, choices)
+    sure = [confidence(q, answer.probabilities) for q, answer in zip(questions, answers, strict=True)]
+    typed = [replace(question, group=question_type(question.question)) for question in questions]
+    cards = []
+    for index in sorted(range(len(questions)), key=lambda i: (right[i], 0 if right[i] else -sure[i])):
+        mistake = [_SURE_AND_WRONG] * (not right[index] and sure[index] >= _CONFIDENT)
+        cards.append(_card(questions[index], answers[index], [*mistake, f"Type: {typed[index].group}"]))
+    by_type, bins = metrics.score(typed, choices)["groups"], reliability(sure, right)
+    line, ideal = [(found.confidence, found.accuracy) for found in bins], [(0.0, 0.0), (1.0, 1.0)]
+    panel = Panel("Share right", "probability given to the choice", {"this reader": line}, {"ideal": ideal})
+    return _report(
+        "eval.html",
+        f"Score on {title}",
+        cards,
+        score=metrics.score(questions, choices),
+        by_type={name: by_type[name] for name in TYPES if name in by_type},
+        bins=bins,
+        error=calibration_error(bins),
+        plot=Markup(plot([panel])),
+        confident=_CONFIDENT,
+        mistakes=sum(_SURE_AND_WRONG in card["tags"] for card in cards),
+    )
+
+
+def audit_report(audit: Audit, title: str) -> str:
+    cards = [
+        _card(finding.question, finding.answer, [FLAGS[flag] for flag in finding.reasons])
+        | {"reasons": [f"{FLAGS[flag]}. {reason}" for flag, reason in finding.reasons.items()]}
+        for finding in audit.findings
+    ]
+    return _report("audit.html", f"Audit of {title}", cards, audit=audit)
+
+
+def _card(question: Question, answer: Answer, tags: Sequence[str] = ()) -> dict[str, Any]:
+    card = explain(question, answer)
+    own = [_WRONG] * (question.correct not in (None, answer.chosen))
+    own += ["Readings disagree"] * bool(card["disagreement"])
+    own += [f"Group: {question.group}"] * bool(question.group)
+    return card | {"tags": [*tags, *own]}
+
+
+def _report(template: str, title: str, cards: Sequence[dict[str, Any]], **values: Any) -> str:
+    """The page draws a few questions at a time, from data that holds each passage once."""
+    numbers = {text: number for number, text in enumerate(dict.fromkeys(card["passage"] for card in cards))}
+    data = {
+        "passages": list(numbers),
+        "cards": [card | {"passage": numbers[card["passage"]]} for card in cards],
+    }
+    return page(template, ["card.js", "report.js"], title=title, data=data, note=EVIDENCE_NOTE, **values)

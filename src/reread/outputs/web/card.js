@@ -1,0 +1,58 @@
+"use strict";
+
+const byId = (id) => document.getElementById(id);
+
+// Children that are strings become text nodes, so users' text is never read as markup.
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+// The passage, cut wherever a mark starts or ends. Offsets count code points, as Python's do.
+function marked(text, spansByClass) {
+  const characters = Array.from(text);
+  const cuts = [...new Set([0, characters.length, ...Object.values(spansByClass).flat(2)])].sort((a, b) => a - b);
+  return cuts.slice(1).map((end, index) => {
+    const start = cuts[index];
+    const classes = Object.keys(spansByClass).filter((name) =>
+      spansByClass[name].some(([from, to]) => from <= start && end <= to));
+    return element("span", classes.join(" "), characters.slice(start, end).join(""));
+  });
+}
+
+function optionButton(card, index) {
+  const { label, text, probability } = card.options[index];
+  const isChosen = card.chosen.includes(index);
+  const badges = [isChosen && "chosen", card.correct?.includes(index) && "key"].filter(Boolean);
+  const fill = element("span");
+  fill.style.width = `${100 * probability}%`;
+  return element("button", isChosen ? "option chosen" : "option",
+    element("span", "", label),
+    element("span", "", text, ...badges.map((name) => element("span", "badge", name))),
+    element("span", "", `${Math.round(100 * probability)}%`),
+    element("span", "bar", fill));
+}
+
+// One answered question, as `explain` in explanation.py describes it.
+function drawCard(card) {
+  const passage = element("div", "passage");
+  const buttons = card.options.map((_, index) => optionButton(card, index));
+  const select = (index) => {
+    const { evidence, words } = card.options[index];
+    buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === index));
+    passage.replaceChildren(...marked(card.passage, { evidence, asked: card.words, offered: words }));
+    requestAnimationFrame(() => { passage.scrollTop = (passage.querySelector(".evidence")?.offsetTop ?? 0) - 48; });
+  };
+  buttons.forEach((button, index) => button.addEventListener("click", () => select(index)));
+  select(card.chosen[0] ?? 0);
+  passage.tabIndex = 0; // so that it can be scrolled by keyboard
+  passage.hidden = !card.passage;
+  const alerts = [...(card.reasons ?? []), card.disagreement].filter(Boolean);
+  return element("article", "",
+    element("h3", "", card.question, " ", element("span", "quiet", card.id)),
+    ...alerts.map((text) => element("p", "alert", text)),
+    element("div", "columns", element("div", "", ...buttons), passage),
+    ...card.notes.map((text) => element("p", "quiet", text)));
+}

@@ -1,0 +1,62 @@
+"""The bodies of requests and responses, for OpenAPI. docs/formats.md describes the records."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class QuestionRecord(BaseModel):
+    model_config = ConfigDict(strict=True, extra="forbid")  # a misspelt "passage" must not be passed over
+
+    id: str | int = Field("", description="It comes back in the answer.")
+    passage: str | None = ""
+    question: str | None = ""
+    options: list[str] = Field(description="2 to 26.")
+    correct: list[int] | None = Field(
+        None, description="The key, counted from 0. The reader does not see it."
+    )
+    multiple: bool = Field(False, description="Any number of options may be right.")
+    group: str | None = None
+    meta: dict[str, Any] | None = None
+    format_version: int = 1
+
+
+class EvidenceRecord(BaseModel):
+    option: int
+    text: str = Field(description="A sentence selected for the option; not proof of the model's reasoning.")
+    start: int = Field(description="In code points of the passage, or of the source.")
+    end: int
+    source: str | None = Field(None, description="The corpus file, if it came from one.")
+
+
+class AnswerRecord(BaseModel):
+    id: str
+    chosen: list[int]
+    probabilities: list[float]
+    evidence: list[EvidenceRecord]
+    forward: list[float] = Field(
+        [], description="The probabilities of each direction, where it read both ways."
+    )
+    backward: list[float] = []
+    shortened: bool = False
+    skimmed: bool = False
+    warnings: list[str] = []
+
+
+class JobStatus(BaseModel):
+    id: str
+    kind: Literal["answer", "audit"]
+    state: Literal["running", "finished", "failed", "stopped"]
+    done: int
+    total: int = Field(description="0 until the file has been read.")
+    seconds_left: float | None
+    messages: list[str] = Field(description="The summary, or why it failed.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    waiting: int = Field(description="Requests in the queue.")
+
+
+class Problem(BaseModel):
+    detail: str = Field(description="The cause.")

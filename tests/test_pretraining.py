@@ -102,6 +102,12 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(texts, tmp_path, monkeypatch
     assert all(torch.equal(first[name], second[name]) for name in first)
 
 
+def test_overwriting_leaves_no_snapshot_of_the_earlier_run(texts, tmp_path):
+    for steps in (4, 2):
+        reread.pretrain(texts, tmp_path, snapshots=True, overwrite=True, **TINY, **QUICK | {"steps": steps})
+    assert sorted(path.name for path in (tmp_path / "snapshots").iterdir()) == ["step-1", "step-2"]
+
+
 def test_an_existing_model_is_continued_with_its_own_tokenizer(tiny, texts, tmp_path, cli):
     flags = ["--backbone", tiny("llama"), "--window", 32, "--rate", 3e-3, "--out", tmp_path / "m", "--json"]
     (record,) = cli("pretrain", texts, *flags).records

@@ -1,5 +1,6 @@
 """Files as each released format stored them. Never regenerate these: a new format gets a new folder."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -67,3 +68,37 @@ def test_a_checkpoint(tmp_path):
     checkpoints.restore(tmp_path / "latest", {"w": weight}, optimiser := torch.optim.AdamW([weight]))
     assert checkpoints.notes(tmp_path / "latest")["step"] == 5
     assert weight.tolist() == [1, 1] and optimiser.state[weight]["exp_avg"].tolist() == [3, 3]
+
+
+def test_examples(stored):
+    assert reread.read_examples(stored / "examples.jsonl", "similarity") == [
+        reread.Example(id="e1", text="A hen sleeps.", second="It is asleep.", label="yes", group="farm"),
+        reread.Example(id="e2", text="Owls hunt.", second="Cows graze.", label=0.5),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("task", "bias", "expected"),
+    [
+        ({"labels": ["no", "yes"]}, [0.0, 4.0], ("yes", {"no": 0.1192, "yes": 0.8808})),
+        ({"mean": 3.0, "spread": 0.5}, [4.0], (4.0, {})),
+    ],
+)
+def test_a_reader_of_another_task(stored, tiny, task, bias, expected):
+    shutil.copytree(tiny("gpt2"), stored / "model-1")
+    (stored / "passages.txt").touch()
+    task = {"name": "classification", **task}
+    manifest = json.loads((stored / "reader.json").read_text()) | {
+        "task": task,
+        "temperature": 2.0,
+        "files": {},
+    }
+    (stored / "reader.json").write_text(json.dumps(manifest))
+    shapes = {"specials": (3, 32), "highlights": (3, 32), "head": 32, "bias": (), "labels.centre": 32}
+    added = {
+        name: torch.zeros(shape) for name, shape in (shapes | {"labels.weight": (len(bias), 32)}).items()
+    }
+    added |= {"scale": torch.ones(()), "labels.spread": torch.ones(32), "labels.bias": torch.tensor(bias)}
+    save_file(added, stored / "model-1" / "reread.safetensors", {"trained": "yes", "task": json.dumps(task)})
+    found = reread.load(stored).answer(reread.Example(text="A hen."))
+    assert (found.label, found.probabilities) == (expected[0], pytest.approx(expected[1], abs=1e-4))

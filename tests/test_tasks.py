@@ -1,6 +1,7 @@
 """Classification, entailment and similarity: layouts, metrics, training, and the ablations."""
 
 import csv
+import json
 import random
 import warnings
 
@@ -100,10 +101,10 @@ def test_pearson_matches_scipy():
 @pytest.mark.parametrize(
     ("goal", "labels", "expected"),
     [
-        ({"task": "classification"}, ["Spam", "spam ", "Spam", "ham"], ("Spam", "ham")),
+        ({"task": "classification"}, ["Spam", "spam ", "Spam", "ham", "Ｓｐａｍ."], ("Spam", "ham")),
         ({"task": "classification"}, ["1", 1, "1.0", "2", "3"], ("1", "2", "3")),
         ({"task": "similarity"}, ["0", "1"], ("0", "1")),
-        ({"task": "similarity"}, ["0", "1,5", 3], 1.5),
+        ({"task": "similarity"}, ["0", "１,５", 3], 1.5),
         ({"task": "similarity", "predict": "class"}, ["0", "1", "2"], ("0", "1", "2")),
         ({"task": "classification", "predict": "number"}, ["0", "1"], 0.5),
     ],
@@ -122,6 +123,10 @@ def test_a_task_is_learnt_saved_and_loaded(tiny, tmp_path, kind, task):
     reader, unseen = reread.load(tmp_path / "copy"), examples(task, seed=1)
     assert reader.task == task
     assert reread.evaluate(reader, unseen)["accuracy"] > 0.9
+    assert json.loads((tmp_path / "r" / "reader.json").read_text())["task"] == {
+        "name": task,
+        "labels": ["Tame", "Wild"],
+    }
     assert reader.answer(unseen[1]) == trained.answer(unseen[1])
     assert list(reader.answer(unseen[1]).probabilities) == ["Tame", "Wild"]
     assert reader.history[-1]["stages"][0]["lm_weight"] == (0.5 if kind == "gpt2" else 0)
@@ -159,6 +164,10 @@ def test_the_commands_know_a_readers_task(classifier, cli, tmp_path):
     assert (
         "This reader does classification" in cli("eval", data, "--model", reader, "--task", "entailment").err
     )
+
+
+def test_a_text_is_not_put_to_a_reader_of_questions(cli):
+    assert "--text is for" in cli("answer", "--text", "a hen").err
 
 
 def test_wrong_items_and_labels_are_refused(classifier, tiny):

@@ -81,6 +81,10 @@ def answer(
     items: list[Any]
     if data:
         items = _read(data, task, files)
+    elif ("text" in one) == (task == MULTIPLE_CHOICE):
+        raise RereadError(
+            f"--text is for a reader of examples, and --option for one of questions. This does {task}."
+        )
     elif "text" in one:
         items = [Example(id="q1", **one)]
     else:

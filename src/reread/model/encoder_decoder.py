@@ -29,8 +29,6 @@ class EncoderDecoder(Network):
         return PromptLayout
 
     def use_int8(self) -> str | None:
-        if self.task.outputs:
-            return "int8 is for multiple choice"
         if not self._is_t5 or self.backbone.config.dense_act_fn not in ACTIVATIONS:
             return super().use_int8()
         if self.device.type != "cpu":

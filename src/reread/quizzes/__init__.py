@@ -71,8 +71,9 @@ class _Writer:
 
     def to_try(self, n: int) -> Iterator[Blank]:
         """The best blanks of each of `n` stretches of the text in turn, and then the best of the rest."""
-        stretch = self.starts[-1] / n
-        for number in range(min(n, self.starts[-1])):
+        stretches = max(1, min(n, len(self.untried)))
+        stretch = self.starts[-1] / stretches
+        for number in range(stretches):
             before = len(self.kept)
             for blank in self._free([b for b in self.untried if b.place // stretch == number], _TRIES // 2):
                 yield blank

@@ -5,7 +5,7 @@ import random
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from reread.errors import RereadError, excerpt
@@ -102,4 +102,4 @@ class Task(ABC):
         return map(items.__getitem__, order)
 
     def to_record(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "metric"}
+        return {own.name: getattr(self, own.name) for own in fields(self) if own.compare}

@@ -1,5 +1,6 @@
 """Pre-training: a new language model from a folder of text, or more training for one that exists."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -23,6 +24,7 @@ from reread.training.workspace import Workspace
 FORMAT_VERSION = 1
 MANIFEST = "pretraining.json"
 
+_SNAPSHOTS = "snapshots"
 _NO_USE = ("lm_weight", "new_rate")
 _SETTINGS = [
     *(name for name in Learning.names() if name not in _NO_USE),
@@ -60,7 +62,7 @@ def pretrain(
         files = prose.text_files(Path(texts).expanduser())
         digest = text_digest(files)
         if overwrite and not resume:
-            processes.on_main(workspace.remove)
+            processes.on_main(lambda: _clear(workspace, folder))
         start = str(
             backbone or processes.on_main(lambda: _new_model(files, digest, settings, workspace.inputs))
         )
@@ -86,7 +88,7 @@ class Pretraining(Run):
 
     def evaluated(self, network: Network, step: int) -> None:
         if self.snapshots:
-            with atomic_folder(self.out / "snapshots" / f"step-{step}", "config.json") as scratch:
+            with atomic_folder(self.out / _SNAPSHOTS / f"step-{step}", "config.json") as scratch:
                 save_stock(network.backbone, network.tokenizer.stock, scratch)
 
     def check_destination(self, *, overwrite: bool) -> None:
@@ -102,6 +104,14 @@ class Pretraining(Run):
             (scratch / "README.md").write_text(pretraining_card(record), encoding="utf-8")
             draw_curves(scratch, record["stages"])
             write_json(scratch / MANIFEST, record)
+
+
+def _clear(workspace: Workspace, out: Path) -> None:
+    """An earlier run's snapshots would pass for this one's. Its finished model stays until it is replaced."""
+    workspace.remove()
+    for snapshot in (out / _SNAPSHOTS).glob("step-*"):
+        shutil.rmtree(snapshot)
+    workspace.inputs.mkdir(parents=True)  # it marks the folder as a run's own
 
 
 def _settled(preset: str | None, backbone: StrPath | None, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -42,6 +42,8 @@ def commands() -> dict[str, str]:
         for name, flags in ARCHITECTURES.items()
     }
     found |= {f"glue/{name}": train(name, name, flags) for name, flags in GLUE.items()}
+    longer = "classification --epochs 2 --batch 32 --metric matthews --lm-weight 0"
+    found["glue/CoLA-longer"] = train("CoLA-longer", "CoLA", longer)
     for name, flags in ABLATIONS.items():
         found[f"ablation/{name}"] = train(
             name, "SST-2", f"classification --limit 3200 --epochs 1 --batch 32 {flags}"

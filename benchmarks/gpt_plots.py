@@ -8,7 +8,7 @@ from reread.outputs.plots import Panel, plot
 # Each heuristic's metric, and what guessing gives.
 HEURISTICS = {
     "CoLA": ("matthews", 0),
-    "SST-2": ("accuracy", 0.5),
+    "SST-2": ("accuracy", 0.509),
     "RACE": ("accuracy", 0.25),
     "DPRD": ("accuracy", 0.5),
 }
@@ -38,7 +38,9 @@ def pretraining() -> str:
             for name, shown in names.items()
         }
         guide = {"chance": [(SNAPSHOTS[0], chance), (SNAPSHOTS[-1], chance)]}
-        panels.append(Panel(f"Zero-shot {data}: {metric}", "updates", lines, guide))
+        panels.append(
+            Panel(f"Zero-shot {data}: {metric}", "updates", lines, guide, (chance - 0.1, chance + 0.1))
+        )
     return plot(panels)
 
 

@@ -19,6 +19,7 @@ class Panel:
     x_label: str
     lines: Mapping[str, Points]
     guides: Mapping[str, Points] = field(default_factory=dict)  # dashed, and without dots
+    in_view: Sequence[float] = ()  # values that the upright axis has to reach
 
 
 def plot(panels: Sequence[Panel], columns: int = 2) -> str:
@@ -42,9 +43,8 @@ def learning_curves(stages: Sequence[Mapping[str, Any]]) -> str:
 
 def _placed(panel: Panel) -> dict[str, Any]:
     every = {**panel.lines, **panel.guides}
-    xs, ys = (
-        _ticks(values) for values in zip(*(point for own in every.values() for point in own), strict=True)
-    )
+    across, up = zip(*(point for own in every.values() for point in own), strict=True)
+    xs, ys = _ticks(across), _ticks([*up, *panel.in_view])
 
     def x(value: float) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * (value - xs[0]) / (xs[-1] - xs[0]), 1)

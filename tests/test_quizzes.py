@@ -72,6 +72,12 @@ def test_blanks_are_whole_phrases_that_the_sentence_does_not_give_away():
     assert blanks["iron tower"].stem.endswith("finished a(n) _____ in Paris.")
 
 
+def test_part_of_a_name_is_no_blank_and_a_people_is_not_a_person():
+    text = "Judith Martin met Edward T. Hall, who told Cooper what Anglo-Americans like. So did Rex Rex."
+    names = {blank.text: blank.form for blank in find_blanks(text) if "name" in blank.form}
+    assert names == {"Cooper": "name", "Anglo-Americans": "names"}
+
+
 @pytest.mark.parametrize(
     ("key", "shape"),
     [

@@ -161,6 +161,12 @@ def _name_form(phrase: Sequence[Token], before: Sequence[Token], after: Token) -
             is_date = before[-1].tag == "IN" or after.text.isdigit()  # May and April are also people
             return series if is_date and len(phrase) == 1 and phrase[0].text in SERIES[series] else None
     is_part = after.text == "of" or (before[-1].text == "of" and before[-2].text[:1].isupper())
+    is_part |= before[-1].tag == "NNP" or before[-1].text == "."  # after a first name, or an initial
+    is_part |= len(after.text) == 1 and after.text.isupper() and after.text != "I"
+    if len({token.text for token in phrase}) < len(phrase):  # a heading that ran into its text
+        return None
+    if phrase[-1].tag == "NNPS" or phrase[-1].text.endswith("ans"):
+        return None if is_part else "names"
     if is_part or after.tag in ("NN", "NNS") or phrase[-1].text in _TITLES or len(phrase[-1].text) < 2:
         return None
     if before[-1].tag in (*_ARTICLES, "JJ") or (before[-2].text.lower() == "the" and "-" in before[-1].text):

@@ -178,6 +178,8 @@ def test_wrong_items_and_labels_are_refused(classifier, tiny):
         reader.answer(Example(text="a", second="b"))
     with pytest.raises(RereadError, match=r"has the label 'Feral', and the classes are \['Tame', 'Wild'\]"):
         reread.evaluate(reader, [Example(text="a", label="Feral")])
+    with pytest.raises(RereadError, match="An audit needs a multiple-choice reader"):
+        reread.audit(reader, [])
     with pytest.raises(RereadError, match="must have the same task"):
         reread.load([classifier[1], tiny("gpt2")])
 

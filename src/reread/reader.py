@@ -97,6 +97,10 @@ class Reader:
         """Whether it can say of one option, with no others beside it, that it is right."""
         return all(member.network.family == "encoder-decoder" for member in self._members)
 
+    def _require_questions(self, user: str) -> None:
+        if self._task.item is not Question:
+            raise RereadError(f"{user} needs a multiple-choice reader, and this one does {self.task}.")
+
     def _probabilities(self, questions: Sequence[Question]) -> list[tuple[float, ...]]:
         """For questions that reread asks on its own account, which need no evidence and no notices."""
         verdicts = (verdict for chunk in in_chunks(questions) for verdict in self._read(chunk))

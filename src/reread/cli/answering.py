@@ -51,10 +51,10 @@ def _one_item(
             raise RereadError("Give --passage or --passage-file, not both.")
         passage = read_text(passage_file)
     fields = {"passage": passage, "question": question, "options": option}
-    given = {name: value for name, value in fields.items() if value}
-    if text and (given or len(text) > 2):
+    filled = {name: value for name, value in fields.items() if value}
+    if text and (filled or len(text) > 2):
         raise RereadError("An example is one or two --text, and has no passage, question or option.")
-    return dict(zip(("text", "second"), text, strict=False)) if text else given
+    return dict(zip(("text", "second"), text, strict=False)) if text else filled
 
 
 @with_flags(saving=saving_flags, one=_one_item, loading=reader_flags, files=file_flags)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from reread.errors import RereadError, excerpt
+from reread.errors import excerpt
 from reread.evaluation import metrics
 from reread.evaluation.bias import Bias, biases
 from reread.evaluation.inspection import Inspection, inspect
@@ -94,8 +94,7 @@ def audit(reader: "Reader", questions: Iterable[Question]) -> Audit:
 
 
 def auditable(reader: "Reader", questions: list[Question]) -> list[Question]:
-    if reader._task.item is not Question:
-        raise RereadError(f"An audit needs a multiple-choice reader, and this one does {reader.task}.")
+    reader._require_questions("An audit")
     for question in questions:
         CHOICE.check(question)
     return CHOICE.keyed(questions)

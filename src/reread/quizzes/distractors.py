@@ -85,9 +85,10 @@ class Distractors:
     def _of_its_kind(self, blank: Blank, others: Sequence[Blank]) -> list[str]:
         if len(others) < WANTED:
             return []
-        new = [other for other in (blank, *others) if other.text not in self.kinds]
-        for other, chances in zip(new, self.reader._probabilities(list(map(_what_is, new))), strict=True):
-            self.kinds[other.text] = _what_is(other).options[chances.index(max(chances))]
+        asked = {other.text: _what_is(other) for other in (blank, *others) if other.text not in self.kinds}
+        answers = self.reader._probabilities(list(asked.values()))
+        for (text, question), chances in zip(asked.items(), answers, strict=True):
+            self.kinds[text] = question.options[chances.index(max(chances))]
         kind = self.kinds[blank.text]
         alike = [other.text for other in others if self.kinds[other.text] == kind]
         if len(alike) > WANTED or kind not in _KINDS_OF_NOUN:

@@ -40,8 +40,7 @@ router = APIRouter()
 
 
 def create_app(reader: Reader, *, token: str | None = None, queue: int = 16) -> FastAPI:
-    if reader._task.item is not Question:
-        raise RereadError(f"The server needs a multiple-choice reader, and this one does {reader.task}.")
+    reader._require_questions("The server")
     jobs = Jobs(reader, Worker(queue))
 
     @asynccontextmanager

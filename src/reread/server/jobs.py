@@ -51,8 +51,9 @@ class Job:
         work = partial(inspect, reader) if self.kind == "audit" else reader.answer_all
         try:
             self.questions, notices = await worker.run(partial(self._read, data, reader))
-            while self.state == "running" and (turn := self.questions[len(self.results) :][:_TURN]):
-                self.results += await worker.run(lambda: list(work(turn)))
+            while self.state == "running" and (done := len(self.results)) < len(self.questions):
+                turn = self.questions[done : done + _TURN]
+                self.results += await worker.run(partial(list, work(turn)))
             if self.state == "running":
                 self.state, self.messages = "finished", await worker.run(self._summary) + notices
         except RereadError as error:

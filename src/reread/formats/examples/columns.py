@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from reread.errors import RereadError, unknown
-from reread.formats.tables.headers import normalise
+from reread.formats.tables.headers import normalise, position
 
 _ROLES = ("text", "second", "label", "id", "group")
 # In order of preference.
@@ -38,9 +38,7 @@ def find(names: Sequence[str], mapping: Mapping[str, Any] | None, *, pairs: bool
     for role, wanted in (mapping or {}).items():
         if role not in _ROLES or (role == "second" and not pairs):
             raise unknown("column role", role, [name for name in _ROLES if pairs or name != "second"])
-        if normalise(name := _one(role, wanted)) not in plain:
-            raise unknown("column", name, [name for name in names if name])
-        roles[role] = names.index(name) if name in names else plain.index(normalise(name))
+        roles[role] = position(_one(role, wanted), names)
     free = {name: plain.index(name) for name in plain if plain.index(name) not in roles.values()}
     pair = next((pair for pair in _PAIRS if free.keys() >= set(pair)), None)
     if pair and pairs:

@@ -137,11 +137,15 @@ def _look_up(role: str, wanted: Sequence[str], names: Sequence[str]) -> list[int
         raise unknown("column role", role, ROLES)
     if len(wanted) != 1 and role not in ("options", "distractors"):
         raise RereadError(f"The {role} takes one column, not {len(wanted)}.")
-    plain = [normalise(name) for name in names]
-    for name in wanted:
-        if normalise(name) not in plain:
-            raise unknown("column", name, [name for name in names if name])
-    return [names.index(name) if name in names else plain.index(normalise(name)) for name in wanted]
+    return [position(name, names) for name in wanted]
+
+
+def position(name: str, names: Sequence[str]) -> int:
+    """The column that the user means: the one written just so, or else the first that is like it."""
+    plain = [normalise(other) for other in names]
+    if normalise(name) not in plain:
+        raise unknown("column", name, [other for other in names if other])
+    return names.index(name) if name in names else plain.index(normalise(name))
 
 
 def _listed(names: Any) -> list[str]:

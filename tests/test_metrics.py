@@ -6,7 +6,7 @@ from scipy import stats
 from reread import Question, RereadError, read_questions
 from reread.evaluation.metrics import score
 from reread.evaluation.predictions import read_choices
-from reread.evaluation.statistics import mcnemar, wilson_interval
+from reread.evaluation.statistics import mcnemar, paired_test, wilson_interval
 
 
 @pytest.mark.parametrize(("right", "n"), [(522, 600), (0, 5), (1, 1)])
@@ -20,6 +20,50 @@ def test_the_paired_test_is_the_exact_binomial():
     first, second = [True] * 9 + [False] * 3 + [True] * 20, [False] * 9 + [True] * 23
     assert mcnemar(first, second) == pytest.approx(stats.binomtest(3, 12).pvalue)
     assert mcnemar(first, first) == 1
+
+
+def test_the_interval_of_a_difference_is_agresti_and_mins():
+    """Wald's interval, after half a question is added to each of the four cells."""
+    first, second = [True] * 9 + [False] * 3 + [True] * 20, [False] * 9 + [True] * 23
+    won, lost = 9.5 / 34, 3.5 / 34
+    expected = stats.norm.interval(0.95, won - lost, ((won + lost - (won - lost) ** 2) / 34) ** 0.5)
+    found = paired_test(first, second)
+    assert found["interval"] == pytest.approx(expected)
+    assert (found["only_first"], found["only_second"], found["difference"]) == (9, 3, 6 / 32)
+
+
+def _predicted(path, key, values, names):
+    path.write_text("\n".join(json.dumps({"id": n, key: v}) for n, v in zip(names, values, strict=True)))
+    return ["--predictions", path]
+
+
+def test_two_files_of_predictions_are_paired_by_id(cli, tmp_path):
+    names = [f"q{number}" for number in range(10)]
+    questions = [Question(id=name, options=["a", "b"], correct=[0]) for name in names]
+    (data := tmp_path / "data.jsonl").write_text("\n".join(json.dumps(q.to_record()) for q in questions))
+    good = _predicted(tmp_path / "good.jsonl", "chosen", [[0]] * 9 + [[1]], names)
+    poor = _predicted(tmp_path / "poor.jsonl", "chosen", [[1]] + [[0]] * 2 + [[1]] * 7, names[::-1])
+    (record,) = cli("eval", data, *good, *poor, "--json").records
+    assert (record["first"]["accuracy"], record["second"]["accuracy"]) == (0.9, 0.2)
+    assert (record["only_first"], record["only_second"], record["p"]) == (7, 0, 2 / 2**7)
+    assert "-0.700" in (said := cli("eval", data, *poor, *good).out) and "beyond noise" in said
+    assert "within noise" in cli("eval", data, *good, *good).out
+    assert "there are 3" in cli("eval", data, *good, *poor, *good).err
+
+
+def test_classes_are_paired_and_numbers_are_not(cli, tmp_path):
+    def compared(task, keys, guesses):
+        rows = (
+            json.dumps({"id": n, "text": n, "second": n, "label": k})
+            for n, k in zip("abc", keys, strict=True)
+        )
+        (tmp_path / "data.jsonl").write_text("\n".join(rows))
+        files = _predicted(tmp_path / "1.jsonl", "label", keys, "abc")
+        files += _predicted(tmp_path / "2.jsonl", "label", guesses, "abc")
+        return cli("eval", tmp_path / "data.jsonl", "--task", task, *files, "--json")
+
+    assert compared("entailment", ["yes", "no", "no"], ["Yes", "yes", "no"]).records[0]["only_first"] == 1
+    assert "these are numbers" in compared("similarity", [0.5, 1.5, 4.2], [1.1, 2.0, 3.0]).err
 
 
 def test_overall_accuracy_is_per_question_not_per_group():

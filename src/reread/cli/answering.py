@@ -104,7 +104,8 @@ def answer(
 def evaluate(
     data: DataPath,
     predictions: Annotated[
-        Path | None, Option(help="Score this file of `id` and `chosen` or `label`, with no model.")
+        list[Path] | None,
+        Option(help="Score this file of `id` and `chosen` or `label`, with no model. Two get a paired test."),
     ] = None,
     as_json: AsJson = False,
     task: TaskName = None,
@@ -115,23 +116,26 @@ def evaluate(
 ) -> None:
     """Score a reader, or a file of predictions, against the keys."""
     from reread.evaluation.metrics import require_keys
-    from reread.evaluation.predictions import score_file
+    from reread.evaluation.predictions import compare_files, score_file
     from reread.evaluation.scoring import scorable
-    from reread.outputs.terminal import score_lines
+    from reread.outputs.terminal import comparison_lines, score_lines
 
+    predictions = predictions or []
+    if len(predictions) > 2:
+        raise RereadError(f"The paired test compares two --predictions, and there are {len(predictions)}.")
     if predictions and (loading or saving.output):
         raise RereadError(
             "--predictions scores answers that are already made, so it takes no model and no -o."
         )
     task = Goal().updated(given({"task": task})).task if predictions else _task(task, loading)
-    check_output(
-        saving.output, data, predictions, suffixes=FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY
-    )
+    check_output(saving.output, data, suffixes=FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY)
     items = _read(data, task, files)
     if task == MULTIPLE_CHOICE:
         require_keys(items)
-    if predictions:
-        record = score_file(predictions, task, items)
+    if len(predictions) == 2:
+        record = compare_files(predictions[0], predictions[1], task, items)
+    elif predictions:
+        record = score_file(predictions[0], task, items)
     else:
         run = start(loading)
         items = scorable(run.reader, items)
@@ -139,7 +143,7 @@ def evaluate(
     if as_json:
         print_records([record])
     else:
-        print(score_lines(record))
+        print(comparison_lines(record, predictions) if len(predictions) == 2 else score_lines(record))
 
 
 def start(loading: dict[str, Any]) -> "AnswerRun":

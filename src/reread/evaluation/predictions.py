@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from reread.errors import RereadError, excerpt
-from reread.evaluation.metrics import score
+from reread.evaluation.metrics import marks, score
+from reread.evaluation.statistics import paired_test
 from reread.example import Prediction
 from reread.formats import json_text
 from reread.formats.multirc import question_id
@@ -15,19 +16,35 @@ from reread.formats.problems import Problems
 from reread.formats.sources import read_text
 from reread.question import Question
 from reread.settings import MULTIPLE_CHOICE, Goal
-from reread.tasks.labelling import labelled, task_for
+from reread.tasks.labelling import Classes, labelled, task_for
 
 logger = logging.getLogger(__name__)
 
 
 def score_file(path: Path, task: str, items: Sequence[Any]) -> dict[str, Any]:
+    return _judge(path, task, items)[0]
+
+
+def compare_files(first: Path, second: Path, task: str, items: Sequence[Any]) -> dict[str, Any]:
+    """Both files' scores, and whether they differ in accuracy by more than noise."""
+    (scores, right), (other_scores, other_right) = (_judge(path, task, items) for path in (first, second))
+    if right is None or other_right is None:
+        raise RereadError("The paired test needs answers that are right or wrong, and these are numbers.")
+    return {"first": scores, "second": other_scores} | paired_test(right, other_right)
+
+
+def _judge(path: Path, task: str, items: Sequence[Any]) -> tuple[dict[str, Any], list[bool] | None]:
+    """The scores, and which answers are right, where an answer is right or wrong."""
     if task == MULTIPLE_CHOICE:
-        return score(items, read_choices(path, items))
+        choices = read_choices(path, items)
+        return score(items, choices), marks(items, choices)
     examples = labelled(items)
     guesses = _read(path, [example.id for example in examples], lambda r: (str(r["id"]), r["label"]))
     guessed = [replace(example, label=guess) for example, guess in zip(examples, guesses, strict=True)]
     goal = task_for(Goal(task=task), [*examples, *guessed])
-    return goal.score_answers(examples, [Prediction(id=e.id, label=goal.key(e)) for e in guessed])
+    answers = [Prediction(id=example.id, label=goal.key(example)) for example in guessed]
+    right = [answer.label == goal.key(example) for example, answer in zip(examples, answers, strict=True)]
+    return goal.score_answers(examples, answers), right if isinstance(goal, Classes) else None
 
 
 def read_choices(path: Path, questions: Sequence[Question]) -> list[list[int]]:

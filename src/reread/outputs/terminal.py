@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.text import Text
 
+from reread.evaluation.statistics import verdict
 from reread.example import Example, Prediction
 from reread.outputs.explanation import disagreement
 from reread.question import Answer, Question, letters
@@ -72,6 +74,21 @@ def score_lines(record: Mapping[str, Any]) -> str:
     width = max(map(len, groups), default=0)
     lines = [f"  {_printable(name):{width}}  {_scores(own)}" for name, own in groups.items()]
     return "\n".join([_scores(record), *lines])
+
+
+def comparison_lines(record: Mapping[str, Any], files: Sequence[Path]) -> str:
+    names = [_printable(str(file)) for file in files]
+    width = max(map(len, names))
+    low, high = record["interval"]
+    return "\n".join(
+        [
+            f"{names[0]:{width}}  {_scores(record['first'])}",
+            f"{names[1]:{width}}  {_scores(record['second'])}",
+            f"Only the first has {record['only_first']} right, and only the second {record['only_second']}.",
+            f"The difference in accuracy is {record['difference']:+.3f} "
+            f"(95% interval {low:+.3f} to {high:+.3f}): {verdict(record['p'])}.",
+        ]
+    )
 
 
 def prediction_line(example: Example, prediction: Prediction, *, with_id: bool) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from reread.evaluation.statistics import mcnemar, p_value
+from reread.evaluation.statistics import mcnemar, verdict
 from reread.tasks.base import Logits, Task
 from reread.training.plan import Job
 
@@ -33,7 +33,7 @@ def compare(task: Task, dev: Sequence[Any], before: Logits | None, after: Logits
         summary += " Training did not help, so the model that it started from is kept."
     elif marks := task.marks(dev, after):
         p = mcnemar(task.marks(dev, before) or (), marks)
-        summary += f" The gain is {'within' if p >= 0.05 else 'beyond'} noise (paired test, {p_value(p)})."
+        summary += f" The gain is {verdict(p)}."
     return {"keep_start": keep_start, "before": record_before, "after": record, "summary": summary}
 
 

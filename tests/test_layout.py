@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -58,6 +59,30 @@ def test_highlights_reach_every_token_of_a_word_and_nothing_outside_the_passage(
     assert marked(layout, drum, Mark.OPTION).strip() == "drum"
     assert marked(layout, drum, Mark.MATCH).strip() == "Tom"
     assert marked(layout, drum, Mark.NONE) == "[ What does Tom have? $ a drum ]"
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_mutual_highlights_say_what_the_passage_has_of_the_question_and_the_option(member, order):
+    question = replace(QUESTION, options=["a red  drum", "the xylophone of Tom", ""])
+    layout, separate = (member("gpt2", highlight=h, order=order).layout for h in ("mutual", "separate"))
+    drum, xylophone, empty = layout.encode(question).sequences
+
+    def words(tokens):
+        texts = (marked(layout, tokens, mark) for mark in (Mark.LINKED, Mark.FOUND, Mark.MISSING))
+        return [sorted(re.findall(r"Tom|drum|xylophone|red|\S", text)) for text in texts]
+
+    assert words(drum) == [[], ["Tom", "drum"], ["red"]]
+    assert words(xylophone) == [["Tom", "xylophone"], [], []]
+    assert words(empty) == [[], ["Tom"], []]
+    alone = separate.encode(question).sequences[0]
+    assert drum.ids == alone.ids
+    assert [Mark.NONE if mark >= Mark.LINKED else mark for mark in drum.marks] == alone.marks
+
+
+def test_a_word_in_a_sentence_that_is_not_read_is_missing(member):
+    layout = member("gpt2", highlight="mutual", focus=1).layout
+    drum = layout.encode(QUESTION).sequences[0]
+    assert marked(layout, drum, Mark.MISSING).split() == ["drum"]
 
 
 def test_a_prompt_marks_the_words_of_any_option(member):

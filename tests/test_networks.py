@@ -41,7 +41,7 @@ def outcome(member, questions):
 
 @pytest.mark.parametrize("kind", ["gpt2", "llama", "t5"])
 @pytest.mark.parametrize(
-    "reading", [{}, {"highlight": "paper"}, {"order": "o$qd", "highlight": "separate", "focus": 40}]
+    "reading", [{}, {"highlight": "paper"}, {"order": "o$qd", "highlight": "mutual", "focus": 40}]
 )
 def test_the_fast_path_gives_the_plain_logits_loss_and_gradients(member, mixed, kind, reading):
     fast, plain = (outcome(member(kind, plain=plain, **reading), mixed) for plain in (False, True))
@@ -132,7 +132,7 @@ def test_a_question_scores_the_same_alone_and_in_company(member, mixed, kind):
 @pytest.mark.parametrize("kind", ["gpt2", "bert"])
 def test_editing_one_option_leaves_the_others_scores(member, sample, kind):
     edited = replace(sample[0], options=["the pigeons in the tower", *sample[0].options[1:]])
-    (_, before), (_, after) = member(kind, highlight="separate", focus=32).read([sample[0], edited])
+    (_, before), (_, after) = member(kind, highlight="mutual", focus=32).read([sample[0], edited])
     assert after[1:] == pytest.approx(before[1:], abs=1e-5)
     assert after[0] != pytest.approx(before[0], abs=1e-5)
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from reread.errors import RereadError
 from reread.evidence.document import Ranking, analyse
@@ -12,7 +12,7 @@ from reread.evidence.focus import densest, focus
 from reread.model.tokenizer import Tokenizer
 from reread.question import Evidence, Question
 from reread.settings import Reading
-from reread.strategies.highlighting import Mark, highlight, wanted_words
+from reread.strategies.highlighting import Mark, highlight, support, wanted_words
 from reread.text.sentences import Sentence
 from reread.text.words import keywords, looks_english
 
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 # The paper's `[`, `$` and `]`. Their vectors live outside the embedding table, so no text can produce them.
 START, DELIMITER, END = -1, -2, -3
+
+T = TypeVar("T")
 
 _SHOWN = 2  # sentences of evidence for each option
 
@@ -101,7 +103,8 @@ class PassageLayout(Layout):
                 )
                 part = densest([mark > Mark.PLAIN for mark in hits], budget)
                 ids, marks = ids[part], marks[part]
-            sequences.append(_filled(frame, ids, marks))
+            before, after = self._frame_marks(question, frame, read)
+            sequences.append(_filled(frame, ids, before + marks + after))
             evidence += [item for option in frame.options for item in _shown(option, rankings[option], read)]
         return Encoded(sequences, evidence, shortened)
 
@@ -117,6 +120,12 @@ class PassageLayout(Layout):
         if len({tuple(self.tokenizer.encode(option)) for option in distinct.values()}) < len(distinct):
             found.append("two different options look alike to the model")
         return found
+
+    def _frame_marks(
+        self, question: Question, frame: Frame, read: Sequence[Sentence]
+    ) -> tuple[list[Mark], list[Mark]]:
+        """The marks before the document and after it."""
+        return [Mark.NONE] * len(frame.before), [Mark.NONE] * len(frame.after)
 
     def _rankings(self, question: Question) -> list[Ranking]:
         if self.corpus and not question.passage.strip():
@@ -168,14 +177,28 @@ class OptionLayout(PassageLayout):
             frames.append(Frame([START, *join(parts, before)], [*join(parts, after), END], (index,)))
         return frames
 
+    def _frame_marks(
+        self, question: Question, frame: Frame, read: Sequence[Sentence]
+    ) -> tuple[list[Mark], list[Mark]]:
+        if self.reading.highlight != "mutual":
+            return super()._frame_marks(question, frame, read)
+        texts = (question.question, question.options[frame.options[0]])
+        asked, offered = map(self._marks, texts, support(*texts, read))
+        parts = {"q": asked, "$": [Mark.NONE], "o": offered}
+        before, after = self.reading.order.split("d")
+        return [Mark.NONE, *join(parts, before)], [*join(parts, after), Mark.NONE]
 
-def join(parts: Mapping[str, list[int]], order: str) -> list[int]:
-    return [id_ for name in order for id_ in parts[name]]
+    def _marks(self, text: str, wanted: Mapping[str, Mark]) -> list[Mark]:
+        words = self.tokenizer.sentence(Sentence(text.strip())).words if text.strip() else []
+        return [wanted.get(word.text, Mark.NONE) if word else Mark.NONE for word in words]
+
+
+def join(parts: Mapping[str, list[T]], order: str) -> list[T]:
+    return [item for name in order for item in parts[name]]
 
 
 def _filled(frame: Frame, document: list[int], marks: list[Mark]) -> Tokens:
     ids = frame.before + document + frame.after
-    marks = [Mark.NONE] * len(frame.before) + marks + [Mark.NONE] * len(frame.after)
     return Tokens(ids, marks, frame.options, None if frame.scored is None else len(ids) - frame.scored)
 
 

@@ -6,14 +6,16 @@
 | `question` | the question (section 4.3)                                     |
 | `option`   | the option (section 4.3)                                       |
 | `separate` | either, with a vector for each; stop words are never marked    |
+| `mutual`   | either, as in `separate`; see `support` for what it adds       |
 """
 
 from collections.abc import Iterable, Mapping
 from enum import IntEnum
 
+from reread.text.sentences import Sentence
 from reread.text.words import Word, keywords, vocabulary
 
-VARIANTS = ("separate", "paper", "question", "option", "none")
+VARIANTS = ("mutual", "separate", "paper", "question", "option", "none")
 
 
 class Mark(IntEnum):
@@ -21,15 +23,34 @@ class Mark(IntEnum):
     PLAIN = 1  # equation 2's ℓ-
     MATCH = 2  # equation 2's ℓ+; under `separate`, a word of the question
     OPTION = 3  # under `separate`, a word of the option and not of the question
+    # Under `mutual`, for the keywords of the question and the option themselves:
+    LINKED = 4  # a sentence has it together with a keyword of the other
+    FOUND = 5  # a sentence has it, but none that links the two
+    MISSING = 6
 
 
 def wanted_words(variant: str, question: str, options: Iterable[str]) -> dict[str, Mark]:
     """The mark for each word that is to be highlighted wherever the document has it."""
-    if variant == "separate":
+    if variant in ("separate", "mutual"):
         in_options = {word: Mark.OPTION for option in options for word in keywords(option)}
         return in_options | dict.fromkeys(keywords(question), Mark.MATCH)
     texts = {"paper": [question, *options], "question": [question], "option": options, "none": []}[variant]
     return {word: Mark.MATCH for text in texts for word in vocabulary(text)}
+
+
+def support(question: str, option: str, read: Iterable[Sentence]) -> tuple[dict[str, Mark], dict[str, Mark]]:
+    """Highlighting the other way round: what the sentences have of the question, and of the option."""
+    asked = keywords(question)
+    offered = keywords(option) - asked
+    sentences = [sentence.content_words for sentence in read]
+    linking = [words for words in sentences if words & asked and words & offered]
+
+    def mark(word: str) -> Mark:
+        if any(word in words for words in linking):
+            return Mark.LINKED
+        return Mark.FOUND if any(word in words for words in sentences) else Mark.MISSING
+
+    return {word: mark(word) for word in asked}, {word: mark(word) for word in offered}
 
 
 def highlight(word: Word | None, wanted: Mapping[str, Mark]) -> Mark:

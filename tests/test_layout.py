@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from reread import Question, RereadError
+from reread.evidence.document import Passage
 from reread.model.layout import DELIMITER, END, START
 from reread.strategies.back_and_forth import ORDERS
 from reread.strategies.highlighting import Mark
@@ -62,21 +63,21 @@ def test_highlights_reach_every_token_of_a_word_and_nothing_outside_the_passage(
 
 
 @pytest.mark.parametrize("order", ORDERS)
-def test_mutual_highlights_say_what_the_passage_has_of_the_question_and_the_option(member, order):
-    question = replace(QUESTION, options=["a red  drum", "the xylophone of Tom", ""])
+def test_mutual_highlights_say_where_the_passage_has_the_words_of_the_question_and_the_option(member, order):
+    options = ["a red  drum, grey", "the xylophone of Tom", ""]
+    question = replace(QUESTION, question="Is the xylophone with Tom?", options=options)
     layout, separate = (member("gpt2", highlight=h, order=order).layout for h in ("mutual", "separate"))
     drum, xylophone, empty = layout.encode(question).sequences
 
     def words(tokens):
-        texts = (marked(layout, tokens, mark) for mark in (Mark.LINKED, Mark.FOUND, Mark.MISSING))
-        return [sorted(re.findall(r"Tom|drum|xylophone|red|\S", text)) for text in texts]
+        texts = (marked(layout, tokens, mark) for mark in (Mark.BEST, Mark.NEAR, Mark.FAR, Mark.MISSING))
+        return [sorted(re.findall(r"Tom|drum|xylophone|red|grey|\S", text)) for text in texts]
 
-    assert words(drum) == [[], ["Tom", "drum"], ["red"]]
-    assert words(xylophone) == [["Tom", "xylophone"], [], []]
-    assert words(empty) == [[], ["Tom"], []]
+    assert words(drum) == [["Tom", "xylophone"], ["drum"], ["grey"], ["red"]]
+    assert words(xylophone) == words(empty) == [["Tom", "xylophone"], [], [], []]
     alone = separate.encode(question).sequences[0]
     assert drum.ids == alone.ids
-    assert [Mark.NONE if mark >= Mark.LINKED else mark for mark in drum.marks] == alone.marks
+    assert [Mark.NONE if mark >= Mark.BEST else mark for mark in drum.marks] == alone.marks
 
 
 def test_a_word_in_a_sentence_that_is_not_read_is_missing(member):
@@ -92,6 +93,12 @@ def test_a_prompt_marks_the_words_of_any_option(member):
 
 def test_without_highlighting_no_vector_is_added(member):
     assert set(member("gpt2").layout.encode(QUESTION).sequences[0].marks) == {Mark.NONE}
+
+
+def test_a_sentence_gains_from_the_words_of_its_neighbours_but_needs_one_of_its_own():
+    passage = Passage("Ann ate cake. It rained. It snowed. Tom sat. He ate cake. Night fell.")
+    ranking = passage.rank(frozenset({"tom", "ate", "cake"}))
+    assert list(ranking.best_first[: ranking.relevant]) == [4, 3, 0]
 
 
 def test_focus_gives_each_option_its_best_sentences_in_order(member):

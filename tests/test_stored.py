@@ -50,7 +50,7 @@ def test_a_reader(stored, tiny):
     """No weights are kept in the repository, so they are written here as format 1 has them."""
     shutil.copytree(tiny("gpt2"), stored / "model-1")
     (stored / "passages.txt").touch()
-    shapes = {"scale": (), "specials": (3, 32), "highlights": (6, 32), "head": (32,), "bias": ()}
+    shapes = {"scale": (), "specials": (3, 32), "highlights": (7, 32), "head": (32,), "bias": ()}
     added = {name: torch.zeros(shape) for name, shape in shapes.items()} | {"bias": torch.tensor(2.0)}
     save_file(added, stored / "model-1" / "reread.safetensors", {"trained": "yes"})
     assert reread.load(stored).answer(COWS).probabilities == pytest.approx([0.8808] * 2, abs=1e-4)
@@ -94,7 +94,7 @@ def test_a_reader_of_another_task(stored, tiny, task, bias, expected):
         "files": {},
     }
     (stored / "reader.json").write_text(json.dumps(manifest))
-    shapes = {"specials": (3, 32), "highlights": (6, 32), "head": 32, "bias": (), "labels.centre": 32}
+    shapes = {"specials": (3, 32), "highlights": (7, 32), "head": 32, "bias": (), "labels.centre": 32}
     added = {
         name: torch.zeros(shape) for name, shape in (shapes | {"labels.weight": (len(bias), 32)}).items()
     }

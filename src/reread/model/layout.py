@@ -1,7 +1,7 @@
 """From a question to the sequences of tokens that a model reads."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -103,7 +103,7 @@ class PassageLayout(Layout):
                 )
                 part = densest([mark > Mark.PLAIN for mark in hits], budget)
                 ids, marks = ids[part], marks[part]
-            before, after = self._frame_marks(question, frame, read)
+            before, after = self._frame_marks(question, frame, own[0].distances(read))
             sequences.append(_filled(frame, ids, before + marks + after))
             evidence += [item for option in frame.options for item in _shown(option, rankings[option], read)]
         return Encoded(sequences, evidence, shortened)
@@ -122,7 +122,7 @@ class PassageLayout(Layout):
         return found
 
     def _frame_marks(
-        self, question: Question, frame: Frame, read: Sequence[Sentence]
+        self, question: Question, frame: Frame, read: Iterable[tuple[int, Sentence]]
     ) -> tuple[list[Mark], list[Mark]]:
         """The marks before the document and after it."""
         return [Mark.NONE] * len(frame.before), [Mark.NONE] * len(frame.after)
@@ -178,13 +178,15 @@ class OptionLayout(PassageLayout):
         return frames
 
     def _frame_marks(
-        self, question: Question, frame: Frame, read: Sequence[Sentence]
+        self, question: Question, frame: Frame, read: Iterable[tuple[int, Sentence]]
     ) -> tuple[list[Mark], list[Mark]]:
         if self.reading.highlight != "mutual":
             return super()._frame_marks(question, frame, read)
-        texts = (question.question, question.options[frame.options[0]])
-        asked, offered = map(self._marks, texts, support(*texts, read))
-        parts = {"q": asked, "$": [Mark.NONE], "o": offered}
+        option = question.options[frame.options[0]]
+        wanted = support(question.question, option, read)
+        # A word that the option only repeats would count twice.
+        own = {word: wanted[word] for word in wanted.keys() - keywords(question.question)}
+        parts = {"q": self._marks(question.question, wanted), "$": [Mark.NONE], "o": self._marks(option, own)}
         before, after = self.reading.order.split("d")
         return [Mark.NONE, *join(parts, before)], [*join(parts, after), Mark.NONE]
 

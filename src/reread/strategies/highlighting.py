@@ -23,10 +23,11 @@ class Mark(IntEnum):
     PLAIN = 1  # equation 2's ℓ-
     MATCH = 2  # equation 2's ℓ+; under `separate`, a word of the question
     OPTION = 3  # under `separate`, a word of the option and not of the question
-    # Under `mutual`, for the keywords of the question and the option themselves:
-    LINKED = 4  # a sentence has it together with a keyword of the other
-    FOUND = 5  # a sentence has it, but none that links the two
-    MISSING = 6
+    # Under `mutual`, where the sentences that are read have a keyword of the question or the option:
+    BEST = 4  # in the best one
+    NEAR = 5  # next to it
+    FAR = 6
+    MISSING = 7
 
 
 def wanted_words(variant: str, question: str, options: Iterable[str]) -> dict[str, Mark]:
@@ -38,19 +39,16 @@ def wanted_words(variant: str, question: str, options: Iterable[str]) -> dict[st
     return {word: Mark.MATCH for text in texts for word in vocabulary(text)}
 
 
-def support(question: str, option: str, read: Iterable[Sentence]) -> tuple[dict[str, Mark], dict[str, Mark]]:
-    """Highlighting the other way round: what the sentences have of the question, and of the option."""
-    asked = keywords(question)
-    offered = keywords(option) - asked
-    sentences = [sentence.content_words for sentence in read]
-    linking = [words for words in sentences if words & asked and words & offered]
+def support(question: str, option: str, read: Iterable[tuple[int, Sentence]]) -> dict[str, Mark]:
+    """Highlighting the other way round: the marks for the question's and the option's own keywords.
 
-    def mark(word: str) -> Mark:
-        if any(word in words for words in linking):
-            return Mark.LINKED
-        return Mark.FOUND if any(word in words for words in sentences) else Mark.MISSING
-
-    return {word: mark(word) for word in asked}, {word: mark(word) for word in offered}
+    Each sentence comes with its distance from the best one.
+    """
+    marks = dict.fromkeys(keywords(question) | keywords(option), Mark.MISSING)
+    for distance, sentence in read:
+        for word in marks.keys() & sentence.content_words:
+            marks[word] = min(marks[word], {0: Mark.BEST, 1: Mark.NEAR}.get(distance, Mark.FAR))
+    return marks
 
 
 def highlight(word: Word | None, wanted: Mapping[str, Mark]) -> Mark:

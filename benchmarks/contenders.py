@@ -185,10 +185,10 @@ def _prompted(tokenizer: Any, config: Any, logits: Callable[[list[list[int]]], t
 
 def prompt(question: Question) -> str:
     options = " ".join(
-        f"{letter}. {option}" for letter, option in zip(ascii_uppercase, question.options, strict=False)
+        f"{letter}: {option}" for letter, option in zip(ascii_uppercase, question.options, strict=False)
     )
     return (
-        f"Read the article and answer the question. Article: {flat(question.passage)} "
+        f"Read the article and select the best answer. Article: {flat(question.passage)} "
         f"Question: {question.question} Options: {options} Answer:"
     )
 

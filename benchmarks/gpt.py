@@ -3,8 +3,7 @@
 python benchmarks/gpt.py [PATTERN ...] [--threads N]
 """
 
-import argparse
-from fnmatch import fnmatch
+from functools import partial
 
 import records
 
@@ -60,11 +59,5 @@ def commands() -> dict[str, str]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("patterns", nargs="*", default=["*"], help="such as 'glue/*'")
-    parser.add_argument("--threads", type=int, default=2)
-    arguments = parser.parse_args()
-    for pattern in arguments.patterns:
-        for name, command in commands().items():
-            if fnmatch(name, pattern):
-                records.measure(f"gpt/{name}", command, arguments.threads)
+    jobs = {name: partial(records.measure, f"gpt/{name}", command) for name, command in commands().items()}
+    records.main(jobs, __doc__)

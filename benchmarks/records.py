@@ -1,5 +1,7 @@
 """Published figures: each is the stored output of one `reread` command, with its time and hardware."""
 
+import argparse
+import fnmatch
 import json
 import os
 import platform
@@ -8,6 +10,7 @@ import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Mapping
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -20,21 +23,45 @@ DATA = Path(os.environ.get("REREAD_DATA", ROOT.parent / "shared" / "data"))
 MODELS = Path(os.environ.get("REREAD_MODELS", ROOT / "build" / "models"))
 
 
+def exists(name: str) -> bool:
+    return (RECORDS / f"{name}.json").exists()
+
+
 def load(name: str) -> dict:
     return json.loads((RECORDS / f"{name}.json").read_text())
 
 
-def measure(name: str, command: str, threads: int) -> None:
-    """Run a command unless it has a record, or another process is running it. $D and $M are the folders."""
-    path = RECORDS / f"{name}.json"
+def measure(name: str, command: str, threads: int, extra: Callable[[], dict] = dict) -> None:
+    """Run a command unless it has a record, or another process is running it. $D and $M are the folders.
+
+    `threads` is 0 for a command that loads no model. `extra` adds to the record, once the command has run.
+    """
+    command = " ".join(command.split())
     MODELS.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(MODELS / f"{name.replace('/', '-')}.lock", timeout=0):
-            if not path.exists():
+            if not exists(name):
                 print(f"{name}: {command}", file=sys.stderr, flush=True)
-                store(name, {"command": command} | _run(command, threads))
+                store(name, {"command": command} | _run(command, threads) | extra())
     except Timeout:
         return
+
+
+def place(written: str) -> str:
+    return written.replace("$D", str(DATA)).replace("$M", str(MODELS))
+
+
+def main(jobs: Mapping[str, Callable[[int], None]], description: str | None) -> None:
+    """Do the jobs that the command line names. Each takes the number of threads."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("patterns", nargs="*", default=["*"], help=f"such as {next(iter(jobs))!r}, or with *")
+    parser.add_argument("--threads", type=int, default=2)
+    arguments = parser.parse_args()
+    for pattern in arguments.patterns:
+        if not (names := fnmatch.filter(jobs, pattern)):
+            parser.error(f"{pattern} is none of: {', '.join(jobs)}")
+        for name in names:
+            jobs[name](arguments.threads)
 
 
 def store(name: str, record: dict) -> None:
@@ -47,12 +74,11 @@ def store(name: str, record: dict) -> None:
 
 
 def _run(command: str, threads: int) -> dict:
-    words = [word.replace("$D", str(DATA)).replace("$M", str(MODELS)) for word in shlex.split(command)]
+    words = [*map(place, shlex.split(command)), "--json", *(["--threads", str(threads)] if threads else [])]
+    folders = {"REREAD_DATA": str(DATA), "REREAD_MODELS": str(MODELS)}  # for recipes
     started, used = time.monotonic(), _processor_seconds()
     output = subprocess.run(
-        [sys.executable, "-m", *words, "--json", "--threads", str(threads)],
-        stdout=subprocess.PIPE,
-        check=True,
+        [sys.executable, "-m", *words], stdout=subprocess.PIPE, check=True, cwd=ROOT, env=os.environ | folders
     )
     return {
         "result": json.loads(output.stdout),

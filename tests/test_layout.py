@@ -41,7 +41,7 @@ def test_a_prompt_letters_the_gold_option_as_it_scores_it(member, order):
     layout = member("t5", order=order).layout
     (prompt,) = layout.encode(QUESTION).sequences
     text = decode(layout, prompt.ids)
-    assert f"{'AB'[prompt.options.index(1)]}. a xylophone" in text
+    assert f"{'AB'[prompt.options.index(1)]}: a xylophone" in text
     assert prompt.options == ((1, 0) if order.startswith("o") else (0, 1))
     blocks = {"d": "Article:", "q": "Question:", "o": "Options:"}
     assert "".join(sorted(blocks, key=lambda name: text.index(blocks[name]))) == order.replace("$", "")

@@ -25,8 +25,8 @@ def flan():
 
 def test_flan_scores_as_the_stock_model_with_vectors_attached_and_after_saving(sample, tmp_path):
     question = sample[0]
-    options = " ".join(f"{letter}. {option}" for letter, option in zip("ABCD", question.options, strict=True))
-    prompt = f"Read the article and answer the question. Article: {question.passage} "
+    options = " ".join(f"{letter}: {option}" for letter, option in zip("ABCD", question.options, strict=True))
+    prompt = f"Read the article and select the best answer. Article: {question.passage} "
     prompt += f"Question: {question.question} Options: {options} Answer:"
     tokenizer, stock = (
         transformers.AutoTokenizer.from_pretrained(FLAN),

@@ -1,6 +1,7 @@
 """The layout for encoder-decoders: all the options, lettered, in one prompt."""
 
 import string
+from typing import NamedTuple
 
 from reread import limits
 from reread.errors import RereadError
@@ -9,11 +10,37 @@ from reread.model.tokenizer import Tokenizer
 from reread.question import Question
 from reread.strategies.back_and_forth import is_backward
 
-# A saved reader has learnt these words, so they cannot change without a new format version.
-_CHOOSE = ("answer the question.", "Answer:")
-_YES_OR_NO = (
-    "decide if the response to the question is right.",
-    "Is the response right? Options: - yes - no Answer:",
+
+class Wording(NamedTuple):
+    """The fixed words of a prompt."""
+
+    opening: str
+    opening_alone: str  # where there is no document
+    document: str
+    question: str
+    options: str
+    option: str
+    closing: str
+
+
+# benchmarks/prompts.py chose these. A saved reader has learnt them, so a change needs a new format version.
+CHOOSE = Wording(
+    opening="Read the article and select the best answer.",
+    opening_alone="Select the best answer.",
+    document="Article:",
+    question="Question: {}",
+    options="Options: {}",
+    option="{label}: {text}",
+    closing="Answer:",
+)
+YES_OR_NO = Wording(
+    opening="",
+    opening_alone="",
+    document="",
+    question='Question: "{}"',
+    options="Response: {}",
+    option='"{text}"',
+    closing="Does the response answer the question correctly?",
 )
 _NO_QUESTION = "Which option comes next?"
 
@@ -33,26 +60,27 @@ class PromptLayout(PassageLayout):
     """An order arranges the blocks of the prompt, and a backward one also reverses the options."""
 
     def frames(self, question: Question) -> list[Frame]:
-        if question.multiple:
-            responses = enumerate(f"Response: {option}" for option in question.options)
-            return [self._frame(question, response, (index,)) for index, response in responses]
         order = tuple(range(len(question.options)))
+        if question.multiple:
+            return [self._frame(question, YES_OR_NO, (index,)) for index in order]
         if is_backward(self.reading.order) and question.can_reorder:
             order = order[::-1]
-        labels = option_labels(self.tokenizer).values()
-        listed = " ".join(
-            f"{label}. {question.options[i].strip()}" for label, i in zip(labels, order, strict=False)
-        )
-        return [self._frame(question, f"Options: {listed}", order)]
+        return [self._frame(question, CHOOSE, order)]
 
-    def _frame(self, question: Question, options: str, scored: tuple[int, ...]) -> Frame:
+    def _frame(self, question: Question, wording: Wording, scored: tuple[int, ...]) -> Frame:
         encode = self.tokenizer.encode
-        asked = encode(f"Question: {question.question.strip() or _NO_QUESTION}")
-        blocks = {"q": asked, "$": [], "o": encode(options)}
+        labelled = zip(option_labels(self.tokenizer).values(), scored, strict=False)
+        listed = (
+            wording.option.format(label=label, text=question.options[i].strip()) for label, i in labelled
+        )
+        blocks = {
+            "q": encode(wording.question.format(question.question.strip() or _NO_QUESTION)),
+            "$": [],
+            "o": encode(wording.options.format(" ".join(listed))),
+        }
         before, after = (join(blocks, order) for order in self.reading.order.split("d"))
-        task, closing = _YES_OR_NO if question.multiple else _CHOOSE
         if self._has_document(question):
-            before = encode(f"Read the article and {task}") + before + encode("Article:")
+            before = encode(wording.opening) + before + encode(wording.document)
         else:
-            before = encode(task.capitalize()) + before
-        return Frame(before, [*after, *encode(closing), self.tokenizer.stock.eos_token_id], scored)
+            before = encode(wording.opening_alone) + before
+        return Frame(before, [*after, *encode(wording.closing), self.tokenizer.stock.eos_token_id], scored)

@@ -1,0 +1,114 @@
+"""Records of readers. They keep the answers, so ensembles and paired tests need none of the weights."""
+
+import json
+import math
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+import records
+
+import reread
+from reread.strategies.back_and_forth import average_logits
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+# MC500's 200 dev questions cannot tell two readers apart. A reader trained on MC500 has seen none of these.
+WIDE_DEV = "$M/mctest-dev.jsonl"
+_WIDE_DEV_PARTS = ("mc500.dev", "mc160.dev", "mc160.train")
+
+
+def folder(name: str) -> str:
+    return f"$M/{name}"
+
+
+def train(name: str, arguments: str, threads: int) -> None:
+    records.measure(f"{name}/train", f"reread train {arguments} --out {folder(name)} --resume", threads)
+
+
+def score(name: str, part: str, data: str, threads: int, flags: str = "") -> None:
+    """Score the reader that `train` made under this name, unless another process is still making it."""
+    if records.exists(f"{name}/train"):
+        evaluate(name, part, data, threads, f"--model {folder(name)} {flags}")
+
+
+def evaluate(name: str, part: str, data: str, threads: int, flags: str) -> None:
+    if data == WIDE_DEV:
+        _write_wide_dev()
+    answers = f"{folder(name)}.{part}.jsonl"
+    _path(answers).parent.mkdir(parents=True, exist_ok=True)
+    command = f"reread eval {data} {flags} -o {answers}"
+    records.measure(f"{name}/{part}", command, threads, lambda: _kept(_questions(data), _path(answers)))
+
+
+def combine(name: str, part: str, data: str, members: Sequence[str]) -> None:
+    """Score an ensemble. It averages its members' logits, as `eval --model A --model B` does."""
+    if _have(members, part):
+        command = f"reread eval {data} --predictions {_predictions(part, data, members)}"
+        records.measure(f"{name}/{part}", command, 0, lambda: {"members": members})
+
+
+def compare(name: str, part: str, data: str, first: Sequence[str], second: Sequence[str]) -> None:
+    """The paired test of two ensembles, which may have one member."""
+    if _have([*first, *second], part):
+        files = [_predictions(part, data, members) for members in (first, second)]
+        command = "reread eval {} --predictions {} --predictions {}".format(data, *files)
+        records.measure(f"{name}/{part}", command, 0, lambda: {"members": first, "against": second})
+
+
+def _have(members: Sequence[str], part: str) -> bool:
+    missing = [member for member in members if not records.exists(f"{member}/{part}")]
+    if missing:
+        print(f"Waiting for the {part} scores of {', '.join(missing)}.", file=sys.stderr)
+    return not missing
+
+
+def _kept(questions: Sequence[reread.Question], answers: Path) -> dict:
+    rows = [json.loads(line)["probabilities"] for line in answers.read_text().splitlines()]
+    losses = [-math.log(row[question.correct[0]]) for question, row in zip(questions, rows, strict=True)]
+    return {
+        "loss": fmean(losses),
+        "log probabilities": [[round(math.log(p), 3) for p in row] for row in rows],
+    }
+
+
+def _logits(member: str, part: str) -> list[list[float]]:
+    """Up to a constant for each question, which changes no choice."""
+    trained = records.exists(f"{member}/train")
+    temperature = records.load(f"{member}/train")["result"]["temperature"] if trained else 1.0
+    return [[temperature * p for p in row] for row in records.load(f"{member}/{part}")["log probabilities"]]
+
+
+def _predictions(part: str, data: str, members: Sequence[str]) -> str:
+    name = f"$M/predictions/{'+'.join(members).replace('/', '-')}.{part}.jsonl"
+    rows = map(average_logits, zip(*(_logits(member, part) for member in members), strict=True))
+    chosen = ([row.index(max(row))] for row in rows)
+    _write(name, [{"id": q.id, "chosen": own} for q, own in zip(_questions(data), chosen, strict=True)])
+    return name
+
+
+def _questions(data: str) -> list[reread.Question]:
+    if data == WIDE_DEV:
+        _write_wide_dev()
+    path, *flags = shlex.split(data)
+    options = {
+        flag.removeprefix("--"): int(value) if value.isdigit() else value
+        for flag, value in zip(flags[::2], flags[1::2], strict=True)
+    }
+    return reread.read_questions(_path(path), **options)
+
+
+def _write_wide_dev() -> None:
+    if not _path(WIDE_DEV).exists():
+        parts = (reread.read_questions(records.DATA / "mctest" / f"{part}.tsv") for part in _WIDE_DEV_PARTS)
+        _write(WIDE_DEV, [question.to_record() for part in parts for question in part])
+
+
+def _write(name: str, lines: Sequence[dict]) -> None:
+    _path(name).parent.mkdir(parents=True, exist_ok=True)
+    _path(name).write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+
+def _path(written: str) -> Path:
+    return Path(records.place(written))

@@ -1,0 +1,80 @@
+"""Do the strategies work? distilgpt2 on MC500 alone, and the forms of the strategies on MiniLM.
+
+python benchmarks/strategies.py [PATTERN ...] [--threads N]
+"""
+
+from functools import partial
+
+import readers
+import records
+
+TRAIN = "$D/mctest/mc500.train.tsv --dev $D/mctest/mc500.dev.tsv"
+PARTS = {"dev": readers.WIDE_DEV, "test": "$D/mctest/mc500.test.tsv"}
+SEEDS = (0, 1, 2)
+
+_FOCUS = "--focus 64 --epochs 1"
+_BACK = "--order 'o$qd'"
+_ALL = f"--strategies sa,hl --highlight mutual --n-q 2 {_FOCUS}"
+# Members are trained one by one, so that rows can share them.
+MEMBERS = {
+    **{f"plain-{seed}": f"--strategies none --focus 0 --epochs 2 --seed {seed}" for seed in SEEDS},
+    "focus": f"--strategies none {_FOCUS}",
+    "focus-back": f"--strategies none {_FOCUS} {_BACK} --seed 1",
+    "hl": f"--strategies hl --highlight mutual {_FOCUS}",
+    "sa": f"--strategies sa --n-q 2 {_FOCUS}",
+    **{f"all-{seed}": f"{_ALL} --seed {seed}" for seed in SEEDS},
+    **{f"all-back-{seed}": f"{_ALL} {_BACK} --seed {len(SEEDS) + seed}" for seed in SEEDS},
+}
+ENSEMBLES = {
+    "plain-twice": ["plain-0", "plain-1"],
+    "bf": ["focus", "focus-back"],
+    **{f"all-three-{seed}": [f"all-{seed}", f"all-back-{seed}"] for seed in SEEDS},
+}
+PAIRS = [
+    ("focus", "plain-0"),
+    *((row, "focus") for row in ("hl", "bf", "sa")),
+    ("all-three-0", "plain-twice"),
+    *((f"all-three-{seed}", f"plain-{seed}") for seed in SEEDS),
+]
+_SMALL = f"{_FOCUS} --rate 1e-4"
+# These are for choosing, so they are scored on dev data only.
+FORMS = {
+    "none": f"--strategies none {_SMALL}",
+    **{form: f"--strategies hl --highlight {form} {_SMALL}" for form in ("paper", "separate", "mutual")},
+    "mutual-sa": f"--strategies sa,hl --highlight mutual --n-q 2 {_SMALL}",
+    "mutual-sa-edits": f"--strategies sa,hl --highlight mutual --n-q 2 --distractors edits {_SMALL}",
+    "mutual-sa-one-blank": f"--strategies sa,hl --highlight mutual --n-q 3 --n-s 1 --n-c 1 {_SMALL}",
+    "mutual-two-epochs": "--strategies hl --highlight mutual --focus 64 --epochs 2 --rate 1e-4",
+}
+
+
+def member(name: str, threads: int) -> None:
+    readers.train(f"strategies/{name}", f"{TRAIN} --backbone distilbert/distilgpt2 {MEMBERS[name]}", threads)
+    for part, data in PARTS.items():
+        readers.score(f"strategies/{name}", part, data, threads)
+
+
+def form(name: str, threads: int) -> None:
+    readers.train(f"forms/{name}", f"{TRAIN} --backbone {readers.MINILM} {FORMS[name]}", threads)
+    readers.score(f"forms/{name}", "dev", readers.WIDE_DEV, threads)
+
+
+def combine(_threads: int) -> None:
+    """Score the ensembles, and test the differences that the results page reports."""
+
+    def members(row: str) -> list[str]:
+        return [f"strategies/{name}" for name in ENSEMBLES.get(row, [row])]
+
+    for part, data in PARTS.items():
+        for name in ENSEMBLES:
+            readers.combine(f"strategies/{name}", part, data, members(name))
+        for first, second in PAIRS:
+            readers.compare(
+                f"strategies/{first}-against-{second}", part, data, members(first), members(second)
+            )
+
+
+if __name__ == "__main__":
+    jobs = {f"forms/{name}": partial(form, name) for name in FORMS}
+    jobs |= {name: partial(member, name) for name in MEMBERS}
+    records.main(jobs | {"combine": combine}, __doc__)

@@ -8,6 +8,7 @@ from functools import partial
 import readers
 import records
 
+BACKBONE = "distilbert/distilgpt2"
 TRAIN = "$D/mctest/mc500.train.tsv --dev $D/mctest/mc500.dev.tsv"
 PARTS = {"dev": readers.WIDE_DEV, "test": "$D/mctest/mc500.test.tsv"}
 SEEDS = (0, 1, 2)
@@ -17,11 +18,14 @@ _BACK = "--order 'o$qd'"
 _ALL = f"--strategies sa,hl --highlight mutual --n-q 2 {_FOCUS}"
 # Members are trained one by one, so that rows can share them.
 MEMBERS = {
-    **{f"plain-{seed}": f"--strategies none --focus 0 --epochs 2 --seed {seed}" for seed in SEEDS},
-    "focus": f"--strategies none {_FOCUS}",
-    "focus-back": f"--strategies none {_FOCUS} {_BACK} --seed 1",
+    **{
+        f"plain-{seed}": f"--strategies none --focus 0 --epochs 2 --no-fall-back --seed {seed}"
+        for seed in SEEDS
+    },
+    "focus": f"--strategies none {_FOCUS} --no-fall-back",
+    "focus-back": f"--strategies none {_FOCUS} {_BACK} --no-fall-back --seed 1",
     "hl": f"--strategies hl --highlight mutual {_FOCUS}",
-    "sa": f"--strategies sa --n-q 2 {_FOCUS}",
+    "sa": f"--strategies sa --n-q 2 {_FOCUS} --no-fall-back",
     **{f"all-{seed}": f"{_ALL} --seed {seed}" for seed in SEEDS},
     **{f"all-back-{seed}": f"{_ALL} {_BACK} --seed {len(SEEDS) + seed}" for seed in SEEDS},
 }
@@ -49,9 +53,14 @@ FORMS = {
 
 
 def member(name: str, threads: int) -> None:
-    readers.train(f"strategies/{name}", f"{TRAIN} --backbone distilbert/distilgpt2 {MEMBERS[name]}", threads)
+    readers.train(f"strategies/{name}", f"{TRAIN} --backbone {BACKBONE} {MEMBERS[name]}", threads)
     for part, data in PARTS.items():
         readers.score(f"strategies/{name}", part, data, threads)
+
+
+def untrained(threads: int) -> None:
+    for part, data in PARTS.items():
+        readers.evaluate("strategies/untrained", part, data, threads, f"--model {BACKBONE}")
 
 
 def form(name: str, threads: int) -> None:
@@ -77,4 +86,4 @@ def combine(_threads: int) -> None:
 if __name__ == "__main__":
     jobs = {f"forms/{name}": partial(form, name) for name in FORMS}
     jobs |= {name: partial(member, name) for name in MEMBERS}
-    records.main(jobs | {"combine": combine}, __doc__)
+    records.main(jobs | {"untrained": untrained, "combine": combine}, __doc__)

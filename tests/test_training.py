@@ -89,7 +89,7 @@ def test_each_family_learns_several_right_answers(train, sample, kind):
 
 @pytest.mark.parametrize("kind", ["gpt2", "t5"])
 def test_lora_is_merged_into_the_saved_weights(train, tiny, sample, tmp_path, monkeypatch, kind):
-    monkeypatch.setattr(report, "compare", lambda *_: {"keep_start": False, "summary": ""})
+    monkeypatch.setattr(report, "compare", lambda *_, **__: {"keep_start": False, "summary": ""})
     dev_logits, seen = loop.dev_logits, []
     monkeypatch.setattr(
         loop, "dev_logits", lambda *arguments: seen.append(dev_logits(*arguments)) or seen[-1]
@@ -117,6 +117,14 @@ def test_the_start_is_kept_if_training_does_not_beat_it(train, tiny, sample):
     reader = train("gpt2", dev=agreed)
     assert "1.000 before" in reader.history[-1]["summary"] and "did not help" in reader.history[-1]["summary"]
     assert reader._members[0].read(sample[:1]) == start._members[0].read(sample[:1])
+
+
+def test_an_experiment_can_keep_what_was_trained_all_the_same(train, tiny, sample):
+    start = reread.load(tiny("gpt2"))
+    agreed = [replace(question, correct=start.answer(question).chosen) for question in sample[16:32]]
+    reader = train("gpt2", dev=agreed, fall_back=False)
+    assert reader.history[-1]["summary"].endswith("Training did not help.")
+    assert reader._members[0].network.trained
 
 
 def test_a_gain_is_called_noise_or_not(sample):

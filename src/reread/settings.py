@@ -169,6 +169,7 @@ class Ensemble(Settings):
     members: int | None = None  # None: one, or two for back and forth reading
     seed: int = 0  # of the first member; the others count on from it
     minutes: float | None = None
+    fall_back: bool = True  # to the model that training started from, if that does better on dev data
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -47,6 +47,9 @@ def _run_flags(
     hold_out: Annotated[
         float | None, Option(help="The share to hold out. [default: 0.15, at most 300]")
     ] = None,
+    fall_back: Annotated[
+        bool | None, Option(help="Save the starting model if it does better on dev data. [default: yes]")
+    ] = None,
     backbone: Annotated[
         str | None,
         Option(help=f"A hub name, a model's folder or a saved reader. [default: {DEFAULT_BACKBONE}]"),

@@ -14,7 +14,9 @@ from reread.tasks.base import Logits, Task
 from reread.training.plan import Job
 
 
-def compare(task: Task, dev: Sequence[Any], before: Logits | None, after: Logits) -> dict[str, Any]:
+def compare(
+    task: Task, dev: Sequence[Any], before: Logits | None, after: Logits, *, fall_back: bool = True
+) -> dict[str, Any]:
     """Dev scores before and after, and whether the start is to be kept."""
     if not dev:
         return {
@@ -29,8 +31,11 @@ def compare(task: Task, dev: Sequence[Any], before: Logits | None, after: Logits
     record_before = task.judge(dev, before)
     start = task.headline(record_before)
     summary = f"Dev {end.name}: {start.value:.3f} before, {end.value:.3f} after (n = {len(dev)})."
-    if keep_start := end.merit < start.merit:
+    keep_start = fall_back and end.merit < start.merit
+    if keep_start:
         summary += " Training did not help, so the model that it started from is kept."
+    elif end.merit < start.merit:
+        summary += " Training did not help."
     elif marks := task.marks(dev, after):
         p = mcnemar(task.marks(dev, before) or (), marks)
         summary += f" The gain is {verdict(p)}."

@@ -47,11 +47,16 @@ class Run:
                 job.stage.task.check(item)
                 layout.check(item)
         check_depth(network, self.jobs[0].transfer)
-        self.request = fingerprint([course.result_keys() for course in self.courses], recipe.ensemble.minutes)
+        self.request = fingerprint([course.result_keys() for course in self.courses], self._whole)
 
     @property
     def jobs(self) -> list[plan.Job]:
         return [job for course in self.courses for job in course.jobs]
+
+    @property
+    def _whole(self) -> dict[str, Any]:
+        """The settings that shape the result and belong to no one job."""
+        return {"minutes": self.recipe.ensemble.minutes, "fall_back": self.recipe.ensemble.fall_back}
 
     @property
     def _result_keys(self) -> list[str]:
@@ -111,8 +116,7 @@ class Run:
         return stored if continuing else None
 
     def _asked(self) -> list[dict[str, Any]]:
-        whole = {"minutes": self.recipe.ensemble.minutes, "backbone": self.recipe.backbone}
-        return [job.record() | whole for job in self.jobs]
+        return [job.record() | self._whole | {"backbone": self.recipe.backbone} for job in self.jobs]
 
     def _schedule(self, stored: dict[str, Any] | None) -> list[Member]:
         """Fit the run to its budget and say how long it will take. Returns the reader to beat."""
@@ -190,7 +194,9 @@ class Run:
         last, after = self.jobs[-1], _ensemble([own[-1]["logits"] for own in results])
         stages = map(report.stage_record, self.jobs, (result for own in results for result in own))
         record = report.circumstances(self.recipe.backbone, self.device, self.processes.count)
-        record |= report.compare(last.stage.task, last.dev, before, after)
+        record |= report.compare(
+            last.stage.task, last.dev, before, after, fall_back=self.recipe.ensemble.fall_back
+        )
         kept = before if before and record["keep_start"] else after
         record["temperature"] = fit_temperature(last.stage.task, last.dev, kept)
         record |= {"request": self.request, "stages": list(stages)}

@@ -15,7 +15,8 @@ SEEDS = (0, 1, 2)
 
 _FOCUS = "--focus 64 --epochs 1"
 _BACK = "--order 'o$qd'"
-_ALL = f"--strategies sa,hl --highlight mutual --n-q 2 {_FOCUS}"
+_PRACTICE = "--n-q 2 --distractors edits"  # the best of FORMS
+_ALL = f"--strategies sa,hl --highlight mutual {_PRACTICE} {_FOCUS}"
 # Members are trained one by one, so that rows can share them.
 MEMBERS = {
     **{
@@ -25,7 +26,7 @@ MEMBERS = {
     "focus": f"--strategies none {_FOCUS} --no-fall-back",
     "focus-back": f"--strategies none {_FOCUS} {_BACK} --no-fall-back --seed 1",
     "hl": f"--strategies hl --highlight mutual {_FOCUS}",
-    "sa": f"--strategies sa --n-q 2 {_FOCUS} --no-fall-back",
+    "sa": f"--strategies sa {_PRACTICE} {_FOCUS} --no-fall-back",
     **{f"all-{seed}": f"{_ALL} --seed {seed}" for seed in SEEDS},
     **{f"all-back-{seed}": f"{_ALL} {_BACK} --seed {len(SEEDS) + seed}" for seed in SEEDS},
 }

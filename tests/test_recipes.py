@@ -11,7 +11,8 @@ import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
 
-PAPER = sorted((Path(__file__).parents[1] / "recipes").glob("*/*.toml"))
+RECIPES = Path(__file__).parents[1] / "recipes"
+PAPER, LAPTOP = (sorted(RECIPES.glob(f"{folder}/*.toml")) for folder in ("table*", "laptop"))
 RECIPE = """
 backbone = "{backbone}"
 strategies = "hl"
@@ -133,9 +134,9 @@ def test_there_is_a_recipe_for_each_row_and_target():
 
 @pytest.fixture(scope="module")
 def stand_in(tmp_path_factory, sample):
-    """Small files of made-up questions, at every path that the paper's recipes name."""
+    """Small files of made-up questions, at every path that the recipes name."""
     home = tmp_path_factory.mktemp("data")
-    for stage in (stage for path in PAPER for stage in tomllib.loads(path.read_text())["stage"]):
+    for stage in (stage for path in PAPER + LAPTOP for stage in tomllib.loads(path.read_text())["stage"]):
         for role in stage.keys() & {"data", "dev", "practice", "corpus"}:
             path = Path(stage[role].replace("$REREAD_DATA", str(home)))
             passage = {"passage": ""} if "corpus" in stage else {}
@@ -147,6 +148,14 @@ def stand_in(tmp_path_factory, sample):
                     sample[0].passage if role == "corpus" else "\n".join(map(json.dumps, records))
                 )
     return home
+
+
+@pytest.mark.parametrize("path", LAPTOP, ids=lambda path: path.stem)
+def test_the_laptop_recipes_run(tiny, stand_in, tmp_path, monkeypatch, path):
+    monkeypatch.setenv("REREAD_DATA", str(stand_in))
+    reader = reread.train(path, tmp_path / "out", backbone=tiny("t5" if "t5" in path.stem else "bert"))
+    written = tomllib.loads(path.read_text())["stage"]
+    assert [stage["stage"] for stage in reader.history[-1]["stages"]] == [stage["name"] for stage in written]
 
 
 @pytest.mark.parametrize("path", PAPER, ids=lambda path: f"{path.parent.name}/{path.stem}")

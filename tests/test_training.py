@@ -69,9 +69,10 @@ def test_each_family_learns_with_all_three_strategies(train, sample, tmp_path, k
         rate=1e-2 if kind == "t5" else 3e-3,
     )
     assert reread.evaluate(reader, questions)["accuracy"] >= 0.875
+    highlight = "separate" if kind == "t5" else "mutual"
     assert [(r["order"], r["highlight"]) for r in readings(tmp_path / "out")] == [
-        ("dq$o", "separate"),
-        ("o$qd", "separate"),
+        ("dq$o", highlight),
+        ("o$qd", highlight),
     ]
     assert [stage["stage"] for stage in reader.history[-1]["stages"]] == ["practice", "train"] * 2
     assert "the training passages" in (tmp_path / "out" / "README.md").read_text()

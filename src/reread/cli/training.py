@@ -65,7 +65,9 @@ def _run_flags(
     focus: Focus = None,
     window: Window = None,
     order: Annotated[str | None, Option(help="'dq$o', 'o$qd', 'qd$o', 'o$dq', 'd$qo' or 'oq$d'.")] = None,
-    highlight: Annotated[str | None, Option(help="separate, paper, question, option or none.")] = None,
+    highlight: Annotated[
+        str | None, Option(help="mutual, separate, paper, question, option or none.")
+    ] = None,
     new_rate: Annotated[float | None, Option(help="The peak rate of the head and the new vectors.")] = None,
     lm_weight: Annotated[
         float | None, Option(help="The weight of the LM loss. [default: 0, or 0.5 with --task]")

@@ -40,6 +40,7 @@ _FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
     "encoder": {"focus": 64},
     "encoder-decoder": {"epochs": 1, "embedding_dropout": 0},
 }
+_HIGHLIGHTS = {"causal": "mutual", "encoder": "mutual", "encoder-decoder": "separate"}
 _LABEL_DEFAULTS = {"epochs": 3, "batch": 16, "new_rate": 5e-4}
 _LANGUAGE_DEFAULTS = {"epochs": 1, "decay": "cosine", "evaluations": 4}
 
@@ -164,13 +165,12 @@ def courses(recipe: Recipe, start: Description, network: Network) -> list[Course
         same_order = [member for member in start.members if member[1].order == own["order"]] or start.members
         place, reading = same_order[number % len(same_order)]
         inherited = asdict(reading) if network.trained and start.task == CHOICE else {}
+        highlighting = _highlighting(recipe, inherited, network.family)
         jobs: list[Job] = []
         for stage in recipe.stages:
             given = {**recipe.settings, **own, **stage.settings}
             transfer = Transfer() if jobs else Transfer().updated(given)
-            values = (
-                _defaults(network, stage.task, given) | inherited | _highlighting(recipe, inherited) | given
-            )
+            values = _defaults(network, stage.task, given) | inherited | highlighting | given
             how, learning = Reading().updated(values), Learning().updated(values)
             if learning.lm_weight and network.family != "causal":
                 raise RereadError(f"lm_weight needs a causal backbone, and this one is an {network.family}.")
@@ -197,12 +197,13 @@ def _members(recipe: Recipe, start: Description) -> list[dict[str, Any]]:
     return [{"order": orders[n % len(orders)], "seed": seed + n, **own} for n, own in enumerate(given)]
 
 
-def _highlighting(recipe: Recipe, inherited: Mapping[str, Any]) -> dict[str, str]:
+def _highlighting(recipe: Recipe, inherited: Mapping[str, Any], family: str) -> dict[str, str]:
+    usual = {"highlight": _HIGHLIGHTS[family]}
     if recipe.strategies is None:
-        return {} if inherited else {"highlight": "separate"}
+        return {} if inherited else usual
     if "hl" not in recipe.strategies:
         return {"highlight": "none"}
-    return {"highlight": "separate"} if inherited.get("highlight", "none") == "none" else {}
+    return usual if inherited.get("highlight", "none") == "none" else {}
 
 
 def _defaults(network: Network, task: Task, given: Mapping[str, Any]) -> dict[str, Any]:

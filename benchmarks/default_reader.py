@@ -29,7 +29,7 @@ def tuned(threads: int) -> None:
 
 
 def compare(_threads: int) -> None:
-    for name in ("bf", "tuned"):
+    for name in ("fast", "bf", "tuned"):
         pair = [f"default/{name}"], ["default/untrained"]
         readers.compare(f"default/{name}-paired", "test", MCTEST["test"], *pair)
 

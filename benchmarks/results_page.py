@@ -1,0 +1,161 @@
+"""Fill the tables of docs/results.md from the records in results/. A row with no record is left out.
+
+python benchmarks/results_page.py [--check]
+"""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
+
+import records
+import strategies
+
+from reread.evaluation.statistics import p_value
+
+PAGE = records.ROOT / "docs" / "results.md"
+_TABLE = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+Row = Sequence[str]
+
+
+def result(name: str) -> dict:
+    return records.load(name)["result"]
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def accuracy(scores: dict) -> str:
+    return "{} ({} to {})".format(*map(percent, (scores["accuracy"], *scores["interval"])))
+
+
+def gain(name: str) -> str:
+    if not records.exists(name):
+        return ""
+    paired = result(name)
+    points = (f"{100 * share:+.1f}" for share in (paired["difference"], *paired["interval"]))
+    return "{} ({} to {}), {}".format(*points, p_value(paired["p"]))
+
+
+def minutes(*names: str) -> str:
+    return f"{sum(records.load(name)['processor seconds'] for name in names) / 60:.0f}"
+
+
+def _training_minutes(row: str) -> str:
+    return minutes(*(f"strategies/{name}/train" for name in strategies.ENSEMBLES.get(row, [row])))
+
+
+def rows_table() -> Iterator[Row]:
+    titles = {
+        "plain-0": "none",
+        "plain-twice": "none, two models",
+        "focus": "focus",
+        "hl": "focus, HL",
+        "bf": "focus, BF",
+        "sa": "focus, SA",
+        "all-three-0": "focus, SA, HL, BF",
+    }
+    yield "Row", "Dev", "Test", "Against", "Gain on test", "Training, minutes"
+    for row, title in titles.items():
+        if records.exists(f"strategies/{row}/test"):
+            base = next((second for first, second in strategies.PAIRS if first == row), None)
+            paired = gain(f"strategies/{row}-against-{base}/test")
+            dev, test = (result(f"strategies/{row}/{part}") for part in ("dev", "test"))
+            against = titles[base] if paired else ""
+            yield title, percent(dev["accuracy"]), accuracy(test), against, paired, _training_minutes(row)
+
+
+def seeds_table() -> Iterator[Row]:
+    yield "Seed", "None", "Focus, SA, HL, BF", "Gain"
+    names = {seed: f"strategies/all-three-{seed}-against-plain-{seed}/test" for seed in strategies.SEEDS}
+    found = {seed: result(name) for seed, name in names.items() if records.exists(name)}
+    for seed, paired in found.items():
+        yield str(seed), accuracy(paired["second"]), accuracy(paired["first"]), gain(names[seed])
+    if len(found) > 1:
+        none, best = (fmean(own[side]["accuracy"] for own in found.values()) for side in ("second", "first"))
+        yield "mean", percent(none), percent(best), f"{100 * (best - none):+.1f}"
+
+
+def forms_table() -> Iterator[Row]:
+    yield "Form", "Dev", "Log loss", "Training, minutes"
+    for name in strategies.FORMS:
+        if records.exists(f"forms/{name}/dev"):
+            dev = records.load(f"forms/{name}/dev")
+            yield f"`{name}`", accuracy(dev["result"]), f"{dev['loss']:.3f}", minutes(f"forms/{name}/train")
+
+
+def default_table() -> Iterator[Row]:
+    sets = {
+        "MC500": ("untrained/test", "mc500.test", "82.0", "1 story of 150"),
+        "MC160": ("untrained/test", "mc160.test", "81.7", "9 stories of 60"),
+        "RACE": ("race", None, "66.7", "its training split"),
+        "SemEval-2018": ("semeval", None, "89.5", "its training split, and perhaps more"),
+        "Story Cloze": ("story-cloze", None, "88.3", "its training split"),
+        "MultiRC dev, F1a": ("multirc", None, "70.5", "its training split, and perhaps dev"),
+    }
+    yield "Set", "n", "Flan-T5-base, untrained", "The paper's best", "Seen in instruction tuning"
+    for title, (name, group, papers, seen) in sets.items():
+        if records.exists(f"default/{name}"):
+            scores = result(f"default/{name}")["groups"][group] if group else result(f"default/{name}")
+            figure = percent(scores["f1a"]) if "f1a" in scores else accuracy(scores)
+            yield title, f"{scores['n']:,}", figure, papers, seen
+
+
+def additions_table() -> Iterator[Row]:
+    titles = {"untrained": "untrained", "fast": "`--fast`", "bf": "`--strategies bf`", "tuned": "fine-tuned"}
+    yield "Flan-T5-base", "MC500, n = 600", "MC160, n = 240", "Gain on all 840", "Answering, minutes"
+    for name, title in titles.items():
+        if records.exists(test := f"default/{name}/test"):
+            scores = (accuracy(result(test)["groups"][group]) for group in ("mc500.test", "mc160.test"))
+            yield title, *scores, gain(f"default/{name}-paired/test"), minutes(test)
+
+
+def prompts_table() -> Iterator[Row]:
+    yield "Wording", "Dev sets", "n", "Accuracy or F1a", "Log loss"
+    found = [records.load(f"prompts/{path.stem}") for path in sorted((records.RECORDS / "prompts").iterdir())]
+    for record in sorted(found, key=lambda record: len(record["result"]), reverse=True):
+        words, sets = record["wording"], record["result"].values()
+        options = words["options"].format(words["option"].format(label="A", text="…"))
+        parts = (
+            words["opening"],
+            words["document"],
+            "…",
+            words["question"].format("…"),
+            options,
+            words["closing"],
+        )
+        sizes = [own["n"] for own in sets]
+        score = fmean([own.get("f1a", own["accuracy"]) for own in sets], sizes)
+        loss = f"{fmean([own['loss'] for own in sets], sizes):.3f}"
+        yield (
+            f"`{' '.join(filter(None, parts))}`",
+            ", ".join(record["result"]),
+            str(sum(sizes)),
+            percent(score),
+            loss,
+        )
+
+
+def markdown(table: Iterable[Row]) -> str:
+    head, *rows = table
+    return "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *rows))
+
+
+TABLES = {
+    "rows": rows_table,
+    "seeds": seeds_table,
+    "forms": forms_table,
+    "default": default_table,
+    "additions": additions_table,
+    "prompts": prompts_table,
+}
+
+if __name__ == "__main__":
+    page = PAGE.read_text()
+    filled = _TABLE.sub(lambda found: found[1] + markdown(TABLES[found[2]]()) + found[3], page)
+    if "--check" not in sys.argv:
+        PAGE.write_text(filled)
+    elif filled != page:
+        sys.exit(f"{PAGE.name} does not match the records. Run benchmarks/results_page.py.")

@@ -82,9 +82,9 @@ def test_each_family_learns_with_all_three_strategies(train, sample, tmp_path, k
 @pytest.mark.parametrize("kind", ["gpt2", "bert", "t5"])
 def test_each_family_learns_several_right_answers(train, sample, kind):
     keys = {("red", "blue", "red"): [0, 2], ("blue", ""): [], ("red",): [0]}
-    questions = [
-        replace(sample[0], options=options, correct=key, multiple=True) for options, key in keys.items()
-    ]
+    # In the mean state of a tiny random encoder, a whole story would drown the option's one word.
+    short = replace(sample[0], passage="It was a hat.", question="What colour?", multiple=True)
+    questions = [replace(short, options=options, correct=key) for options, key in keys.items()]
     assert reread.evaluate(train(kind, questions=questions, epochs=40, rate=1e-2), questions)["em"] == 1
 
 

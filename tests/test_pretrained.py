@@ -94,7 +94,7 @@ def test_the_tree_is_exact_on_a_real_model_and_new_tokens_leave_its_lm_loss_alon
 
 
 def test_the_default_rates_overfit_16_questions(sample, tmp_path):
-    reader = reread.train(
-        sample[:16], tmp_path / "out", dev=sample[:16], backbone=MINILM, epochs=6, focus=16, quiet=True
-    )
+    """Word overlap points away from one of the keys, and that one takes most of the epochs."""
+    settings = {"epochs": 16, "evaluations": 1, "focus": 16, "quiet": True}
+    reader = reread.train(sample[:16], tmp_path / "out", dev=sample[:16], backbone=MINILM, **settings)
     assert reader.history[-1]["after"]["accuracy"] == 1

@@ -75,10 +75,10 @@ def store(name: str, record: dict) -> None:
 
 def _run(command: str, threads: int) -> dict:
     words = [*map(place, shlex.split(command)), "--json", *(["--threads", str(threads)] if threads else [])]
-    folders = {"REREAD_DATA": str(DATA), "REREAD_MODELS": str(MODELS)}  # for recipes
+    environment = os.environ | {"REREAD_DATA": str(DATA)}  # for recipes
     started, used = time.monotonic(), _processor_seconds()
     output = subprocess.run(
-        [sys.executable, "-m", *words], stdout=subprocess.PIPE, check=True, cwd=ROOT, env=os.environ | folders
+        [sys.executable, "-m", *words], stdout=subprocess.PIPE, check=True, cwd=ROOT, env=environment
     )
     return {
         "result": json.loads(output.stdout),

@@ -11,6 +11,7 @@ import reread
 from reread import RereadError
 from reread.formats import prose
 from reread.formats.sources import single_file
+from reread.model.device import has_bfloat16
 from reread.model.loading import load_network
 from reread.settings import Machine
 from reread.training import presets, stages
@@ -80,6 +81,17 @@ def test_the_result_is_a_stock_folder_with_the_reported_perplexity(texts, sample
     assert sorted(path.name for path in (out / "snapshots").iterdir()) == ["step-12", "step-6"]
     reader = reread.train(sample[:16], tmp_path / "reader", backbone=out, steps=1, lm_weight=1, quiet=True)
     assert len(reader.answer(sample[0]).probabilities) == 4
+
+
+@pytest.mark.skipif(not has_bfloat16(torch.device("cpu")), reason="this CPU has no bf16 instructions")
+@pytest.mark.parametrize("architecture", ["gpt2", "lstm"])
+def test_bf16_reaches_the_perplexity_of_fp32(texts, tmp_path, architecture):
+    settings = {"architecture": architecture, "device": "cpu", **TINY, **QUICK}
+    rounded, exact = (
+        reread.pretrain(texts, tmp_path / str(on), bfloat16=on, **settings)["after"]["perplexity"]
+        for on in (True, False)
+    )
+    assert rounded != exact and rounded == pytest.approx(exact, rel=0.02)
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(texts, tmp_path, monkeypatch):

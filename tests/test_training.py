@@ -211,13 +211,6 @@ def test_accumulation_and_checkpointing_equal_the_large_batch(member, sample, ki
     torch.testing.assert_close(gradients(max_tokens=50), gradients(max_tokens=10**6), atol=1e-5, rtol=1e-4)
 
 
-@pytest.mark.parametrize("kind", ["gpt2", "bert", "t5"])
-def test_bf16_training_keeps_fp32_weights(train, monkeypatch, kind):
-    monkeypatch.setattr(reread.model.device, "has_bfloat16", lambda _: True)
-    reader = train(kind, epochs=0.5, lm_weight=2 if kind == "gpt2" else 0)
-    assert reader._members[0].network.backbone.dtype == torch.float32
-
-
 def test_running_out_of_memory_names_the_setting(train, monkeypatch):
     monkeypatch.setattr(type(CHOICE), "loss", lambda *_: torch.empty(2**60, dtype=torch.uint8))
     with pytest.raises(RereadError, match=r"Out of memory\. Lower --max-tokens"):

@@ -178,12 +178,13 @@ class Ensemble(Settings):
 
 @dataclass(frozen=True)
 class Machine(Settings):
-    """Where and how the arithmetic is done. These change speed and memory, not what is learnt."""
+    """Where and how the arithmetic is done. These change speed, memory and rounding."""
 
     device: str = "auto"
     threads: int = 0  # 0 leaves the choice to PyTorch
     max_tokens: int = 0  # tokens held for one backward pass; 0 suits the device
     gradient_checkpointing: bool | None = None  # None: where a long input needs it
+    bfloat16: bool | None = None  # for training. None: where the device has instructions for it
     checkpoint_seconds: float = 120.0
     plain: bool = False  # the reference path: stock modules, one sequence per option
 

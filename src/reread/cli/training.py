@@ -99,6 +99,7 @@ def _learning_flags(
     max_tokens: Annotated[
         int | None, Option(help="Tokens in one backward pass. Lower it to save memory.")
     ] = None,
+    bfloat16: Annotated[bool | None, Option(help="Multiply in bf16. [default: where it is faster]")] = None,
     gradient_checkpointing: Annotated[bool | None, Option(help="[default: where it is needed]")] = None,
     checkpoint_seconds: Annotated[
         float | None, Option(help="Time between checkpoints. [default: 120]")

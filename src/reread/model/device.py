@@ -8,6 +8,8 @@ import torch
 from reread.errors import RereadError
 from reread.settings import Machine
 
+_BFLOAT16_WIDTH = 256  # a narrower network loses more time to conversions than it gains
+
 
 def prepare(machine: Machine) -> torch.device:
     if machine.threads:
@@ -26,12 +28,20 @@ def prepare(machine: Machine) -> torch.device:
 
 def has_bfloat16(device: torch.device) -> bool:
     """Emulated bf16 is over a hundred times slower than fp32, and fp16 is never used: T5 overflows in it."""
-    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if device.type == "cpu":
+        return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return False
 
 
-def mixed_precision(device: torch.device) -> torch.autocast:
-    """For training. The weights stay in fp32 on every device."""
-    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+def trains_in_bfloat16(machine: Machine, device: torch.device, width: int) -> bool:
+    """Whether training multiplies in bf16. The weights stay in fp32, and so does answering."""
+    if machine.bfloat16 and not has_bfloat16(device):
+        raise RereadError(f"This {device.type} device has no bfloat16 instructions. Leave bfloat16 unset.")
+    if machine.bfloat16 is None:
+        return has_bfloat16(device) and not machine.plain and width >= _BFLOAT16_WIDTH
+    return machine.bfloat16
 
 
 @contextmanager

@@ -72,6 +72,10 @@ class Network(nn.Module, ABC):
         return self.added.head.device
 
     @property
+    def width(self) -> int:
+        return len(self.added.head)
+
+    @property
     def longest(self) -> int | None:
         """The most tokens that the backbone has positions for."""
         config = self.backbone.config
@@ -90,7 +94,7 @@ class Network(nn.Module, ABC):
     def set_task(self, task: Task) -> None:
         """A task's own head carries over only to the same task with the same labels."""
         if task != self.task:
-            head = LabelHead(len(self.added.head), task.outputs).to(self.device) if task.outputs else None
+            head = LabelHead(self.width, task.outputs).to(self.device) if task.outputs else None
             self.added.labels = head
         self.task = task
 

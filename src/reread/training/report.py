@@ -49,10 +49,11 @@ def stage_record(job: Job, result: Mapping[str, Any]) -> dict[str, Any]:
     return head | corpus | size | job.record() | {"step kept": result["step"], "curve": result.get("curve")}
 
 
-def circumstances(backbone: str, device: torch.device, processes: int) -> dict[str, Any]:
+def circumstances(backbone: str, device: torch.device, processes: int, *, bfloat16: bool) -> dict[str, Any]:
     hardware = f"{platform.machine()} {device.type}, {torch.get_num_threads()} threads"
     if device.type == "cuda":
         hardware = torch.cuda.get_device_name(device)
+    hardware += ", bf16" if bfloat16 else ""
     return {
         # A reader is shared with other people, who have no need of its maker's folders.
         "backbone": Path(backbone).resolve().name if Path(backbone).exists() else backbone,

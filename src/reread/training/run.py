@@ -11,6 +11,7 @@ from reread import progress, saved
 from reread.errors import RereadError
 from reread.evaluation.calibration import fit_temperature
 from reread.files import fingerprint
+from reread.model.device import trains_in_bfloat16
 from reread.model.loading import load_network, save_network
 from reread.model.member import Member
 from reread.model.network import Network
@@ -38,6 +39,7 @@ class Run:
         self.start = saved.describe(recipe.backbone)
         network = load_network(self.start.members[0][0], processes.machine)
         self.device = network.device
+        self.bfloat16 = trains_in_bfloat16(processes.machine, network.device, network.width)
         self.courses = plan.courses(recipe, self.start, network)
         network.trained = True
         for job in (job for job in self.jobs if job.stage.task != LANGUAGE):
@@ -193,7 +195,9 @@ class Run:
     def _save(self, before: Logits | None, results: Sequence[Sequence[dict[str, Any]]]) -> None:
         last, after = self.jobs[-1], _ensemble([own[-1]["logits"] for own in results])
         stages = map(report.stage_record, self.jobs, (result for own in results for result in own))
-        record = report.circumstances(self.recipe.backbone, self.device, self.processes.count)
+        record = report.circumstances(
+            self.recipe.backbone, self.device, self.processes.count, bfloat16=self.bfloat16
+        )
         record |= report.compare(
             last.stage.task, last.dev, before, after, fall_back=self.recipe.ensemble.fall_back
         )

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import nn
 
-from reread.model.device import memory_advice, mixed_precision
+from reread.model.device import memory_advice, trains_in_bfloat16
 from reread.model.layout import Encoded
 from reread.model.member import Member
 from reread.model.network import Network
@@ -26,6 +26,7 @@ class Gradients:
         self.network = member.network
         self.wrapped = processes.wrap(member.network)
         self.max_tokens = processes.machine.max_tokens or _tokens_that_fit(member.network)
+        self.bfloat16 = trains_in_bfloat16(processes.machine, self.network.device, self.network.width)
 
     def accumulate(self, batch: Sequence[Any]) -> float:
         """Returns the task's mean loss, without the auxiliary one."""
@@ -42,7 +43,7 @@ class Gradients:
                 self.processes.accumulating(self.wrapped, more_to_come=piece is not pieces[-1]),
                 self._checkpointing(self.network.cost(encoded)),
             ):
-                with mixed_precision(self.network.device):
+                with torch.autocast(self.network.device.type, torch.bfloat16, enabled=self.bfloat16):
                     logits, lm_loss = self.wrapped(encoded, lm=self.lm_weight > 0)
                 loss = torch.stack(list(map(self.network.task.loss, questions, logits))).sum() / len(batch)
                 (weight * (loss + self.lm_weight * lm_loss / sequences)).backward()

@@ -1,0 +1,64 @@
+import pytest
+import torch
+
+import reread
+from reread.cli.demo import SAMPLE
+from reread.model import device
+from reread.model.processes import Processes
+from reread.settings import Learning, Machine
+from reread.training.step import Gradients
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture
+def instructions(monkeypatch):
+    """Say whether the CPU has bf16 instructions. A tiny model is quick even where they are emulated."""
+    return lambda present: monkeypatch.setattr(device, "has_bfloat16", lambda _: present)
+
+
+@pytest.mark.parametrize(
+    ("present", "machine", "width", "expected"),
+    [
+        (True, Machine(), 384, True),
+        (True, Machine(), 32, False),
+        (False, Machine(), 384, False),
+        (True, Machine(plain=True), 384, False),
+        (True, Machine(bfloat16=False), 384, False),
+        (True, Machine(bfloat16=True), 32, True),
+    ],
+)
+def test_bf16_is_used_where_it_pays_or_is_asked_for(instructions, present, machine, width, expected):
+    instructions(present)
+    assert device.trains_in_bfloat16(machine, CPU, width) is expected
+
+
+def test_bf16_without_its_instructions_is_refused(instructions, cli, tiny, tmp_path):
+    instructions(False)
+    data = SAMPLE / "train.csv"
+    result = cli("train", data, "--backbone", tiny("bert"), "--out", tmp_path / "out", "--bfloat16")
+    assert result.code and "no bfloat16 instructions" in result.err
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "openai-gpt", "llama", "bert", "modernbert", "t5"])
+def test_bf16_gradients_are_the_fp32_ones_but_for_rounding(instructions, member, sample, kind):
+    instructions(True)
+
+    def gradient(bfloat16):
+        reader = member(kind, highlight="mutual", focus=24)
+        reader.network.train().set_dropout(0.0, 0.0)
+        learning = Learning(lm_weight=2 if kind == "gpt2" else 0)
+        Gradients(reader, learning, Processes(Machine(bfloat16=bfloat16))).accumulate(sample[:4])
+        return torch.cat([p.grad.flatten() for p in reader.network.parameters() if p.grad is not None])
+
+    rounded, exact = gradient(True), gradient(False)
+    assert 0 < (rounded - exact).norm() / exact.norm() < 0.05
+
+
+def test_a_reader_trained_in_bf16_has_fp32_weights_and_says_so(instructions, tiny, sample, tmp_path):
+    instructions(True)
+    reader = reread.train(
+        sample[:16], tmp_path / "out", backbone=tiny("gpt2"), steps=1, bfloat16=True, quiet=True
+    )
+    assert reader._members[0].network.backbone.dtype == torch.float32
+    assert reader.history[-1]["hardware"].endswith("bf16")

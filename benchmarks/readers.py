@@ -14,6 +14,7 @@ import reread
 from reread.strategies.back_and_forth import average_logits
 
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MC500 = "$D/mctest/mc500.train.tsv --dev $D/mctest/mc500.dev.tsv"
 # MC500's 200 dev questions cannot tell two readers apart. A reader trained on MC500 has seen none of these.
 WIDE_DEV = "$M/mctest-dev.jsonl"
 _WIDE_DEV_PARTS = ("mc500.dev", "mc160.dev", "mc160.train")

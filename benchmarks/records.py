@@ -15,6 +15,7 @@ from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
+import torch
 from filelock import FileLock, Timeout
 
 ROOT = Path(__file__).parents[1]
@@ -98,4 +99,5 @@ def _processor() -> str:
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     name = next((line.partition(": ")[2] for line in lines if line.startswith("model name")), None)
-    return f"{name or platform.processor()}, {os.cpu_count()} cores"
+    vectors = torch.backends.cpu.get_cpu_capability()
+    return f"{name or platform.processor()}, {os.cpu_count()} cores, {vectors}"

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
+import forms
 import records
 import strategies
 
@@ -80,7 +81,7 @@ def seeds_table() -> Iterator[Row]:
 
 def forms_table() -> Iterator[Row]:
     yield "Form", "Dev", "Log loss", "Training, minutes"
-    for name in strategies.FORMS:
+    for name in forms.FORMS:
         if records.exists(f"forms/{name}/dev"):
             dev = records.load(f"forms/{name}/dev")
             yield f"`{name}`", accuracy(dev["result"]), f"{dev['loss']:.3f}", minutes(f"forms/{name}/train")

@@ -1,4 +1,4 @@
-"""Do the strategies work? distilgpt2 on MC500 alone, and the forms of the strategies on MiniLM.
+"""Do the strategies work? distilgpt2 on MC500 alone.
 
 python benchmarks/strategies.py [PATTERN ...] [--threads N]
 """
@@ -9,13 +9,12 @@ import readers
 import records
 
 BACKBONE = "distilbert/distilgpt2"
-TRAIN = "$D/mctest/mc500.train.tsv --dev $D/mctest/mc500.dev.tsv"
 PARTS = {"dev": readers.WIDE_DEV, "test": "$D/mctest/mc500.test.tsv"}
 SEEDS = (0, 1, 2)
 
 _FOCUS = "--focus 64 --epochs 1"
 _BACK = "--order 'o$qd'"
-_PRACTICE = "--n-q 2 --distractors edits"  # the best of FORMS
+_PRACTICE = "--n-q 2 --distractors edits"  # the best in forms.py
 _ALL = f"--strategies sa,hl --highlight mutual {_PRACTICE} {_FOCUS}"
 # Members are trained one by one, so that rows can share them.
 MEMBERS = {
@@ -41,20 +40,10 @@ PAIRS = [
     ("all-three-0", "plain-twice"),
     *((f"all-three-{seed}", f"plain-{seed}") for seed in SEEDS),
 ]
-_SMALL = f"{_FOCUS} --rate 1e-4"
-# These are for choosing, so they are scored on dev data only.
-FORMS = {
-    "none": f"--strategies none {_SMALL}",
-    **{form: f"--strategies hl --highlight {form} {_SMALL}" for form in ("paper", "separate", "mutual")},
-    "mutual-sa": f"--strategies sa,hl --highlight mutual --n-q 2 {_SMALL}",
-    "mutual-sa-edits": f"--strategies sa,hl --highlight mutual --n-q 2 --distractors edits {_SMALL}",
-    "mutual-sa-one-blank": f"--strategies sa,hl --highlight mutual --n-q 3 --n-s 1 --n-c 1 {_SMALL}",
-    "mutual-two-epochs": "--strategies hl --highlight mutual --focus 64 --epochs 2 --rate 1e-4",
-}
 
 
 def member(name: str, threads: int) -> None:
-    readers.train(f"strategies/{name}", f"{TRAIN} --backbone {BACKBONE} {MEMBERS[name]}", threads)
+    readers.train(f"strategies/{name}", f"{readers.MC500} --backbone {BACKBONE} {MEMBERS[name]}", threads)
     for part, data in PARTS.items():
         readers.score(f"strategies/{name}", part, data, threads)
 
@@ -62,11 +51,6 @@ def member(name: str, threads: int) -> None:
 def untrained(threads: int) -> None:
     for part, data in PARTS.items():
         readers.evaluate("strategies/untrained", part, data, threads, f"--model {BACKBONE}")
-
-
-def form(name: str, threads: int) -> None:
-    readers.train(f"forms/{name}", f"{TRAIN} --backbone {readers.MINILM} {FORMS[name]}", threads)
-    readers.score(f"forms/{name}", "dev", readers.WIDE_DEV, threads)
 
 
 def combine(_threads: int) -> None:
@@ -85,6 +69,5 @@ def combine(_threads: int) -> None:
 
 
 if __name__ == "__main__":
-    jobs = {f"forms/{name}": partial(form, name) for name in FORMS}
-    jobs |= {name: partial(member, name) for name in MEMBERS}
+    jobs = {name: partial(member, name) for name in MEMBERS}
     records.main(jobs | {"untrained": untrained, "combine": combine}, __doc__)

@@ -1,0 +1,45 @@
+"""The forms of the strategies, and other settings, on the smallest backbone of two families.
+
+These runs are for choosing defaults, so they are scored on dev data only.
+
+python benchmarks/forms.py [PATTERN ...] [--threads N]
+"""
+
+from functools import partial
+
+import readers
+import records
+
+_MINILM = f"--backbone {readers.MINILM} --focus 64 --epochs 1 --rate 1e-4"
+_MUTUAL = f"{_MINILM} --highlight mutual"
+# A flag that is given twice takes its last value.
+ENCODER = {
+    "none": f"{_MINILM} --strategies none",
+    **{form: f"{_MINILM} --strategies hl --highlight {form}" for form in ("paper", "separate", "mutual")},
+    "mutual-sa": f"{_MUTUAL} --strategies sa,hl --n-q 2",
+    "mutual-sa-edits": f"{_MUTUAL} --strategies sa,hl --n-q 2 --distractors edits",
+    "mutual-sa-one-blank": f"{_MUTUAL} --strategies sa,hl --n-q 3 --n-s 1 --n-c 1",
+    "mutual-two-epochs": f"{_MUTUAL} --strategies hl --epochs 2",
+    "mutual-lower-rate": f"{_MUTUAL} --strategies hl --rate 6.25e-5",
+    "mutual-focus-128": f"{_MUTUAL} --strategies hl --focus 128",
+}
+_FLAN = "--backbone google/flan-t5-small --lora 16 --rate 3e-4 --epochs 1 --no-fall-back"
+ENCODER_DECODER = {
+    "t5-none": f"{_FLAN} --strategies none",
+    "t5-hl": f"{_FLAN} --strategies hl --highlight separate",
+    "t5-sa": f"{_FLAN} --strategies sa --n-q 2 --distractors edits",
+}
+FORMS = ENCODER | ENCODER_DECODER
+
+
+def form(name: str, threads: int) -> None:
+    readers.train(f"forms/{name}", f"{readers.MC500} {FORMS[name]}", threads)
+    readers.score(f"forms/{name}", "dev", readers.WIDE_DEV, threads)
+
+
+def untrained(threads: int) -> None:
+    readers.evaluate("forms/t5-untrained", "dev", readers.WIDE_DEV, threads, "--model google/flan-t5-small")
+
+
+if __name__ == "__main__":
+    records.main({name: partial(form, name) for name in FORMS} | {"t5-untrained": untrained}, __doc__)

@@ -8,7 +8,7 @@ import torch
 from reread.errors import RereadError
 from reread.settings import Machine
 
-_BFLOAT16_WIDTH = 256  # a narrower network loses more time to conversions than it gains
+_BFLOAT16_WIDTH = 192  # a narrower network loses more time to conversions than it gains
 
 
 def prepare(machine: Machine) -> torch.device:

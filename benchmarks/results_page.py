@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 import forms
+import full_size
 import records
 import strategies
 
@@ -113,6 +114,25 @@ def additions_table() -> Iterator[Row]:
             yield title, *scores, gain(f"default/{name}-paired/test"), minutes(test)
 
 
+def transfer_table() -> Iterator[Row]:
+    titles = {"mctest": "MCTest", "openbookqa": "OpenBookQA", "arc": "ARC"}
+    yield "Target", "n", "Alone", "After practice and RACE", "Gain", "Training on the target, minutes"
+    for name, title in titles.items():
+        if records.exists(paired := f"transfer/{name}-paired/test"):
+            alone, after = (result(f"transfer/{name}-{start}/test") for start in ("alone", "after"))
+            cost = minutes(f"transfer/{name}-after/train")
+            yield title, f"{alone['n']:,}", accuracy(alone), accuracy(after), gain(paired), cost
+
+
+def full_size_table() -> Iterator[Row]:
+    yield "Recipe", "Members", "Steps", "Estimated days"
+    for name in full_size.RECIPES:
+        if records.exists(f"full-size/{name}"):
+            estimate = result(f"full-size/{name}")
+            steps, seconds = (sum(estimate[key].values()) for key in ("steps", "seconds"))
+            yield f"`{name}`", str(estimate["members"]), f"{steps:,}", f"{seconds / 86400:.1f}"
+
+
 def prompts_table() -> Iterator[Row]:
     yield "Wording", "Dev sets", "n", "Accuracy or F1a", "Log loss"
     found = [records.load(f"prompts/{path.stem}") for path in sorted((records.RECORDS / "prompts").iterdir())]
@@ -150,6 +170,8 @@ TABLES = {
     "forms": forms_table,
     "default": default_table,
     "additions": additions_table,
+    "transfer": transfer_table,
+    "full_size": full_size_table,
     "prompts": prompts_table,
 }
 

@@ -5,7 +5,6 @@ python benchmarks/audit.py NAME DATA [--split SPLIT] [--sample N] [--threads N]
 
 import argparse
 import random
-import sys
 from collections import Counter
 from dataclasses import replace
 from statistics import fmean
@@ -70,8 +69,7 @@ def main() -> None:
         "flagged as wrong": fmean(flagged),
         "in the top tenth by probability alone": fmean(by_probability),
     }
-    command = " ".join(["python benchmarks/audit.py", *sys.argv[1:]]).replace(str(records.DATA), "$D")
-    records.store(f"audit/{given.name}", {"command": command, "result": result})
+    records.store(f"audit/{given.name}", {"command": records.own_command(), "result": result})
     print(*untouched.summary, result, sep="\n")
 
 

@@ -66,7 +66,7 @@ def reread_training(**settings: Any) -> Run:
     learning, network = Learning().updated(settings), load_network(GPT, Machine(device="cpu"))
     job = Job(0, Stage("", "", [Question(options=["", ""])] * 800), Reading().updated(settings), learning, 0)
     with trainable(network, learning) as parameters:
-        loop = Loop(network, parameters, job, Processes(Machine()))
+        loop = Loop(network, parameters, job, Processes(Machine().updated(settings)))
     head = (
         (4 if learning.freeze_embeddings else 6)
         * weights(network.backbone.lm_head)

@@ -1,7 +1,6 @@
 """Contenders take turns on the same questions, each in a process of its own so that its memory is its own."""
 
 import multiprocessing
-import platform
 import resource
 import sys
 import time
@@ -58,25 +57,22 @@ def hold(
     return results, median(rates)
 
 
-def table(results: Mapping[str, Result], questions: Sequence[Question]) -> str:
+def table(results: Mapping[str, Result], questions: Sequence[Question]) -> list[list[str]]:
     """The first contender is the peer. A ratio is the median of each round's."""
     peer = next(iter(results.values()))
-    lines = ["| Contender | Questions/s | Ratio (range) | Peak GB | Share of rate | Accuracy | Same choice |"]
-    lines.append("|---" * 7 + "|")
+    rows = [["", "Questions/s", "Ratio (range)", "Peak GB", "Share"]]
+    rows[0] += ["Accuracy", "Same choice"] if peer.choices else []
     for name, result in results.items():
         ratios = [own / other for own, other in zip(result.speeds, peer.speeds, strict=True)]
-        cells = [
-            name,
-            f"{median(result.speeds):.2f}",
-            f"{median(ratios):.2f} ({min(ratios):.2f}-{max(ratios):.2f})",
-        ]
+        ratio = "1" if result is peer else f"{median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"
+        cells = [name, f"{median(result.speeds):.2f}", ratio]
         cells += [f"{result.peak_bytes / 2**30:.1f}", f"{median(result.shares):.0%}"]
-        if result.choices:
+        if peer.choices:
             right = sum((choice,) == q.correct for choice, q in zip(result.choices, questions, strict=True))
             same = sum(own == other for own, other in zip(result.choices, peer.choices, strict=True))
             cells += [f"{right / len(questions):.3f}", f"{same}/{len(questions)}"]
-        lines.append("| " + " | ".join([*cells, "", ""][:7]) + " |")
-    return "\n".join(lines)
+        rows.append(cells)
+    return rows
 
 
 def matmul_rate() -> float:
@@ -90,16 +86,6 @@ def matmul_rate() -> float:
         torch.mm(left, right, out=out)
         seconds.append(time.perf_counter() - started)
     return 2 * 1024 * 768 * 3072 / median(seconds)
-
-
-def processor() -> str:
-    info = Path("/proc/cpuinfo")
-    names = (
-        [line for line in info.read_text().splitlines() if line.startswith("model name")]
-        if info.exists()
-        else []
-    )
-    return names[0].partition(": ")[2] if names else platform.processor()
 
 
 def peak_bytes() -> int:

@@ -10,7 +10,7 @@ import shlex
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -22,6 +22,8 @@ ROOT = Path(__file__).parents[1]
 RECORDS = ROOT / "results"
 DATA = Path(os.environ.get("REREAD_DATA", ROOT.parent / "shared" / "data"))
 MODELS = Path(os.environ.get("REREAD_MODELS", ROOT / "build" / "models"))
+
+Row = Sequence[str]
 
 
 def exists(name: str) -> bool:
@@ -72,6 +74,22 @@ def store(name: str, record: dict) -> None:
     record = record | {"date": date.today().isoformat(), "hardware": _processor(), "software": software}
     lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in record.items())
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def store_table(name: str, table: Sequence[Row], circumstances: dict) -> None:
+    """For a script that makes its own figures: print them, and store them with its command."""
+    print(f"\n{name}: {circumstances}\n\n{markdown(table)}", flush=True)
+    store(name, {"command": own_command(), "table": table} | circumstances)
+
+
+def own_command() -> str:
+    words = ["python", f"benchmarks/{Path(sys.argv[0]).name}", *sys.argv[1:]]
+    return " ".join(words).replace(str(DATA), "$D")
+
+
+def markdown(table: Iterable[Row]) -> str:
+    head, *rows = table
+    return "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *rows))
 
 
 def _run(command: str, threads: int) -> dict:

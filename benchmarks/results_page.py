@@ -1,24 +1,23 @@
-"""Fill the tables of docs/results.md from the records in results/. A row with no record is left out.
+"""Fill the docs' tables of results and speeds from the records. A row with no record is left out.
 
 python benchmarks/results_page.py [--check]
 """
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from statistics import fmean
 
 import forms
 import full_size
 import records
 import strategies
+from records import Row
 
 from reread.evaluation.statistics import p_value
 
-PAGE = records.ROOT / "docs" / "results.md"
-_TABLE = re.compile(r"(<!-- (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
-
-Row = Sequence[str]
+PAGES = [records.ROOT / "docs" / name for name in ("results.md", "speed.md")]
+_TABLE = re.compile(r"(<!-- ([\w/-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def result(name: str) -> dict:
@@ -159,11 +158,6 @@ def prompts_table() -> Iterator[Row]:
         )
 
 
-def markdown(table: Iterable[Row]) -> str:
-    head, *rows = table
-    return "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *rows))
-
-
 TABLES = {
     "rows": rows_table,
     "seeds": seeds_table,
@@ -175,10 +169,18 @@ TABLES = {
     "prompts": prompts_table,
 }
 
+
+def fill(found: re.Match) -> str:
+    """A marker names one of TABLES, or a record that holds its own table."""
+    opening, name, closing = found.groups()
+    table = TABLES[name]() if name in TABLES else records.load(name)["table"]
+    return opening + records.markdown(table) + closing
+
+
 if __name__ == "__main__":
-    page = PAGE.read_text()
-    filled = _TABLE.sub(lambda found: found[1] + markdown(TABLES[found[2]]()) + found[3], page)
-    if "--check" not in sys.argv:
-        PAGE.write_text(filled)
-    elif filled != page:
-        sys.exit(f"{PAGE.name} does not match the records. Run benchmarks/results_page.py.")
+    for page in PAGES:
+        filled = _TABLE.sub(fill, page.read_text())
+        if "--check" not in sys.argv:
+            page.write_text(filled)
+        elif filled != page.read_text():
+            sys.exit(f"{page.name} does not match the records. Run benchmarks/results_page.py.")

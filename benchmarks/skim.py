@@ -1,7 +1,10 @@
 """Accuracy against tokens saved, for each skimming budget and threshold. Run it on dev data only."""
 
 import argparse
+from pathlib import Path
 from statistics import fmean
+
+import records
 
 import reread
 from reread.choosing import choose, confidence, probabilities
@@ -29,19 +32,20 @@ def main() -> None:
         ]
 
     whole = [right for right, _ in outcomes(members)]
-    print(f"Read whole in int8: {fmean(whole):.3f} (n = {len(questions)})\n")
-    print("| Budget | Threshold | Accuracy | Reread | Times fewer tokens |\n|---|---|---|---|---|")
+    table = [["Tokens skimmed", "Reread below", "Accuracy", "Reread", "Times fewer tokens"]]
+    table.append(["read whole", "", f"{100 * fmean(whole):.1f}", "", "1"])
     for budget in arguments.budgets:
         skimmer = Skimmer(members, budget)
         skims, costs = outcomes(skimmer.skimming), list(map(skimmer.costs, questions))
-        for threshold in (0.6, 0.7, 0.8, 0.85, 0.9, 0.95):
+        for threshold in (0.7, 0.8, 0.85, 0.9, 0.95):
             again = [sure < threshold for _, sure in skims]
             accuracy = fmean(w if a else right for w, a, (right, _) in zip(whole, again, skims, strict=True))
             spent = sum(skim + a * full for a, (skim, full) in zip(again, costs, strict=True))
             gain = sum(full for _, full in costs) / spent
-            print(
-                f"| {budget} | {threshold} | {accuracy:.3f} | {fmean(again):.0%} | {gain:.2f} |", flush=True
+            table.append(
+                [str(budget), str(threshold), f"{100 * accuracy:.1f}", f"{fmean(again):.0%}", f"{gain:.2f}"]
             )
+    records.store_table(f"skim/{Path(arguments.data).name}", table, {"n": len(questions)})
 
 
 if __name__ == "__main__":

@@ -9,17 +9,19 @@ from pathlib import Path
 
 import contenders
 import contest
+import records
 import torch
 
 from reread import Question, read_questions
 
-PAPER = {"lm_weight": 2, "dropout": 0.1, "freeze_embeddings": False}
-FOCUSED = {"highlight": "separate", "focus": 64}
+PAPER = {"lm_weight": 2, "dropout": 0.1, "freeze_embeddings": False, "bfloat16": False}
+FOCUSED = {"highlight": "mutual", "focus": 64}
 TRAINING = {
     "`GPT2DoubleHeadsModel`, LM loss": contenders.double_heads_training,
     "reread, no strategies, LM loss": partial(contenders.reread_training, **PAPER),
     "reread, `hl`, focus 64, LM loss": partial(contenders.reread_training, **PAPER, **FOCUSED),
-    "reread, `hl`, focus 64, defaults": partial(contenders.reread_training, **FOCUSED),
+    "reread's defaults, in fp32": partial(contenders.reread_training, **FOCUSED, bfloat16=False),
+    "reread's defaults": partial(contenders.reread_training, **FOCUSED),
 }
 SCORING = {
     "lm-evaluation-harness": contenders.harness_scoring,
@@ -62,11 +64,12 @@ def main() -> None:
         results, rate = contest.hold(
             entrants, [questions[start : start + size] for start in range(0, len(questions), size)]
         )
-        print(f"\n{name}: {folder} {split}, {count} rounds of {size} questions.")
-        print(
-            f"{contest.processor()}, {torch.get_num_threads()} threads, {rate / 1e9:.0f} GFLOP/s in fp32.\n"
+        records.store_table(
+            f"speed/{name}",
+            contest.table(results, questions),
+            {"data": f"{folder} {split}", "rounds": count, "questions in a round": size}
+            | {"threads": torch.get_num_threads(), "GFLOP/s in fp32": round(rate / 1e9)},
         )
-        print(contest.table(results, questions), flush=True)
 
 
 if __name__ == "__main__":

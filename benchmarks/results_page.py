@@ -45,11 +45,13 @@ def minutes(*names: str) -> str:
 
 
 def _training_minutes(row: str) -> str:
-    return minutes(*(f"strategies/{name}/train" for name in strategies.ENSEMBLES.get(row, [row])))
+    members = [name for name in strategies.ENSEMBLES.get(row, [row]) if name in strategies.MEMBERS]
+    return minutes(*(f"strategies/{name}/train" for name in members))
 
 
 def rows_table() -> Iterator[Row]:
     titles = {
+        "untrained": "untrained",
         "plain-0": "none",
         "plain-twice": "none, two models",
         "focus": "focus",
@@ -57,6 +59,7 @@ def rows_table() -> Iterator[Row]:
         "bf": "focus, BF",
         "sa": "focus, SA",
         "all-three-0": "focus, SA, HL, BF",
+        "all-three-twice": "the same, four models",
     }
     yield "Row", "Dev", "Test", "Against", "Gain on test", "Training, minutes"
     for row, title in titles.items():

@@ -33,11 +33,13 @@ ENSEMBLES = {
     "plain-twice": ["plain-0", "plain-1"],
     "bf": ["focus", "focus-back"],
     **{f"all-three-{seed}": [f"all-{seed}", f"all-back-{seed}"] for seed in SEEDS},
+    # As many members as an hour on two cores trains.
+    "all-three-twice": ["all-0", "all-back-0", "all-1", "all-back-1"],
 }
 PAIRS = [
     ("focus", "plain-0"),
     *((row, "focus") for row in ("hl", "bf", "sa")),
-    ("all-three-0", "plain-twice"),
+    *((row, "plain-twice") for row in ("all-three-0", "all-three-twice")),
     *((f"all-three-{seed}", f"plain-{seed}") for seed in SEEDS),
 ]
 

@@ -17,21 +17,23 @@ class Target(NamedTuple):
 
 
 TARGETS = {
-    "mctest": Target("$D/mctest --split train --dev-split dev", "$D/mctest --split test"),
+    "mctest": Target("$D/mctest --split train", "$D/mctest --split test"),
     "openbookqa": Target(
-        "$D/openbookqa --split train --sample 2000 --dev-split dev",
+        "$D/openbookqa --split train --sample 1500",
         "$D/openbookqa --split test",
         "--corpus $D/openbookqa/openbook.txt",
     ),
     "arc": Target(
-        "$D/arc --split train --sample 2000 --dev-split dev",
-        "$D/arc --split test",
+        "$D/arc --split train --sample 1500",
+        "$D/arc --split test --sample 1000",
         "--corpus $D/arc/worldtree-sentences.txt",
     ),
 }
 SOURCE = "transfer/source"
 STARTS = {"alone": readers.MINILM, "after": readers.folder(SOURCE)}
-_SETTINGS = "--strategies hl --highlight mutual --focus 64 --epochs 1 --rate 1e-4"
+_LEARNING = "--strategies hl --highlight mutual --focus 64 --epochs 1 --rate 1e-4"
+# With one epoch and no falling back, dev data only sets the temperature, so a little is enough.
+_SETTINGS = f"{_LEARNING} --no-fall-back --dev-split dev --dev-limit 100"
 
 
 def source(threads: int) -> None:

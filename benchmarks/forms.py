@@ -27,13 +27,11 @@ _FLAN = "--backbone google/flan-t5-small --lora 16 --rate 3e-4 --epochs 1 --no-f
 ENCODER_DECODER = {
     "t5-none": f"{_FLAN} --strategies none",
     "t5-hl": f"{_FLAN} --strategies hl --highlight separate",
-    "t5-sa": f"{_FLAN} --strategies sa --n-q 2 --distractors edits",
 }
-FORMS = ENCODER | ENCODER_DECODER
 
 
-def form(name: str, threads: int) -> None:
-    readers.train(f"forms/{name}", f"{readers.MC500} {FORMS[name]}", threads)
+def form(name: str, flags: str, threads: int) -> None:
+    readers.train(f"forms/{name}", f"{readers.MC500} {flags}", threads)
     readers.score(f"forms/{name}", "dev", readers.WIDE_DEV, threads)
 
 
@@ -41,5 +39,8 @@ def untrained(threads: int) -> None:
     readers.evaluate("forms/t5-untrained", "dev", readers.WIDE_DEV, threads, "--model google/flan-t5-small")
 
 
+JOBS = {name: partial(form, name, flags) for name, flags in (ENCODER | ENCODER_DECODER).items()}
+JOBS["t5-untrained"] = untrained
+
 if __name__ == "__main__":
-    records.main({name: partial(form, name) for name in FORMS} | {"t5-untrained": untrained}, __doc__)
+    records.main(JOBS, __doc__)

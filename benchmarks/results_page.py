@@ -44,9 +44,12 @@ def minutes(*names: str) -> str:
     return f"{sum(records.load(name)['processor seconds'] for name in names) / 60:.0f}"
 
 
-def _training_minutes(row: str) -> str:
-    members = [name for name in strategies.ENSEMBLES.get(row, [row]) if name in strategies.MEMBERS]
-    return minutes(*(f"strategies/{name}/train" for name in members))
+def training_minutes(*readers: str) -> str:
+    """With the precision, since bf16 is much faster."""
+    if not (runs := [f"{reader}/train" for reader in readers if records.exists(f"{reader}/train")]):
+        return ""
+    precisions = {"bf16" if "bf16" in result(run)["hardware"] else "fp32" for run in runs}
+    return f"{minutes(*runs)} in {' and '.join(sorted(precisions))}"
 
 
 def rows_table() -> Iterator[Row]:
@@ -68,7 +71,8 @@ def rows_table() -> Iterator[Row]:
             paired = gain(f"strategies/{row}-against-{base}/test")
             dev, test = (result(f"strategies/{row}/{part}") for part in ("dev", "test"))
             against = titles[base] if paired else ""
-            yield title, percent(dev["accuracy"]), accuracy(test), against, paired, _training_minutes(row)
+            cost = training_minutes(*strategies.members(row))
+            yield title, percent(dev["accuracy"]), accuracy(test), against, paired, cost
 
 
 def seeds_table() -> Iterator[Row]:
@@ -84,10 +88,10 @@ def seeds_table() -> Iterator[Row]:
 
 def forms_table() -> Iterator[Row]:
     yield "Form", "Dev", "Log loss", "Training, minutes"
-    for name in forms.FORMS:
+    for name in forms.JOBS:
         if records.exists(f"forms/{name}/dev"):
-            dev = records.load(f"forms/{name}/dev")
-            yield f"`{name}`", accuracy(dev["result"]), f"{dev['loss']:.3f}", minutes(f"forms/{name}/train")
+            dev, cost = records.load(f"forms/{name}/dev"), training_minutes(f"forms/{name}")
+            yield f"`{name}`", accuracy(dev["result"]), f"{dev['loss']:.3f}", cost
 
 
 def default_table() -> Iterator[Row]:
@@ -122,7 +126,7 @@ def transfer_table() -> Iterator[Row]:
     for name, title in titles.items():
         if records.exists(paired := f"transfer/{name}-paired/test"):
             alone, after = (result(f"transfer/{name}-{start}/test") for start in ("alone", "after"))
-            cost = minutes(f"transfer/{name}-after/train")
+            cost = training_minutes(f"transfer/{name}-after")
             yield title, f"{alone['n']:,}", accuracy(alone), accuracy(after), gain(paired), cost
 
 

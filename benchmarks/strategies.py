@@ -55,12 +55,12 @@ def untrained(threads: int) -> None:
         readers.evaluate("strategies/untrained", part, data, threads, f"--model {BACKBONE}")
 
 
+def members(row: str) -> list[str]:
+    return [f"strategies/{name}" for name in ENSEMBLES.get(row, [row])]
+
+
 def combine(_threads: int) -> None:
     """Score the ensembles, and test the differences that the results page reports."""
-
-    def members(row: str) -> list[str]:
-        return [f"strategies/{name}" for name in ENSEMBLES.get(row, [row])]
-
     for part, data in PARTS.items():
         for name in ENSEMBLES:
             readers.combine(f"strategies/{name}", part, data, members(name))

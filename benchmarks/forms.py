@@ -21,7 +21,6 @@ ENCODER = {
     "mutual-sa-one-blank": f"{_MUTUAL} --strategies sa,hl --n-q 3 --n-s 1 --n-c 1",
     "mutual-two-epochs": f"{_MUTUAL} --strategies hl --epochs 2",
     "mutual-lower-rate": f"{_MUTUAL} --strategies hl --rate 6.25e-5",
-    "mutual-focus-128": f"{_MUTUAL} --strategies hl --focus 128",
 }
 _FLAN = "--backbone google/flan-t5-small --lora 16 --rate 3e-4 --epochs 1 --no-fall-back"
 ENCODER_DECODER = {

@@ -88,6 +88,21 @@ def test_each_family_learns_several_right_answers(train, sample, kind):
     assert reread.evaluate(train(kind, questions=questions, epochs=40, rate=1e-2), questions)["em"] == 1
 
 
+@pytest.mark.parametrize(
+    ("kind", "settings", "expected"),
+    [
+        ("gpt2", {}, ("mutual", 64, 2, 6.25e-5)),
+        ("bert", {}, ("mutual", 64, 2, 1e-4)),
+        ("bert", {"lora": 2}, ("mutual", 64, 2, 3e-4)),
+        ("t5", {}, ("separate", 0, 1, 6.25e-5)),
+    ],
+)
+def test_each_family_trains_with_its_own_defaults(tiny, sample, tmp_path, kind, settings, expected):
+    reader = reread.train(sample[:2], tmp_path / "out", backbone=tiny(kind), dev=sample[-2:], **settings)
+    (stage,) = reader.history[-1]["stages"]  # one member, and no practice
+    assert tuple(stage[name] for name in ("highlight", "focus", "epochs", "rate")) == expected
+
+
 @pytest.mark.parametrize("kind", ["gpt2", "t5"])
 def test_lora_is_merged_into_the_saved_weights(train, tiny, sample, tmp_path, monkeypatch, kind):
     monkeypatch.setattr(report, "compare", lambda *_, **__: {"keep_start": False, "summary": ""})

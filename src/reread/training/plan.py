@@ -35,9 +35,10 @@ SETTING_GROUPS = (Goal, Reading, Learning, Transfer, Practice, DevSet, Ensemble,
 # Past this many parameters, gradients and Adam's two moments no longer fit beside them in a laptop.
 _FULL_TUNING_LIMIT = 200_000_000
 _LORA = {"lora": 16, "rate": 3e-4}
+# The evidence for these is under "Why these defaults" in docs/training.md.
 _FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
     "causal": {"focus": 64},
-    "encoder": {"focus": 64},
+    "encoder": {"focus": 64, "rate": 1e-4},
     "encoder-decoder": {"epochs": 1, "embedding_dropout": 0},
 }
 _HIGHLIGHTS = {"causal": "mutual", "encoder": "mutual", "encoder-decoder": "separate"}

@@ -19,12 +19,10 @@ class Target(NamedTuple):
 TARGETS = {
     "mctest": Target("$D/mctest --split train", "$D/mctest --split test"),
     "openbookqa": Target(
-        "$D/openbookqa --split train --sample 1500",
-        "$D/openbookqa --split test",
-        "--corpus $D/openbookqa/openbook.txt",
+        "$D/openbookqa --split train", "$D/openbookqa --split test", "--corpus $D/openbookqa/openbook.txt"
     ),
     "arc": Target(
-        "$D/arc --split train --sample 1500",
+        "$D/arc --split train",
         "$D/arc --split test --sample 1000",
         "--corpus $D/arc/worldtree-sentences.txt",
     ),
@@ -33,7 +31,7 @@ SOURCE = "transfer/source"
 STARTS = {"alone": readers.MINILM, "after": readers.folder(SOURCE)}
 _LEARNING = "--strategies hl --highlight mutual --focus 64 --epochs 1 --rate 1e-4"
 # With one epoch and no falling back, dev data only sets the temperature, so a little is enough.
-_SETTINGS = f"{_LEARNING} --no-fall-back --dev-split dev --dev-limit 100"
+_SETTINGS = f"--sample 600 {_LEARNING} --no-fall-back --dev-split dev --dev-limit 50"
 
 
 def source(threads: int) -> None:

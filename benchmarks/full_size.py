@@ -1,11 +1,9 @@
 """How long the paper's recipes would take here, by the trial step from which `train` predicts its time.
 
-python benchmarks/full_size.py [PATTERN ...] [--threads N]
+python benchmarks/full_size.py [--threads N]
 """
 
 import os
-from collections import Counter
-from functools import partial
 
 import records
 
@@ -16,23 +14,21 @@ from reread.settings import Machine
 from reread.training import plan, timing
 from reread.training.recipes import read_recipe
 
-RECIPES = ("table4/mc500", "table2/gpt", "table3/mc500")
+RECIPE = records.ROOT / "recipes" / "table3" / "mc500.toml"  # the other recipes are made of such stages
 
 
-def estimate(name: str, threads: int) -> None:
-    recipe = read_recipe(records.ROOT / "recipes" / f"{name}.toml", {})
+def estimate(threads: int) -> None:
+    # A trial of the recipe's eight questions would take minutes, and one costs as much for each token.
+    recipe = read_recipe(RECIPE, {"batch": 1})
     processes, start = Processes(Machine(threads=threads)), saved.describe(recipe.backbone)
-    courses = plan.courses(recipe, start, load_network(start.members[0][0], processes.machine))
-    jobs = [job for course in courses for job in course.jobs]
-    steps, seconds = Counter(), Counter()
-    for job, pace in zip(jobs, timing.measure(courses, processes), strict=True):
-        steps[job.stage.name] += job.steps
-        seconds[job.stage.name] += round(pace.seconds(job))
-    result = {"members": len(courses), "steps": steps, "seconds": seconds}
-    command = f"python benchmarks/full_size.py {name} --threads {threads}"
-    records.store(f"full-size/{name}", {"command": command, "result": result, "threads": threads})
+    course, *_ = plan.courses(recipe, start, load_network(start.members[0][0], processes.machine))
+    table = [["Stage", "Questions", "Epochs", "Seconds a question", "Days"]]
+    for job, pace in zip(course.jobs, timing.measure([course], processes), strict=True):
+        size = f"{len(job.stage.items):,}", f"{job.learning.epochs:g}"
+        table.append([job.stage.name, *size, f"{pace.step:.0f}", f"{pace.seconds(job) / 86400:.0f}"])
+    records.store_table("full-size", table, {"threads": threads})
 
 
 if __name__ == "__main__":
-    os.environ["REREAD_DATA"] = str(records.DATA)  # for the recipes
-    records.main({name: partial(estimate, name) for name in RECIPES}, __doc__)
+    os.environ["REREAD_DATA"] = str(records.DATA)  # for the recipe
+    records.main({"estimate": estimate}, __doc__)

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from statistics import fmean
 
 import forms
-import full_size
 import records
 import strategies
 from records import Row
@@ -130,15 +129,6 @@ def transfer_table() -> Iterator[Row]:
             yield title, f"{alone['n']:,}", accuracy(alone), accuracy(after), gain(paired), cost
 
 
-def full_size_table() -> Iterator[Row]:
-    yield "Recipe", "Members", "Steps", "Estimated days"
-    for name in full_size.RECIPES:
-        if records.exists(f"full-size/{name}"):
-            estimate = result(f"full-size/{name}")
-            steps, seconds = (sum(estimate[key].values()) for key in ("steps", "seconds"))
-            yield f"`{name}`", str(estimate["members"]), f"{steps:,}", f"{seconds / 86400:.1f}"
-
-
 def prompts_table() -> Iterator[Row]:
     yield "Wording", "Dev sets", "n", "Accuracy or F1a", "Log loss"
     found = [records.load(f"prompts/{path.stem}") for path in sorted((records.RECORDS / "prompts").iterdir())]
@@ -172,7 +162,6 @@ TABLES = {
     "default": default_table,
     "additions": additions_table,
     "transfer": transfer_table,
-    "full_size": full_size_table,
     "prompts": prompts_table,
 }
 

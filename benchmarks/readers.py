@@ -17,7 +17,16 @@ MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MC500 = "$D/mctest/mc500.train.tsv --dev $D/mctest/mc500.dev.tsv"
 # MC500's 200 dev questions cannot tell two readers apart. A reader trained on MC500 has seen none of these.
 WIDE_DEV = "$M/mctest-dev.jsonl"
-_WIDE_DEV_PARTS = ("mc500.dev", "mc160.dev", "mc160.train")
+MIXED_DEV = "$M/mixed-dev.jsonl"
+_MIXES = {
+    WIDE_DEV: [f"$D/mctest/{part}.tsv" for part in ("mc500.dev", "mc160.dev", "mc160.train")],
+    MIXED_DEV: [
+        "$D/mctest/mc500.dev.tsv",
+        "$D/race --split dev --sample 75",
+        "$D/mcscript --split dev --sample 100",
+        "$D/storycloze --split dev --sample 125",
+    ],
+}
 
 
 def folder(name: str) -> str:
@@ -35,8 +44,7 @@ def score(name: str, part: str, data: str, threads: int, flags: str = "") -> Non
 
 
 def evaluate(name: str, part: str, data: str, threads: int, flags: str) -> None:
-    if data == WIDE_DEV:
-        _write_wide_dev()
+    _mix(data)
     answers = f"{folder(name)}.{part}.jsonl"
     _path(answers).parent.mkdir(parents=True, exist_ok=True)
     command = f"reread eval {data} {flags} -o {answers}"
@@ -90,8 +98,7 @@ def _predictions(part: str, data: str, members: Sequence[str]) -> str:
 
 
 def _questions(data: str) -> list[reread.Question]:
-    if data == WIDE_DEV:
-        _write_wide_dev()
+    _mix(data)
     path, *flags = shlex.split(data)
     options = {
         flag.removeprefix("--"): int(value) if value.isdigit() else value
@@ -100,10 +107,9 @@ def _questions(data: str) -> list[reread.Question]:
     return reread.read_questions(_path(path), **options)
 
 
-def _write_wide_dev() -> None:
-    if not _path(WIDE_DEV).exists():
-        parts = (reread.read_questions(records.DATA / "mctest" / f"{part}.tsv") for part in _WIDE_DEV_PARTS)
-        _write(WIDE_DEV, [question.to_record() for part in parts for question in part])
+def _mix(data: str) -> None:
+    if data in _MIXES and not _path(data).exists():
+        _write(data, [question.to_record() for part in _MIXES[data] for question in _questions(part)])
 
 
 def _write(name: str, lines: Sequence[dict]) -> None:

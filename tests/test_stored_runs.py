@@ -1,0 +1,74 @@
+"""Readers and unfinished runs that commit 625a45a made from tiny random backbones, with the scores it gave.
+
+Never regenerate these: a new format gets a new folder.
+"""
+
+import csv
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from safetensors.torch import load_file
+
+import reread
+
+
+RUNS = Path(__file__).parent / "stored" / "1" / "runs"
+SCORES = json.loads((RUNS / "scores.json").read_text())
+READERS = ["causal", "encoder", "encoder-decoder", "ensemble"]
+TRAIN = "train bank.jsonl --backbone gpt2 --batch 2 --new-rate 0.03 --no-fall-back --out checkpoint".split()
+PRETRAIN = (
+    "pretrain text.txt --vocabulary 260 --layers 1 --width 8 --heads 2 --window 160 --steps 6 --batch 1 "
+    "--evaluations 2 --out pretraining"
+).split()
+
+
+@pytest.fixture(autouse=True)
+def bank(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(RUNS, tmp_path / "runs"))
+    for weights in Path().rglob("*.safetensors"):  # a run knows its backbone by this time, which git loses
+        os.utime(weights, ns=(10**18, 10**18))
+    return reread.read_questions("bank.jsonl")
+
+
+def assert_as_released(answers, name, tolerance=1e-5):
+    for answer, stored in zip(answers, SCORES[name], strict=True):
+        assert list(answer.chosen) == stored["chosen"]
+        for field in ("probabilities", "forward", "backward"):
+            assert getattr(answer, field) == pytest.approx(tuple(stored.get(field, ())), abs=tolerance)
+        assert [[item.option, item.start, item.end] for item in answer.evidence] == stored["evidence"]
+        assert answer.shortened == stored.get("shortened", False)
+        assert list(answer.warnings) == stored.get("warnings", [])
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_reader_gives_its_scores_and_again_once_it_is_saved_anew(bank, name):
+    added = load_file(f"{name}/model-1/reread.safetensors")
+    assert added["highlights"].any() and (added["head"].any() or name in READERS[2:])  # T5 needs no head
+    assert_as_released((reader := reread.load(name)).answer_all(bank), name)
+    reader.save("again")
+    assert_as_released(reread.load("again").answer_all(bank), name)
+
+
+def test_a_checkpoint_resumes(cli, bank):
+    assert "resuming at step 3" in cli(*TRAIN, "--resume").err
+    assert_as_released(reread.load("checkpoint").answer_all(bank), "checkpoint", 1e-3)
+
+
+def test_a_pretrained_model_opens_and_an_unfinished_one_resumes(cli, bank):
+    assert "resuming at step 2" in cli(*PRETRAIN, "--resume").err
+    for name in ("pretrained", "pretraining"):
+        for answer, stored in zip(reread.load(name).answer_all(bank[:4]), SCORES["pretrained"], strict=True):
+            assert answer.probabilities == pytest.approx(stored, abs=1e-4)
+    assert reread.pretrain("text.txt", "pretrained", resume=True)["parameters"] == 4248
+
+
+def test_unfinished_answers_resume(cli):
+    command = "answer bank.jsonl --model causal --focus 20 -o answers.csv --resume"
+    assert cli(*command.split()).code == 0
+    rows = csv.DictReader(Path("answers.csv").read_text("utf-8-sig").splitlines())
+    for row, stored in zip(rows, SCORES["answers.csv"], strict=True):
+        chances = [float(cell[2:]) for cell in row["reread_probabilities"].split()]
+        assert chances == pytest.approx(stored, abs=1e-3)

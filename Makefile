@@ -15,13 +15,15 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/startup.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench,corpus,dev,fast,parquet,serve]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench,corpus,dev,parquet,serve]"
 	touch $@
 
 $(GIFT_PARSER): tests/node/package-lock.json

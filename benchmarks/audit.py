@@ -1,6 +1,6 @@
 """How many wrong keys an audit finds, and how much it flags in a bank that nobody has touched.
 
-python benchmarks/audit.py NAME DATA [--split SPLIT] [--sample N] [--threads N]
+python benchmarks/audit.py NAME DATA [--model M] [--exact] [--split SPLIT] [--sample N] [--threads N]
 """
 
 import argparse
@@ -12,14 +12,14 @@ from statistics import fmean
 import records
 
 import reread
-from reread.evaluation.audit import FLAGS
+from reread.auditing.findings import FLAGS
 
 CHANGED, LOOKED_AT, DRAWS = 0.05, 0.10, 10
 
 
 def remembering(reader: reread.Reader) -> reread.Reader:
     """A reader never sees the key, so one reading of a question serves every draw."""
-    read, known = reader._read, {}
+    read, known = reader.scorer.score, {}
 
     def read_new(questions):
         unkeyed = [replace(question, correct=None) for question in questions]
@@ -27,7 +27,7 @@ def remembering(reader: reread.Reader) -> reread.Reader:
         known.update(zip(new, read(new), strict=True))
         return [known[question] for question in unkeyed]
 
-    reader._read = read_new
+    reader.scorer.score = read_new
     return reader
 
 
@@ -50,12 +50,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("name")
     parser.add_argument("data")
+    parser.add_argument("--model")
+    parser.add_argument("--exact", action="store_true")
     parser.add_argument("--split")
     parser.add_argument("--sample", type=int)
     parser.add_argument("--threads", type=int, default=0)
     given = parser.parse_args()
     questions = reread.read_questions(given.data, split=given.split, sample=given.sample)
-    reader = remembering(reread.load(threads=given.threads))
+    reader = remembering(reread.load(given.model, exact=given.exact, threads=given.threads))
     untouched = reread.audit(reader, questions)
     flags = Counter(flag for finding in untouched.findings for flag in finding.reasons)
     top, flagged, by_probability = zip(*(draw(reader, questions, seed) for seed in range(DRAWS)), strict=True)

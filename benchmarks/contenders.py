@@ -1,4 +1,4 @@
-"""reread, and what people would use in its place. Peers run in fp32, batched by length, padded no further."""
+"""reread, and what people would use in its place. Peers are batched by length, and padded no further."""
 
 import tempfile
 from collections.abc import Callable, Sequence
@@ -12,13 +12,13 @@ from contest import Work
 
 import reread
 from reread import Question
+from reread.core.processes import Processes
+from reread.core.settings import Learning, Machine, Reading
 from reread.model.loading import load_network
 from reread.model.network import Network
-from reread.model.processes import Processes
-from reread.settings import DEFAULT_BACKBONE, Learning, Machine, Reading
 from reread.training.loop import Loop
 from reread.training.parameters import trainable
-from reread.training.plan import Job, Stage
+from reread.training.plan import Stage, StageJob
 
 GPT = "distilbert/distilgpt2"
 PEER_BATCH = 4  # sequences; on a CPU larger batches are no faster
@@ -64,7 +64,9 @@ def double_heads_training() -> Run:
 
 def reread_training(**settings: Any) -> Run:
     learning, network = Learning().updated(settings), load_network(GPT, Machine(device="cpu"))
-    job = Job(0, Stage("", "", [Question(options=["", ""])] * 800), Reading().updated(settings), learning, 0)
+    job = StageJob(
+        0, Stage("", "", [Question(options=["", ""])] * 800), Reading().updated(settings), learning, 0
+    )
     with trainable(network, learning) as parameters:
         loop = Loop(network, parameters, job, Processes(Machine().updated(settings)))
     head = (
@@ -87,7 +89,7 @@ def harness_scoring() -> Run:
     from lm_eval.models.huggingface import HFLM
 
     harness = HFLM(GPT, device="cpu", dtype="float32", batch_size=PEER_BATCH)
-    layout = reread.load(GPT, device="cpu")._members[0].layout
+    layout = reread.load(GPT, device="cpu").scorer.members[0].layout
     per_token = 2 * (weights(harness.model.transformer.h) + weights(harness.model.lm_head))
 
     def run(questions: Sequence[Question]) -> Work:
@@ -110,13 +112,10 @@ def harness_scoring() -> Run:
     return run
 
 
-def reread_answering(model: str = DEFAULT_BACKBONE, **options: Any) -> Run:
-    reader = reread.load(model, device="cpu", **options)
-    backbone = (network := reader._members[0].network).backbone
-    per_token = 2 * weights(
-        backbone.encoder.block if backbone.config.is_encoder_decoder else backbone.transformer.h
-    )
-    counted = count_tokens(network)
+def reread_scoring() -> Run:
+    reader = reread.load(GPT, device="cpu")
+    network = reader.scorer.members[0].network
+    per_token, counted = 2 * weights(network.backbone.transformer.h), count_tokens(network)
 
     def run(questions: Sequence[Question]) -> Work:
         choices = [answer.chosen[0] for answer in reader.answer_all(questions)]
@@ -125,9 +124,11 @@ def reread_answering(model: str = DEFAULT_BACKBONE, **options: Any) -> Run:
     return run
 
 
-def transformers_answering() -> Run:
-    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_BACKBONE)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(DEFAULT_BACKBONE, dtype=torch.float32)
+def transformers_answering(name: str, precision: str = "fp32") -> Run:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
+        name, dtype={"fp32": torch.float32, "bf16": torch.bfloat16}[precision]
+    )
 
     @torch.inference_mode()
     def logits(prompts: list[list[int]]) -> torch.Tensor:
@@ -135,16 +136,16 @@ def transformers_answering() -> Run:
         start = torch.zeros(len(prompts), 1, dtype=torch.long)
         return model(**batch, decoder_input_ids=start, use_cache=False).logits[:, 0]
 
-    return _prompted(tokenizer, model.config, logits)
+    return _prompted(tokenizer, model.config, logits, precision)
 
 
-def ctranslate2_answering() -> Run:
+def ctranslate2_answering(name: str) -> Run:
     import ctranslate2
 
-    tokenizer = transformers.AutoTokenizer.from_pretrained(DEFAULT_BACKBONE)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     with tempfile.TemporaryDirectory() as folder:
         # In a process of its own, or the fp32 weights would count as this contender's memory.
-        converter = ctranslate2.converters.TransformersConverter(DEFAULT_BACKBONE)
+        converter = ctranslate2.converters.TransformersConverter(name)
         process = torch.multiprocessing.get_context("spawn").Process(
             target=converter.convert, args=(folder,), kwargs={"quantization": "int8", "force": True}
         )
@@ -161,10 +162,12 @@ def ctranslate2_answering() -> Run:
         )
         return torch.stack([torch.tensor(numpy.array(result.logits[0][0])).flatten() for result in results])
 
-    return _prompted(tokenizer, transformers.AutoConfig.from_pretrained(DEFAULT_BACKBONE), logits)
+    return _prompted(tokenizer, transformers.AutoConfig.from_pretrained(name), logits, "int8")
 
 
-def _prompted(tokenizer: Any, config: Any, logits: Callable[[list[list[int]]], torch.Tensor]) -> Run:
+def _prompted(
+    tokenizer: Any, config: Any, logits: Callable[[list[list[int]]], torch.Tensor], precision: str
+) -> Run:
     letters = [tokenizer.encode(letter)[0] for letter in "ABCD"]
     # The encoder's seven matrices a layer, and the keys and values of the decoder's cross-attention.
     per_token = 2 * config.num_layers * config.d_model * (6 * config.d_model + 3 * config.d_ff)
@@ -178,7 +181,7 @@ def _prompted(tokenizer: Any, config: Any, logits: Callable[[list[list[int]]], t
                 zip(batch, logits([prompts[i] for i in batch])[:, letters].argmax(1).tolist(), strict=True)
             )
             tokens += len(batch) * len(prompts[batch[-1]])
-        return Work(per_token * tokens, [choices[index] for index in range(len(prompts))])
+        return Work(per_token * tokens, [choices[index] for index in range(len(prompts))], precision)
 
     return run
 

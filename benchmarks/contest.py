@@ -4,8 +4,10 @@ import multiprocessing
 import resource
 import sys
 import time
+import timeit
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -16,6 +18,7 @@ from reread import Question
 class Work(NamedTuple):
     flops: float  # of the weight matrices that were multiplied, padding included and attention left out
     choices: Sequence[int] = ()
+    precision: str = "fp32"
 
 
 Contender = Callable[[], Callable[[Sequence[Question]], Work]]
@@ -24,15 +27,15 @@ Contender = Callable[[], Callable[[Sequence[Question]], Work]]
 @dataclass
 class Result:
     speeds: list[float] = field(default_factory=list)  # questions a second, in each round
-    shares: list[float] = field(default_factory=list)  # of the matrix-multiply rate just before the round
+    shares: list[float] = field(default_factory=list)  # of the rate in its precision, just before the round
     choices: list[int] = field(default_factory=list)
     peak_bytes: int = 0
 
 
 def hold(
     contenders: Mapping[str, Contender], rounds: Sequence[Sequence[Question]]
-) -> tuple[dict[str, Result], float]:
-    """Each contender's result, and the median matrix-multiply rate."""
+) -> tuple[dict[str, Result], dict[str, float]]:
+    """Each contender's result, and the median matrix-multiply rate in each precision."""
     rates = []
     context = multiprocessing.get_context("spawn")
     pipes, results = {}, {name: Result() for name in contenders}
@@ -43,18 +46,18 @@ def hold(
         pipes[name].send(rounds[-1][-1:])  # to warm up
         pipes[name].recv()
     for number, questions in enumerate(rounds):
-        rates.append(matmul_rate())
+        rates.append(matmul_rates())
         for name in list(contenders)[:: -1 if number % 2 else 1]:
             pipes[name].send(questions)
             seconds, work, results[name].peak_bytes = pipes[name].recv()
             results[name].speeds.append(len(questions) / seconds)
-            results[name].shares.append(work.flops / seconds / rates[-1])
+            results[name].shares.append(work.flops / seconds / rates[-1][work.precision])
             results[name].choices += work.choices
     for pipe in pipes.values():
         pipe.send(None)
     for process in context.active_children():
         process.join()
-    return results, median(rates)
+    return results, {precision: median(own[precision] for own in rates) for precision in rates[0]}
 
 
 def table(results: Mapping[str, Result], questions: Sequence[Question]) -> list[list[str]]:
@@ -75,17 +78,39 @@ def table(results: Mapping[str, Result], questions: Sequence[Question]) -> list[
     return rows
 
 
-def matmul_rate() -> float:
-    """FLOP a second in fp32, at a size that a Transformer's layer has."""
+def matmul_rates() -> dict[str, float]:
+    """Operations a second, at a size that a Transformer's layer has."""
     import torch
 
-    left, right, out = torch.randn(1024, 768), torch.randn(768, 3072), torch.empty(1024, 3072)
-    seconds = []
-    for _ in range(60):
-        started = time.perf_counter()
-        torch.mm(left, right, out=out)
-        seconds.append(time.perf_counter() - started)
-    return 2 * 1024 * 768 * 3072 / median(seconds)
+    from reread.model.device import has_bfloat16
+
+    left, right = torch.randn(1024, 768), torch.randn(768, 3072)
+    products = {
+        "fp32": partial(torch.mm, left, right, out=left @ right),
+        "int8": _int8_product(1024, 768, 3072),
+    }
+    if has_bfloat16(left.device):
+        products["bf16"] = partial(torch.mm, left.bfloat16(), right.bfloat16())
+    seconds = {
+        name: median(timeit.repeat(product, number=1, repeat=30)) for name, product in products.items()
+    }
+    return {name: 2 * 1024 * 768 * 3072 / own for name, own in seconds.items()}
+
+
+def _int8_product(rows: int, inner: int, columns: int) -> Callable[[], object]:
+    """ONNX Runtime's kernel alone, on weights that it has packed."""
+    import numpy
+    import onnx
+    import onnxruntime
+
+    model = onnx.parser.parse_model(
+        '<ir_version: 10, opset_import: ["": 20]> product (uint8[M, K] x) => (int32[M, N] y)'
+        "{ y = MatMulInteger(x, weights) }"
+    )
+    weights = numpy.random.default_rng(0).integers(-63, 64, (inner, columns), numpy.int8)
+    model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "weights"))
+    session = onnxruntime.InferenceSession(model.SerializeToString())
+    return partial(session.run, None, {"x": numpy.ones((rows, inner), numpy.uint8)})
 
 
 def peak_bytes() -> int:

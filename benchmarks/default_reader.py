@@ -1,4 +1,4 @@
-"""The default reader on each set, and what the strategies add to it on MCTest.
+"""Flan-T5-large and Flan-T5-base on each set, and what the strategies add to the smaller on MCTest.
 
 python benchmarks/default_reader.py [PATTERN ...] [--threads N]
 """
@@ -8,35 +8,47 @@ from functools import partial
 import readers
 import records
 
-MCTEST = {part: f"$D/mctest --split {part}" for part in ("dev", "test")}
+BASE, LARGE = (f"--model google/flan-t5-{size}" for size in ("base", "large"))
+MCTEST = "$D/mctest --split test"
 # Flan-T5 was tuned on ARC's and OpenBookQA's held-out questions, so it is never scored on those.
 SAMPLES = {
-    "race": "$D/race --split test --sample 1000",
-    "semeval": "$D/mcscript --split test --sample 1000",
     "story-cloze": "$D/storycloze --split test --sample 1000",
+    "semeval": "$D/mcscript --split test --sample 1000",
+    "race": "$D/race --split test --sample 1000",
     "multirc": "$D/multirc/dev_83-fixedIds.json --sample 300",
 }
-UNTRAINED = {"untrained": "", "fast": "--fast", "bf": "--strategies bf"}
+UNTRAINED = {"untrained": f"{BASE} --exact", "fast": "--fast", "bf": f"{BASE} --exact --strategies bf"}
 
 
-def untrained(name: str, part: str, threads: int) -> None:
-    readers.evaluate(f"default/{name}", part, MCTEST[part], threads, UNTRAINED[name])
+def scoring(name: str, part: str, data: str, flags: str) -> partial:
+    return partial(readers.evaluate, name, part, data, flags=flags)
 
 
 def tuned(threads: int) -> None:
-    readers.train("default/tuned", "recipes/laptop/flan-t5-mctest.toml", threads)
-    readers.score("default/tuned", "test", MCTEST["test"], threads)
+    readers.train("base/tuned", "recipes/laptop/flan-t5-mctest.toml", threads)
+    readers.score("base/tuned", "test", MCTEST, threads)
 
 
 def compare(_threads: int) -> None:
-    for name in ("fast", "bf", "tuned"):
-        pair = [f"default/{name}"], ["default/untrained"]
-        readers.compare(f"default/{name}-paired", "test", MCTEST["test"], *pair)
+    for name in ("base/fast", "base/bf", "base/tuned", "large/mctest"):
+        readers.compare(f"{name}-paired", "test", MCTEST, [name], ["base/untrained"])
 
+
+JOBS = {
+    "large/exact": scoring("large/exact", "dev", readers.MIXED_DEV, f"{LARGE} --exact"),
+    "large/int8": scoring("large/int8", "dev", readers.MIXED_DEV, LARGE),
+    **{
+        f"large/{n}": scoring(f"large/{n}", "test", d, LARGE)
+        for n, d in {"mctest": MCTEST, **SAMPLES}.items()
+    },
+    **{f"base/{name}": scoring(f"base/{name}", "test", MCTEST, flags) for name, flags in UNTRAINED.items()},
+    **{
+        f"base/{name}": partial(records.measure, f"base/{name}", f"reread eval {data} {BASE} --exact")
+        for name, data in SAMPLES.items()
+    },
+    "base/tuned": tuned,
+    "compare": compare,
+}
 
 if __name__ == "__main__":
-    jobs = {name: partial(untrained, name, "test") for name in UNTRAINED}
-    jobs |= {
-        name: partial(records.measure, f"default/{name}", f"reread eval {d}") for name, d in SAMPLES.items()
-    }
-    records.main(jobs | {"tuned": tuned, "compare": compare}, __doc__)
+    records.main(JOBS, __doc__)

@@ -7,10 +7,10 @@ import os
 
 import records
 
-from reread import saved
+from reread.core.processes import Processes
+from reread.core.settings import Machine
 from reread.model.loading import load_network
-from reread.model.processes import Processes
-from reread.settings import Machine
+from reread.reader import saved
 from reread.training import plan, timing
 from reread.training.recipes import read_recipe
 
@@ -21,9 +21,9 @@ def estimate(threads: int) -> None:
     # A trial of the recipe's eight questions would take minutes, and one costs as much for each token.
     recipe = read_recipe(RECIPE, {"batch": 1})
     processes, start = Processes(Machine(threads=threads)), saved.describe(recipe.backbone)
-    course, *_ = plan.courses(recipe, start, load_network(start.members[0][0], processes.machine))
+    member_plan, *_ = plan.member_plans(recipe, start, load_network(start.members[0][0], processes.machine))
     table = [["Stage", "Questions", "Epochs", "Seconds a question", "Days"]]
-    for job, pace in zip(course.jobs, timing.measure([course], processes), strict=True):
+    for job, pace in zip(member_plan.jobs, timing.measure([member_plan], processes), strict=True):
         size = f"{len(job.stage.items):,}", f"{job.learning.epochs:g}"
         table.append([job.stage.name, *size, f"{pace.step:.0f}", f"{pace.seconds(job) / 86400:.0f}"])
     records.store_table("full-size", table, {"threads": threads})

@@ -3,7 +3,7 @@
 import records
 from gpt import ARCHITECTURES, SNAPSHOTS
 
-from reread.outputs.plots import Panel, plot
+from reread.metrics.plots import Panel, plot
 
 # Each heuristic's metric, and what guessing gives.
 HEURISTICS = {

@@ -1,23 +1,28 @@
-"""Which wording the default reader does best with, on dev data. To save time it answers in int8.
+"""Which wording Flan-T5-base does best with, on dev data.
 
 python benchmarks/prompts.py [--threads N]
 """
 
 import argparse
-import math
 import time
 from statistics import fmean
 from unittest.mock import patch
 
 import records
+from readers import loss
 
 import reread
-from reread.evaluation.metrics import score
-from reread.model import prompt
-from reread.model.prompt import Wording
+from reread.metrics.choices import score
+from reread.prompts import wording
+from reread.prompts.wording import Template
+
+
+def template(*parts: str) -> Template:
+    return Template(**dict(zip(Template.model_fields, parts, strict=True)))
+
 
 CHOOSE = {
-    "answer the question": Wording(
+    "answer the question": template(
         "Read the article and answer the question.",
         "Answer the question.",
         "Article:",
@@ -26,7 +31,7 @@ CHOOSE = {
         "{label}. {text}",
         "Answer:",
     ),
-    "select the best answer": Wording(
+    "select the best answer": template(
         "Read the article and select the best answer.",
         "Select the best answer.",
         "Article:",
@@ -35,10 +40,10 @@ CHOOSE = {
         "{label}: {text}",
         "Answer:",
     ),
-    "no instruction": Wording("", "", "", "Q: {}", "Options: {}", "{label}. {text}", "The answer is:"),
+    "no instruction": template("", "", "", "Q: {}", "Options: {}", "{label}. {text}", "The answer is:"),
 }
 YES_OR_NO = {
-    "decide if right": Wording(
+    "decide if right": template(
         "Read the article and decide if the response to the question is right.",
         "Decide if the response to the question is right.",
         "Article:",
@@ -47,7 +52,7 @@ YES_OR_NO = {
         "{text}",
         "Is the response right? Options: - yes - no Answer:",
     ),
-    "quoted": Wording(
+    "quoted": template(
         "",
         "",
         "",
@@ -56,52 +61,44 @@ YES_OR_NO = {
         '"{text}"',
         "Does the response answer the question correctly?",
     ),
-    "yes or no": Wording(
+    "yes or no": template(
         "", "", "", "Question: {}", "Answer: {}", "{text}", "Is this answer correct? Yes or No?"
     ),
 }
 # MultiRC's dev set stands in for its test set, so its wording is chosen on its training set.
 DEV = {
-    "CHOOSE": {
+    "choose": {
         "MC500": ("mctest/mc500.dev.tsv", {}),
         "RACE": ("race", {"split": "dev", "sample": 250}),
         "SemEval": ("mcscript", {"split": "dev", "sample": 200}),
         "Story Cloze": ("storycloze", {"split": "dev", "sample": 250}),
     },
-    "YES_OR_NO": {"MultiRC": ("multirc/train_456-fixedIds.json", {"sample": 60})},
+    "yes_or_no": {"MultiRC": ("multirc/train_456-fixedIds.json", {"sample": 60})},
 }
-
-
-def loss(question: reread.Question, answer: reread.Answer) -> float:
-    """The log loss, which tells two wordings apart with fewer questions than accuracy does."""
-    if not question.multiple:
-        return -math.log(answer.probabilities[question.correct[0]])
-    return -fmean(math.log(p if i in question.correct else 1 - p) for i, p in enumerate(answer.probabilities))
 
 
 def measure(reader: reread.Reader, data: str, options: dict) -> dict:
     questions = reread.read_questions(records.DATA / data, **options)
     answers = list(reader.answer_all(questions))
     scores = score(questions, [answer.chosen for answer in answers])
-    return scores | {"loss": fmean(map(loss, questions, answers))}
+    return scores | {"loss": fmean(map(loss, questions, [answer.probabilities for answer in answers]))}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--threads", type=int, default=2)
     threads = parser.parse_args().threads
-    reader = reread.load(threads=threads)
-    reader._members[0].network.use_int8()  # `fast` would skim as well
-    for kind, wordings in {"CHOOSE": CHOOSE, "YES_OR_NO": YES_OR_NO}.items():
-        for name, wording in wordings.items():
+    for kind, wordings in {"choose": CHOOSE, "yes_or_no": YES_OR_NO}.items():
+        for name, words in wordings.items():
             if records.exists(record := f"prompts/{name.replace(' ', '-')}"):
                 continue
             started = time.monotonic()
-            with patch.object(prompt, kind, wording):
+            with patch.object(wording, "DEFAULT", wording.DEFAULT.model_copy(update={kind: words})):
+                reader = reread.load("google/flan-t5-base", threads=threads)
                 result = {title: measure(reader, *source) for title, source in DEV[kind].items()}
             cost = {"threads": threads, "seconds": round(time.monotonic() - started)}
             command = "python benchmarks/prompts.py"
-            records.store(record, {"command": command, "wording": wording._asdict(), "result": result} | cost)
+            records.store(record, {"command": command, "wording": dict(words), "result": result} | cost)
 
 
 if __name__ == "__main__":

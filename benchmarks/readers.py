@@ -73,11 +73,17 @@ def _have(members: Sequence[str], part: str) -> bool:
     return not missing
 
 
+def loss(question: reread.Question, chances: Sequence[float]) -> float:
+    """The log loss, which tells two readers apart with fewer questions than accuracy does."""
+    if not question.multiple:
+        return -math.log(chances[question.correct[0]])
+    return -fmean(math.log(p if i in question.correct else 1 - p) for i, p in enumerate(chances))
+
+
 def _kept(questions: Sequence[reread.Question], answers: Path) -> dict:
     rows = [json.loads(line)["probabilities"] for line in answers.read_text().splitlines()]
-    losses = [-math.log(row[question.correct[0]]) for question, row in zip(questions, rows, strict=True)]
     return {
-        "loss": fmean(losses),
+        "loss": fmean(map(loss, questions, rows)),
         "log probabilities": [[round(math.log(p), 3) for p in row] for row in rows],
     }
 

@@ -76,10 +76,10 @@ def store(name: str, record: dict) -> None:
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def store_table(name: str, table: Sequence[Row], circumstances: dict) -> None:
-    """For a script that makes its own figures: print them, and store them with its command."""
+def store_table(name: str, table: Sequence[Row], circumstances: dict, **raw: object) -> None:
+    """For a script that makes its own figures: print them, and store them with its command and `raw` scores."""
     print(f"\n{name}: {circumstances}\n\n{markdown(table)}", flush=True)
-    store(name, {"command": own_command(), "table": table} | circumstances)
+    store(name, {"command": own_command(), "table": table} | circumstances | raw)
 
 
 def own_command() -> str:

@@ -13,7 +13,7 @@ import records
 import strategies
 from records import Row
 
-from reread.evaluation.statistics import p_value
+from reread.metrics.statistics import p_value
 
 PAGES = [records.ROOT / "docs" / name for name in ("results.md", "speed.md")]
 _TABLE = re.compile(r"(<!-- ([\w/-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -104,8 +104,8 @@ def default_table() -> Iterator[Row]:
     }
     yield "Set", "n", "Flan-T5-base, untrained", "The paper's best", "Seen in instruction tuning"
     for title, (name, group, papers, seen) in sets.items():
-        if records.exists(f"default/{name}"):
-            scores = result(f"default/{name}")["groups"][group] if group else result(f"default/{name}")
+        if records.exists(f"base/{name}"):
+            scores = result(f"base/{name}")["groups"][group] if group else result(f"base/{name}")
             figure = percent(scores["f1a"]) if "f1a" in scores else accuracy(scores)
             yield title, f"{scores['n']:,}", figure, papers, seen
 
@@ -114,9 +114,9 @@ def additions_table() -> Iterator[Row]:
     titles = {"untrained": "untrained", "fast": "`--fast`", "bf": "`--strategies bf`", "tuned": "fine-tuned"}
     yield "Flan-T5-base", "MC500, n = 600", "MC160, n = 240", "Gain on all 840", "Answering, minutes"
     for name, title in titles.items():
-        if records.exists(test := f"default/{name}/test"):
+        if records.exists(test := f"base/{name}/test"):
             scores = (accuracy(result(test)["groups"][group]) for group in ("mc500.test", "mc160.test"))
-            yield title, *scores, gain(f"default/{name}-paired/test"), minutes(test)
+            yield title, *scores, gain(f"base/{name}-paired/test"), minutes(test)
 
 
 def transfer_table() -> Iterator[Row]:

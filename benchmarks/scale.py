@@ -20,7 +20,7 @@ from contest import peak_bytes
 
 from reread import read_questions
 from reread.cli import main as command
-from reread.evidence.corpus import build_index, open_corpus
+from reread.selection.corpus import build_index, open_corpus
 
 GPT = "distilbert/distilgpt2"
 
@@ -43,8 +43,8 @@ def prepare(data: Path, scratch: Path) -> None:
 
 
 def _prepare(data: Path) -> str:
+    from reread.core.settings import Machine, Reading
     from reread.model.loading import load_network
-    from reread.settings import Machine, Reading
 
     network = load_network(GPT, Machine(device="cpu"))
     network.trained = True

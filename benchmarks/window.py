@@ -4,8 +4,7 @@ import argparse
 import random
 
 import reread
-from reread.model.member import Member
-from reread.settings import Reading
+from reread.core.settings import DEFAULT_BACKBONE
 
 
 def main() -> None:
@@ -14,12 +13,12 @@ def main() -> None:
     parser.add_argument("--sample", type=int, default=100)
     parser.add_argument("--windows", type=int, nargs="+", default=[512, 1024])
     arguments = parser.parse_args()
-    network = reread.load(fast=True)._members[0].network  # int8 saves time, and nothing here is skimmed
-    layout = network.layout(Reading(window=512))
-    long = [q for q in reread.read_questions(arguments.data, split="dev") if layout.encode(q).shortened]
+    (short,) = reread.load(DEFAULT_BACKBONE, window=512).scorer.members
+    dev = reread.read_questions(arguments.data, split="dev")
+    long = [q for q in dev if short.prompter.prompts(q)[0].excerpt.shortened]
     questions = random.Random(0).sample(long, min(arguments.sample, len(long)))
     for window in arguments.windows:
-        record = reread.evaluate(reread.Reader([Member(network, Reading(window=window))]), questions)
+        record = reread.evaluate(reread.load(DEFAULT_BACKBONE, window=window), questions)
         print(f"Window {window}: {record['accuracy']:.3f} (n = {record['n']} of {len(long)})", flush=True)
 
 

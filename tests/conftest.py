@@ -17,11 +17,16 @@ from tokenizers import decoders, models, pre_tokenizers, trainers
 import reread
 from reread.cli import main
 from reread.cli.demo import SAMPLE
-from reread.model.loading import load_network
-from reread.model.member import Member, Verdict
+from reread.core.settings import Machine, Reading
+from reread.model.loading import load_network, save_network
+from reread.reader import default
+from reread.reader.reader import Origin
+from reread.reader.saved import Description
+from reread.scorers.base import Scored
+from reread.scorers.ensemble import Ensemble
+from reread.scorers.network import NetworkScorer
 from reread.server import listen
 from reread.server.app import create_app
-from reread.settings import Machine, Reading
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -44,7 +49,10 @@ ARCHITECTURES = {
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
+    """No test uses the default reader, even on a machine that has it."""
     monkeypatch.setenv("REREAD_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(default, "DEFAULT_READER", "reread/no-test-may-load-this")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))  # for the processes that a test starts
 
 
 @pytest.fixture(scope="session")
@@ -96,7 +104,23 @@ def member(tiny):
         generator = torch.Generator().manual_seed(1)
         for parameter in network.added.parameters():
             parameter.data = 0.2 * torch.randn(parameter.shape, generator=generator)
-        return Member(network, Reading(**reading), corpus)
+        return NetworkScorer(network, Reading(**reading), corpus)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def reader_of():
+    """A reader of these members, as they are in memory."""
+
+    def build(*members, temperature=1.0):
+        places = [(str(number), own.reading) for number, own in enumerate(members)]
+        return reread.Reader(
+            Ensemble(members, temperature),
+            Description(places, temperature=temperature),
+            lambda place, folder: save_network(members[int(place)].network, folder),
+            Origin(),
+        )
 
     return build
 
@@ -106,9 +130,13 @@ def scripted(tiny):
     """A reader whose logits are `script(question)`. All else about it is real."""
 
     def build(script):
-        reader = reread.load(tiny("t5"))
-        encode = reader._members[0].layout.encode
-        reader._read = lambda questions: [Verdict([encode(q)], [script(q)]) for q in questions]
+        reader = reread.load(tiny("t5"), exact=True)
+        (real,) = reader.scorer.members
+
+        def scored(question):
+            return Scored(script(question), [prompt.excerpt for prompt in real.prompter.prompts(question)])
+
+        real.score = lambda questions: list(map(scored, questions))
         return reader
 
     return build

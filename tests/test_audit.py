@@ -10,8 +10,8 @@ import pytest
 
 import reread
 from reread import Question
+from reread.auditing.bias import biases
 from reread.cli.demo import SAMPLE
-from reread.evaluation.bias import biases
 
 
 def asked(name, options=("red", "blue", "green"), **fields):

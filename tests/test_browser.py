@@ -112,7 +112,7 @@ def test_users_text_stays_text_in_a_report(page, reader, tmp_path, kind):
     page.goto((tmp_path / "r.html").as_uri())
     for part in ("h1", "h3", ".option", ".passage"):
         expect(page.locator(part).first).to_contain_text(MARKUP)
-    expect(page.locator("img")).to_have_count(0)
+    expect(page.locator("img:not([src^='data:image/svg'])")).to_have_count(0)
 
 
 def test_a_report_of_5000_questions_is_paged_filtered_and_searched(page, sample, tmp_path):

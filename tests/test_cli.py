@@ -4,9 +4,9 @@ import json
 import openpyxl
 import pytest
 
-import reread.reader
 from reread import Question, read_questions
 from reread.cli.demo import SAMPLE
+from reread.scorers.ensemble import Ensemble
 
 TEST = SAMPLE / "test.csv"
 RISKY = ["=1+1", "+44", "-ing", "@home", "'=quoted", "a\x0bb"]
@@ -26,7 +26,7 @@ def test_one_question_from_flags_is_shown_with_its_highlights(cli, tiny):
     shown = cli("answer", "--model", tiny("gpt2"), *flags).out
     assert "[Tom] has a [red] {kite}." in shown and "\x1b" not in shown
     (record,) = cli("answer", "--model", tiny("gpt2"), *flags, "--json").records
-    assert record.keys() == {"id", "chosen", "probabilities", "evidence"}
+    assert record.keys() == {"id", "chosen", "text", "probabilities", "evidence"}
     assert record["evidence"][0].keys() == {"option", "text", "start", "end"}
 
 
@@ -89,7 +89,7 @@ def test_answers_keep_the_users_columns_and_rows_and_run_no_formula(cli, tiny, t
 @pytest.mark.parametrize("suffix", ["jsonl", "csv"])
 def test_an_interrupted_answer_is_continued(cli, tiny, tmp_path, monkeypatch, suffix):
     command = ["answer", SAMPLE / "train.csv", "--model", tiny("gpt2"), "-o"]
-    out, original, asked = tmp_path / f"out.{suffix}", reread.reader.read_together, []
+    out, original, asked = tmp_path / f"out.{suffix}", Ensemble.score, []
 
     def answers(members, questions):
         asked.append(len(questions))
@@ -97,7 +97,7 @@ def test_an_interrupted_answer_is_continued(cli, tiny, tmp_path, monkeypatch, su
             raise KeyboardInterrupt
         return original(members, questions)
 
-    monkeypatch.setattr(reread.reader, "read_together", answers)
+    monkeypatch.setattr(Ensemble, "score", answers)
     assert cli(*command, out).code == 130
     with next(tmp_path.glob("*.jsonl")).open("a") as journal:
         journal.write('{"id": "torn')

@@ -1,11 +1,14 @@
+import os
+import shutil
 import textwrap
+from pathlib import Path
 
 import pytest
 
 import reread
 from reread import Question, RereadError
-from reread.evidence import corpus, corpus_text
-from reread.evidence.corpus import build_index, open_corpus
+from reread.selection import corpus, corpus_text
+from reread.selection.corpus import build_index, open_corpus
 
 FACTS = '"Magnets attract iron"\r\n\r\nBees make honey\r\nThe café sells ice\r\nCows give milk\r\n'
 QUESTION = Question(id="q", question="What does a bee make?", options=["milk", "honey"], correct=[1])
@@ -57,7 +60,8 @@ def test_running_text_is_split_into_sentences_across_blocks(tmp_path, sample, mo
 def test_each_option_reads_its_own_document(member, facts):
     layout = member("gpt2", corpus=open_corpus(facts)).layout
     milk, honey = (
-        layout.tokenizer.stock.decode([i for i in s.ids if i >= 0]) for s in layout.encode(QUESTION).sequences
+        layout.tokenizer._backend.decode([i for i in s.ids if i >= 0])
+        for s in layout.encode(QUESTION).sequences
     )
     assert "Cows" in milk and "Cows" not in honey and "Bees make honey" in honey
 
@@ -100,3 +104,11 @@ def test_the_index_command(cli, facts, tmp_path):
     assert "already holds a saved index" in cli("index", facts, "--out", tmp_path / "index").err
     facts.write_text("\n")
     assert "no sentences" in cli("index", facts, "--out", tmp_path / "empty").err
+
+
+def test_a_read_only_index_is_opened_and_left_untouched(tmp_path, monkeypatch):
+    index = shutil.copytree(Path(__file__).parent / "stored/1/index", tmp_path / "index")
+    files = set(index.rglob("*"))
+    monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anywhere
+    assert open_corpus(index).rank("Which cow gives milk?").sentences
+    assert set(index.rglob("*")) == files

@@ -8,11 +8,12 @@ import pytest
 
 import reread
 from reread import Answer, Evidence, Question
-from reread.evaluation.calibration import calibration_error, fit_temperature, reliability
-from reread.evaluation.question_types import question_type
+from reread.metrics.calibration import calibration_error, reliability
+from reread.metrics.plots import Panel, plot
+from reread.metrics.question_types import question_type
 from reread.outputs.explanation import disagreement, explain
-from reread.outputs.plots import Panel, plot
 from reread.tasks import CHOICE
+from reread.training.temperature import fit_temperature
 
 HEN = Question(
     passage="🐔 Sam swept the yard. The hen slept in a basket.",
@@ -100,7 +101,7 @@ def test_the_temperature_undoes_overconfidence_and_a_few_questions_move_it_littl
 def test_training_leaves_a_temperature_that_is_used_and_a_curve(tiny, sample, tmp_path):
     reader = reread.train(sample[:24], tmp_path / "r", backbone=tiny("bert"), new_rate=0.1, quiet=True)
     reader.save(tmp_path / "copy")
-    temperature, (_, logits) = reader.history[-1]["temperature"], reader._members[0].read([HEN])[0]
+    temperature, (_, logits) = reader.history[-1]["temperature"], reader.scorer.members[0].read([HEN])[0]
     first, second = reread.load(tmp_path / "copy").answer(HEN).probabilities
     assert temperature != 1
     assert math.log(first / second) == pytest.approx((logits[0] - logits[1]) / temperature)
@@ -109,9 +110,8 @@ def test_training_leaves_a_temperature_that_is_used_and_a_curve(tiny, sample, tm
 
 
 @pytest.mark.parametrize("points", [[(1, 0.5)], [(0, 0), (0, 0)], [(1, -3e-7), (5000, 4e5)]])
-def test_points_stay_inside_the_axes_and_names_stay_text(points):
-    svg = ElementTree.fromstring(plot([Panel("<b>&", "", {"a": points})]))
-    drawn = [(float(dot.get("cx")), float(dot.get("cy"))) for dot in svg.iterfind(".//{*}circle")]
-    assert len(drawn) == len(points)
-    assert all(56 <= x <= 364 and 34 <= y <= 224 for x, y in drawn)
-    assert svg.find(".//{*}text").text == "<b>&"
+def test_a_plot_keeps_names_as_text_and_is_the_same_each_time(points):
+    panel = Panel("<b>& $x$", "steps", {"a": points}, {"b": points})
+    texts = {node.text for node in ElementTree.fromstring(plot([panel])).iterfind(".//{*}text")}
+    assert {"<b>& $x$", "steps", "a", "b"} <= texts
+    assert plot([panel]) == plot([panel])

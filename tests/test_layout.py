@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from reread import Question, RereadError
-from reread.evidence.document import Passage
+from reread.core.settings import ORDERS
 from reread.model.layout import DELIMITER, END, START
-from reread.strategies.back_and_forth import ORDERS
+from reread.selection.ranking import Passage
 from reread.strategies.highlighting import Mark
 
 QUESTION = Question(
@@ -20,7 +20,7 @@ FILLER = "The grass grew and the wind blew over it. "
 
 def decode(layout, ids):
     names = {START: "[", DELIMITER: " $", END: " ]"}
-    return "".join(names.get(id_) or layout.tokenizer.stock.decode([id_]) for id_ in ids)
+    return "".join(names.get(id_) or layout.tokenizer._backend.decode([id_], False) for id_ in ids)
 
 
 def marked(layout, tokens, mark):
@@ -121,7 +121,9 @@ def test_the_end_of_a_long_passage_is_read(member, kind, filler):
     assert all(len(sequence.ids) <= 128 for sequence in encoded.sequences)
     text = decode(reader.layout, encoded.sequences[-1].ids)
     assert "Tom has a xylophone" in text and QUESTION.question in text and text.endswith((" ]", "</s>"))
-    assert all(question.passage[item.start : item.end] == item.text for item in encoded.evidence)
+    assert all(
+        question.passage[item.start : item.end] == item.text for item in encoded.excerpts[-1].sentences
+    )
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "openai-gpt", "bert", "roberta"])

@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 
 from reread import Question, RereadError, read_questions
-from reread.evaluation.metrics import score
 from reread.evaluation.predictions import read_choices
-from reread.evaluation.statistics import mcnemar, paired_test, wilson_interval
+from reread.metrics.choices import score
+from reread.metrics.statistics import mcnemar, paired_test, wilson_interval
 
 
 @pytest.mark.parametrize(("right", "n"), [(522, 600), (0, 5), (1, 1)])

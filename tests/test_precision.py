@@ -1,11 +1,13 @@
 import pytest
 import torch
+from safetensors.torch import load_file
 
 import reread
 from reread.cli.demo import SAMPLE
+from reread.core.processes import Processes
+from reread.core.settings import Learning, Machine
+from reread.engines import int8
 from reread.model import device
-from reread.model.processes import Processes
-from reread.settings import Learning, Machine
 from reread.training.step import Gradients
 
 CPU = torch.device("cpu")
@@ -58,7 +60,36 @@ def test_bf16_gradients_are_the_fp32_ones_but_for_rounding(instructions, member,
 def test_a_reader_trained_in_bf16_has_fp32_weights_and_says_so(instructions, tiny, sample, tmp_path):
     instructions(True)
     reader = reread.train(
-        sample[:16], tmp_path / "out", backbone=tiny("gpt2"), steps=1, bfloat16=True, quiet=True
+        sample[:16],
+        tmp_path / "out",
+        backbone=tiny("gpt2"),
+        steps=1,
+        bfloat16=True,
+        fall_back=False,
+        quiet=True,
     )
-    assert reader._members[0].network.backbone.dtype == torch.float32
+    weights = load_file(tmp_path / "out/model-1/model.safetensors")["transformer.h.0.mlp.c_fc.weight"]
+    assert weights.dtype == torch.float32 and not weights.equal(weights.bfloat16().float())
+    assert not weights.equal(
+        load_file(f"{tiny('gpt2')}/model.safetensors")["transformer.h.0.mlp.c_fc.weight"]
+    )
     assert reader.history[-1]["hardware"].endswith("bf16")
+
+
+def test_an_untrained_t5_answers_in_a_gpus_bf16_unless_exact(monkeypatch, tiny, sample, tmp_path):
+    monkeypatch.setattr(int8, "is_cpu", lambda _: False)
+    monkeypatch.setattr(device, "answers_in_bfloat16", lambda _: True)
+    rounded, exact = (reread.load(tiny("t5"), exact=exact) for exact in (False, True))
+    assert (rounded.origin.precision, exact.origin.precision) == ("bf16", "fp32")
+    chances = exact.answer(sample[0]).probabilities
+    assert chances != rounded.answer(sample[0]).probabilities == pytest.approx(chances, abs=0.05)
+    rounded.save(tmp_path / "saved")
+    assert reread.load(tmp_path / "saved").answer(sample[0]).probabilities == pytest.approx(chances, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "words", ["CUDA out of memory.", "DefaultCPUAllocator: not enough memory: you tried"]
+)
+def test_each_systems_words_for_a_full_memory_are_understood(words):
+    with pytest.raises(reread.RereadError, match="Out of memory"), device.memory_advice(""):
+        raise RuntimeError(words)

@@ -5,13 +5,14 @@ from dataclasses import replace
 import pytest
 import torch
 import transformers
+from hypothesis import given
+from hypothesis import strategies as st
 
 import reread
 from reread import Question
+from reread.core.settings import Machine, Reading
 from reread.model.loading import load_network
-from reread.model.member import Member
-from reread.model.prompt import option_labels
-from reread.settings import Machine, Reading
+from reread.scorers.network import NetworkScorer
 
 pytestmark = pytest.mark.pretrained
 
@@ -23,7 +24,12 @@ def flan():
     return reread.load(FLAN, device="cpu")
 
 
-def test_flan_scores_as_the_stock_model_with_vectors_attached_and_after_saving(sample, tmp_path):
+@pytest.fixture(scope="module")
+def exact_flan():
+    return reread.load(FLAN, device="cpu", exact=True)
+
+
+def test_flan_scores_as_the_stock_model_with_vectors_attached_and_after_saving(reader_of, sample, tmp_path):
     question = sample[0]
     options = " ".join(f"{letter}: {option}" for letter, option in zip("ABCD", question.options, strict=True))
     prompt = f"Read the article and select the best answer. Article: {question.passage} "
@@ -37,7 +43,7 @@ def test_flan_scores_as_the_stock_model_with_vectors_attached_and_after_saving(s
     ]
     expected = logits[[tokenizer.encode(letter)[0] for letter in "ABCD"]].softmax(0).tolist()
     network = load_network(FLAN, Machine(device="cpu"))
-    reader = reread.Reader([Member(network, Reading(highlight="separate"))])
+    reader = reader_of(NetworkScorer(network, Reading(highlight="separate")))
     reader.save(tmp_path / "flan")
     for own in (reader, reread.load(tmp_path / "flan")):
         assert own.answer(question).probabilities == pytest.approx(expected, abs=1e-4)
@@ -45,16 +51,29 @@ def test_flan_scores_as_the_stock_model_with_vectors_attached_and_after_saving(s
 
 
 def test_flan_has_26_distinct_labels_of_one_token(flan):
-    labels = list(option_labels(flan._members[0].network.tokenizer).values())
+    labels = flan.scorer.members[0].engine.vocabulary.labels
     assert labels[:4] == list("ABCD") and len(labels) >= 26 and "X" not in labels
 
 
 def test_flan_sees_symbols_and_takes_a_typed_end_token_for_text(flan):
-    tokenizer = flan._members[0].network.tokenizer
+    tokenizer = flan.scorer.members[0].engine.vocabulary
     texts = ["x ≤ 5", "x ≥ 5", "x < 5", "3 × 4", "3 ÷ 4", "√ π ^ ½ ñ", "a </s> b", "<pad> <extra_id_0>"]
     encoded = {tuple(tokenizer.encode(text)) for text in texts}
     assert len(encoded) == len(texts)
-    assert not {id_ for ids in encoded for id_ in ids} & set(tokenizer.stock.all_special_ids)
+    assert not {id_ for ids in encoded for id_ in ids} & set(
+        transformers.AutoTokenizer.from_pretrained(FLAN).all_special_ids
+    )
+
+
+@given(st.text() | st.text(" a\t\u200b\u00a0\u00ad\ufeff▁</s>"))
+def test_flan_is_given_the_same_tokens_with_torch_and_without(flan, exact_flan, text):
+    own, stock = (reader.scorer.members[0].engine.vocabulary for reader in (flan, exact_flan))
+    assert own.encode(text) == stock.encode(text)
+
+
+def test_flan_in_int8_stays_close(flan, exact_flan, sample):
+    rounded, exact = ([p for row in own.probabilities(sample[:8]) for p in row] for own in (flan, exact_flan))
+    assert rounded != exact and rounded == pytest.approx(exact, abs=0.1)
 
 
 def test_what_flan_cannot_see_is_reported(flan):
@@ -86,7 +105,7 @@ def test_the_tree_is_exact_on_a_real_model_and_new_tokens_leave_its_lm_loss_alon
         network.added.head.data.fill_(0.01)
         question = replace(sample[0], passage=sample[0].passage + " <|endoftext|>")
         encoded = network.layout(Reading()).encode(question)
-        assert network.tokenizer.stock.eos_token_id not in encoded.sequences[0].ids
+        assert network.tokenizer.end not in encoded.sequences[0].ids
         with torch.no_grad():
             results.append(network([encoded], lm=True))
     torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)

@@ -9,11 +9,11 @@ from safetensors.torch import load_file
 
 import reread
 from reread import RereadError
+from reread.core.settings import Machine
 from reread.formats import prose
 from reread.formats.sources import single_file
 from reread.model.device import has_bfloat16
 from reread.model.loading import load_network
-from reread.settings import Machine
 from reread.training import presets, stages
 from reread.training.step import Gradients
 
@@ -31,7 +31,7 @@ def texts(tmp_path_factory, sample):
 
 
 def test_the_papers_preset_has_the_papers_size():
-    shape = presets.Shape().updated(presets.PRESETS["paper"])
+    shape = presets.Dimensions().updated(presets.PRESETS["paper"])
     with torch.device("meta"):
         model = presets.new_model(shape, shape.vocabulary, presets.PRESETS["paper"]["window"], seed=0)
     assert (model.config.model_type, model.num_parameters()) == ("openai-gpt", 116_534_784)

@@ -11,7 +11,8 @@ from collections import Counter
 import datasets
 import pytest
 
-from reread import RereadError, limits, read_questions
+from reread import RereadError, read_questions
+from reread.core import limits
 
 RACE = {
     "id": "middle7.txt",

@@ -1,7 +1,8 @@
 import pytest
 
-from reread import Question, RereadError, limits
-from reread.choosing import choose, probabilities
+from reread import Question, RereadError
+from reread.core import limits
+from reread.core.choosing import choose, probabilities
 
 
 @pytest.mark.parametrize(

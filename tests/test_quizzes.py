@@ -51,7 +51,16 @@ def test_a_quiz_is_sound_spread_out_and_repeatable(scripted, text):
     assert {4 * place // len(text) for place in places} == {0, 1, 2, 3}
 
 
-def test_the_key_is_neither_the_longest_nor_the_middle_number(scripted):
+def test_the_key_is_the_longest_option_no_more_often_than_the_others(scripted, text):
+    quiz = [q for seed in range(3) for q in reread.quiz(scripted(looks_it_up), text, 20, seed=seed)]
+    longest = [
+        all(len(o) < len(q.options[q.correct[0]]) for i, o in enumerate(q.options) if (i,) != q.correct)
+        for q in quiz
+    ]
+    assert len(quiz) > 40 and sum(longest) < 0.35 * len(quiz)
+
+
+def test_a_number_that_is_the_key_takes_every_rank(scripted):
     text = " ".join(f"Farm worker Sam counted {37 + 11 * n} of them on visit{n} here." for n in range(60))
     quiz = reread.quiz(scripted(looks_it_up), text, 40)
     numeric = [q for q in quiz if q.options[0].isdigit()]

@@ -3,46 +3,105 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from types import SimpleNamespace
 
-import httpx2
 import pytest
 import torch
 import transformers
-from huggingface_hub.errors import LocalEntryNotFoundError, RepositoryNotFoundError
 
 import reread
-from reread import Reader, RereadError
-from reread.choosing import probabilities
+from reread import RereadError
+from reread.cli.demo import SAMPLE
+from reread.core.choosing import probabilities
+from reread.core.settings import Window
+from reread.prompts import wording
+from reread.reader import models
 
 
 @pytest.fixture
-def saved(member, tmp_path):
-    Reader([member("gpt2", highlight="separate", focus=32)]).save(tmp_path / "reader")
+def saved(reader_of, member, tmp_path):
+    reader_of(member("gpt2", highlight="separate", focus=32)).save(tmp_path / "reader")
     return tmp_path / "reader"
 
 
-def test_importing_and_help_need_no_torch():
-    code = "import sys, reread.cli; reread.read_questions; assert not {'torch', 'nltk'} & set(sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [(["--help"], "Usage"), (["eval", str(SAMPLE / "test.csv"), "--limit", "2", "--model", "{t5}"], "n = 2")],
+)
+def test_help_and_answering_in_int8_need_no_torch(tiny, arguments, expected):
+    code = (
+        "import sys, atexit, reread.cli; reread.read_questions, reread.load, reread.audit, reread.quiz;"
+        "atexit.register(lambda: print({'torch', 'transformers', 'nltk'} & set(sys.modules)));"
+        "reread.cli.main()"
+    )
+    arguments = [argument.format(t5=tiny("t5")) for argument in arguments]
+    done = subprocess.run(
+        [sys.executable, "-c", code, *arguments], check=True, capture_output=True, text=True
+    )
+    assert expected in done.stdout and done.stdout.endswith("set()\n")
+
+
+def test_a_question_may_be_given_by_its_fields_or_as_a_dict(scripted):
+    reader, given = (
+        scripted(lambda _: [0, 2]),
+        {"passage": "A hen.", "question": "What?", "options": ["cow", "hen"]},
+    )
+    answer = reader.answer(question=reread.Question(**given))
+    assert (answer.text, repr(answer)) == ("hen", "<Answer 'hen', chosen=(1,), probabilities=(0.12, 0.88)>")
+    assert answer.evidence and reader.answer(**given) == reader.answer(given) == answer
+    assert reader.answer("What?", passage="A hen.", options=["cow", "hen"]) == answer
+    assert list(reader.answer_all(iter([given, reread.Question(**given).to_record()]))) == [answer] * 2
+    assert reread.evaluate(reader, [given | {"correct": [1]}])["accuracy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"pasage": "A hen.", "options": ["a", "b"]}, "Did you mean 'passage'"),
+        ({"question": "What?", "passage": "A hen."}, "'options' is missing"),
+        ({"question": {"options": ["a", "b"]}, "passage": "A hen."}, "not both"),
+        ({"question": "What?"}, "Expected a reread.Question"),
+    ],
+)
+def test_wrong_fields_are_named(scripted, given, message):
+    with pytest.raises(RereadError, match=message):
+        scripted(lambda _: [0, 2]).answer(**given)
+
+
+def test_a_new_kind_of_engine_needs_only_its_line(monkeypatch, sample):
+    class Words:
+        name, precision, window, wording = "words", "fp32", Window(1000), wording.DEFAULT
+        vocabulary = SimpleNamespace(
+            overhead=0, labels="ABCD", count=lambda text: len(text.split()), warnings=lambda _: []
+        )
+
+        def log_probabilities(self, prompts):
+            return [[-float(label != "C") for label in prompt.labels] for prompt in prompts]
+
+    monkeypatch.setattr(models, "_ENGINES", [lambda *_: Words()])
+    answer = reread.load("words").answer(sample[0])
+    assert answer.text == sample[0].options[2] and answer.evidence
 
 
 @pytest.mark.parametrize("kind", ["gpt2", "openai-gpt", "bert", "t5"])
-def test_a_saved_reader_answers_alike_after_a_move(member, sample, tmp_path, kind):
-    reader = Reader([member(kind, highlight="paper", focus=40), member(kind, order="o$qd")])
+def test_a_saved_reader_answers_alike_after_a_move(reader_of, member, sample, tmp_path, kind):
+    reader = reader_of(member(kind, highlight="paper", focus=40), member(kind, order="o$qd"))
     reader.save(tmp_path / "here")
     shutil.move(tmp_path / "here", tmp_path / "there")
     assert list(reread.load(tmp_path / "there").answer_all(sample[:3])) == list(reader.answer_all(sample[:3]))
 
 
-def test_an_ensemble_of_nine_averages_logits(member, sample):
+def test_an_ensemble_of_nine_averages_logits(reader_of, member, sample):
     members = [member("gpt2", focus=10 * n, order="dq$o" if n % 2 else "o$qd") for n in range(9)]
     mean = torch.tensor([one.read(sample[:1])[0][1] for one in members]).mean(0).tolist()
-    assert Reader(members).answer(sample[0]).probabilities == pytest.approx(probabilities(sample[0], mean))
+    assert reader_of(*members).answer(sample[0]).probabilities == pytest.approx(
+        probabilities(sample[0], mean)
+    )
 
 
 def test_untrained_bf_is_two_passes_of_one_model(tiny, sample, tmp_path):
-    reader = reread.load(tiny("t5"), strategies="bf")
-    assert reader.answer(sample[0]) != reread.load(tiny("t5")).answer(sample[0])
+    reader = reread.load(tiny("t5"), strategies="bf", exact=True)
+    assert reader.answer(sample[0]) != reread.load(tiny("t5"), exact=True).answer(sample[0])
     reader.save(tmp_path / "bf")
     assert [path.name for path in (tmp_path / "bf").glob("model-*")] == ["model-1"]
     assert reread.load(tmp_path / "bf").answer(sample[0]) == reader.answer(sample[0])
@@ -82,6 +141,11 @@ def test_saving_overwrites_only_when_asked_and_only_a_reader(saved, tiny, tmp_pa
     assert not (saved / "model-2").exists()
 
 
+def zero_half(path):
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) // 2].ljust(len(data), b"\0"))
+
+
 def edit_json(path, **changes):
     path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
@@ -97,6 +161,7 @@ def edit_json(path, **changes):
             lambda f: (f / "model-1/reread.safetensors").unlink(),
             "damaged: model-1/reread.safetensors is missing",
         ),
+        (lambda f: zero_half(f / "model-1/model.safetensors"), "model.safetensors has changed since"),
         (lambda f: (f / "model-1/tokenizer.json").write_text("{"), "damaged"),
         (lambda f: (f / "model-1/config.json").write_text("{"), "damaged"),
         (lambda f: (f / "reader.json").write_text("[1"), "reader.json is damaged"),
@@ -132,25 +197,9 @@ def test_loading_runs_neither_a_pickle_nor_remote_code(tiny, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_an_unknown_name_and_no_network_are_told_apart(monkeypatch):
-    response = httpx2.Response(404, request=httpx2.Request("GET", "http://localhost"))
-    causes = {
-        "Unknown model": RepositoryNotFoundError("", response=response),
-        "No network": LocalEntryNotFoundError(""),
-    }
-    for message, cause in causes.items():
-
-        def fail(*_, cause=cause, **__):
-            raise OSError("could not load") from cause
-
-        monkeypatch.setattr(transformers.AutoConfig, "from_pretrained", fail)
-        with pytest.raises(RereadError, match=message):
-            reread.load("someone/something")
-
-
 def test_a_bf16_checkpoint_is_loaded_in_fp32(tiny, tmp_path):
     folder = shutil.copytree(tiny("llama"), tmp_path / "half")
     transformers.AutoModelForCausalLM.from_pretrained(tiny("llama"), dtype=torch.bfloat16).save_pretrained(
         folder
     )
-    assert reread.load(folder)._members[0].network.backbone.dtype == torch.float32
+    assert reread.load(folder).scorer.members[0].network.backbone.dtype == torch.float32

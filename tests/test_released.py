@@ -1,4 +1,4 @@
-"""What a release offered to programs is still offered. `stored/1/interface.json` is `offered()` at 625a45a."""
+"""What a release offered is still offered. `stored/1/interface.json` is `offered()` at 625a45a."""
 
 import dataclasses
 import inspect

@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 
 import reread
 from reread import Question
-from reread.evidence.corpus import open_corpus
+from reread.selection.corpus import open_corpus
 from reread.training import checkpoints
 
 OWLS = Question(

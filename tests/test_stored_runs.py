@@ -13,7 +13,10 @@ import pytest
 from safetensors.torch import load_file
 
 import reread
-
+from reread.model.causal import Causal
+from reread.prompts import wording
+from reread.reader import journal
+from reread.training import presets
 
 RUNS = Path(__file__).parent / "stored" / "1" / "runs"
 SCORES = json.loads((RUNS / "scores.json").read_text())
@@ -72,3 +75,25 @@ def test_unfinished_answers_resume(cli):
     for row, stored in zip(rows, SCORES["answers.csv"], strict=True):
         chances = [float(cell[2:]) for cell in row["reread_probabilities"].split()]
         assert chances == pytest.approx(stored, abs=1e-3)
+
+
+def test_unfinished_answers_that_name_no_model_go_on_with_the_first_default_in_fp32(cli, monkeypatch):
+    assert journal._FIRST_DEFAULT == "google/flan-t5-base"
+    monkeypatch.setattr(journal, "_FIRST_DEFAULT", "t5")
+    assert cli("answer", "bank.jsonl", "-o", "answers.jsonl", "--resume").code == 0
+    records = map(json.loads, Path("answers.jsonl").read_text().splitlines())
+    assert_as_released(map(reread.Answer.from_record, records), "answers")
+
+
+def test_a_later_change_of_the_defaults_leaves_them_all_as_they_are(cli, bank, monkeypatch):
+    reread.load("ensemble").save("again")
+    other = wording.FIRST.model_copy(update={"choose": wording.FIRST.yes_or_no})
+    monkeypatch.setattr(wording, "DEFAULT", other)
+    monkeypatch.setattr(Causal, "defaults", {"focus": 20, "epochs": 5, "rate": 1e-2})
+    monkeypatch.setattr(Causal, "highlight", "paper")
+    monkeypatch.setitem(presets.PRESETS["small"], "rate", 1.0)
+    assert_as_released(reread.load("ensemble").answer_all(bank), "ensemble")
+    test_a_checkpoint_resumes(cli, bank)
+    test_a_pretrained_model_opens_and_an_unfinished_one_resumes(cli, bank)
+    monkeypatch.setattr(wording, "FIRST", other)  # from format 2 on, a reader has its own
+    assert_as_released(reread.load("again").answer_all(bank), "ensemble")

@@ -4,10 +4,11 @@ from collections import Counter
 import pytest
 
 from reread import RereadError
-from reread.settings import Practice
-from reread.strategies.back_and_forth import ORDERS, average_logits, reverse
+from reread.core.settings import ORDERS, Practice
+from reread.strategies.back_and_forth import average_logits, reverse
 from reread.strategies.highlighting import Mark, highlight, wanted_words
-from reread.strategies.self_assessment import cut_into_passages, practice_questions
+from reread.strategies.self_assessment import practice_questions
+from reread.text.sentences import cut_into_passages
 from reread.text.words import words
 
 

@@ -14,12 +14,12 @@ from sklearn import metrics
 
 import reread
 from reread import Example, Question, RereadError
-from reread.evaluation.label_metrics import class_scores, number_scores
+from reread.core.settings import Goal, Machine, Reading, Transfer
+from reread.metrics.labels import class_scores, number_scores
 from reread.model.layout import DELIMITER, END, START
 from reread.model.loading import load_network
-from reread.model.member import Member
 from reread.model.transfer import forget
-from reread.settings import Goal, Machine, Reading, Transfer
+from reread.scorers.network import NetworkScorer
 from reread.tasks.labelling import Classes, Numbers, task_for
 
 QUICK = {"epochs": 8, "batch": 8, "rate": 3e-3, "new_rate": 3e-3, "quiet": True}
@@ -42,7 +42,7 @@ def member_for(backbone, name, plain=False, **reading):
     network.set_task(Classes(name, ("a", "b", "c")))
     network.trained = True
     network.added.labels.weight.data.normal_(generator=torch.Generator().manual_seed(0))
-    return Member(network, Reading(**reading))
+    return NetworkScorer(network, Reading(**reading))
 
 
 def test_the_papers_input_transformations(tiny):
@@ -210,7 +210,7 @@ def test_settings_that_do_not_fit(tiny, tmp_path, settings, message):
 
 @pytest.mark.parametrize("kind", ["gpt2", "openai-gpt", "bert", "t5"])
 @pytest.mark.parametrize(
-    "transfer", [Transfer(transfer_layers=1), Transfer(transfer_layers=0), Transfer(False)]
+    "transfer", [Transfer(transfer_layers=1), Transfer(transfer_layers=0), Transfer(pretrained=False)]
 )
 def test_only_the_first_layers_are_transferred(tiny, kind, transfer):
     network = load_network(tiny(kind), Machine(device="cpu"))

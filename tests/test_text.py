@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textblob.en import parser
 
+from reread.text import lexicon
 from reread.text.sentences import LONGEST, split_sentences
 from reread.text.symbols import spell
 from reread.text.words import CONTENT_TAGS, keywords, looks_english, words
@@ -97,3 +98,11 @@ def test_other_languages_are_noticed(sample):
         "El perro corre por el parque cada mañana con su dueño y luego vuelve feliz. " * 3
     )
     assert not looks_english("小狗每天早上和主人一起在公园里跑步然后高高兴兴地回家吃饭")
+
+
+def test_the_lexicon_is_textblobs_own(sample):
+    from textblob.en import parser, spelling
+
+    tokens = [*" ".join(question.passage for question in sample).split(), "Zorbing", "zorbed", "12.5"]
+    assert lexicon.tags(tokens) == [tag for _, tag in parser.find_tags(tokens)]
+    assert lexicon.uses_in_a_million("House") == spelling["house"] > 0

@@ -14,8 +14,9 @@ from safetensors.torch import load_file
 import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
-from reread.model.processes import Processes
-from reread.settings import Learning, Machine
+from reread.core.processes import Processes
+from reread.core.settings import Learning, Machine
+from reread.reader import saved
 from reread.tasks import CHOICE
 from reread.tasks.base import Headline
 from reread.training import checkpoints, data, loop, report, timing
@@ -117,7 +118,9 @@ def test_lora_is_merged_into_the_saved_weights(train, tiny, sample, tmp_path, mo
     )
     assert before.keys() == after.keys()
     assert 0 < sum(not before[name].equal(after[name]) for name in before) < len(before)
-    assert reader._members[0].read(sample[:1])[0][1] == pytest.approx(seen[-1][0], abs=1e-4)
+    assert [
+        logit * reader.description.temperature for logit in reader.scorer.score(sample[:1])[0].logits
+    ] == pytest.approx(seen[-1][0], abs=1e-4)
 
 
 def test_the_best_checkpoint_is_kept_and_not_the_last(train, monkeypatch):
@@ -132,7 +135,7 @@ def test_the_start_is_kept_if_training_does_not_beat_it(train, tiny, sample):
     agreed = [replace(question, correct=start.answer(question).chosen) for question in sample[16:32]]
     reader = train("gpt2", dev=agreed)
     assert "1.000 before" in reader.history[-1]["summary"] and "did not help" in reader.history[-1]["summary"]
-    assert reader._members[0].read(sample[:1]) == start._members[0].read(sample[:1])
+    assert reader.scorer.members[0].read(sample[:1]) == start.scorer.members[0].read(sample[:1])
 
 
 def test_an_experiment_can_keep_what_was_trained_all_the_same(train, tiny, sample):
@@ -140,7 +143,7 @@ def test_an_experiment_can_keep_what_was_trained_all_the_same(train, tiny, sampl
     agreed = [replace(question, correct=start.answer(question).chosen) for question in sample[16:32]]
     reader = train("gpt2", dev=agreed, fall_back=False)
     assert reader.history[-1]["summary"].endswith("Training did not help.")
-    assert reader._members[0].network.trained
+    assert reader.scorer.members[0].network.trained
 
 
 def test_a_gain_is_called_noise_or_not(sample):
@@ -160,7 +163,7 @@ RESUMABLE = {"strategies": "sa,hl,bf", "n_q": 4, "dropout": 0.1, "checkpoint_sec
         ((torch.optim.AdamW, "step"), 4, KeyboardInterrupt()),
         ((loop, "dev_logits"), 1, KeyboardInterrupt()),
         ((checkpoints, "save_file"), 5, OSError(errno.ENOSPC, "No space left on device")),
-        ((reread.saved, "model_card"), 1, OSError(errno.ENOSPC, "No space left on device")),
+        ((saved, "write_card"), 1, OSError(errno.ENOSPC, "No space left on device")),
     ],
 )
 def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(

@@ -15,7 +15,7 @@ from reread import Example, Question, RereadError
 def likelihood(tiny):
     model = transformers.AutoModelForCausalLM.from_pretrained(tiny("gpt2")).eval()
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny("gpt2"))
-    start = reread.load(tiny("gpt2"))._members[0].network.embed([[-1]], [[0]])[0]
+    start = reread.load(tiny("gpt2")).scorer.members[0].network.embed([[-1]], [[0]])[0]
 
     @torch.no_grad()
     def mean(given, scored):

@@ -11,18 +11,18 @@ The names in `__all__` are the supported ones. Importing the package does not im
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from reread.errors import RereadError
-from reread.example import Example, Prediction
-from reread.question import Answer, Evidence, Question
+from reread.core.errors import RereadError
+from reread.core.example import Example, Prediction
+from reread.core.question import Answer, Evidence, Question
 
 if TYPE_CHECKING:
-    from reread.evaluation.audit import audit
+    from reread.auditing.findings import audit
     from reread.evaluation.scoring import evaluate
     from reread.formats import read_questions
     from reread.formats.examples import read_examples
-    from reread.opening import load
     from reread.quizzes import quiz
-    from reread.reader import Reader
+    from reread.reader.loading import load
+    from reread.reader.reader import Reader
     from reread.training import train
     from reread.training.pretraining import pretrain
 
@@ -45,10 +45,10 @@ __all__ = [
 ]
 
 _LAZY = {
-    "Reader": "reread.reader",
-    "audit": "reread.evaluation.audit",
+    "Reader": "reread.reader.reader",
+    "audit": "reread.auditing.findings",
     "evaluate": "reread.evaluation.scoring",
-    "load": "reread.opening",
+    "load": "reread.reader.loading",
     "pretrain": "reread.training.pretraining",
     "quiz": "reread.quizzes",
     "read_examples": "reread.formats.examples",

@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from reread import progress
 from reread.cli import answering, checking, demo, questions, serving, training
-from reread.errors import RereadError
+from reread.core import progress
+from reread.core.errors import RereadError
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None

@@ -1,9 +1,10 @@
 """The commands that use a reader: answer and eval."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -26,13 +27,12 @@ from reread.cli.output import (
     print_records,
     saving_flags,
 )
-from reread.errors import RereadError
-from reread.example import Example, Prediction
-from reread.question import Answer, Question
-from reread.settings import DEFAULT_BACKBONE, MULTIPLE_CHOICE, Goal
-
-if TYPE_CHECKING:
-    from reread.cli.answer_run import AnswerRun
+from reread.core.errors import RereadError
+from reread.core.example import Example, Prediction
+from reread.core.question import Answer, Question
+from reread.core.settings import MULTIPLE_CHOICE, Goal
+from reread.reader.resumable import ResumableRun, Work
+from reread.reader.saved import describe
 
 
 def _one_item(
@@ -89,7 +89,7 @@ def answer(
         items = [Example(id="q1", **one)]
     else:
         items = [Question(**{"id": "q1", "options": [], "multiple": files.get("multiple", False), **one})]
-    answers = _answers(start(loading), items, saving, data, scored=False)
+    answers = _answers(start(loading, saving, items), items, data, scored=False)
     for number, (item, found) in enumerate(zip(items, answers, strict=True)):
         if as_json:
             print_records([found.to_record()])
@@ -115,9 +115,9 @@ def evaluate(
     files: dict[str, Any],
 ) -> None:
     """Score a reader, or a file of predictions, against the keys."""
-    from reread.evaluation.metrics import require_keys
     from reread.evaluation.predictions import compare_files, score_file
     from reread.evaluation.scoring import scorable
+    from reread.metrics.choices import require_keys
     from reread.outputs.terminal import comparison_lines, score_lines
 
     predictions = predictions or []
@@ -137,31 +137,32 @@ def evaluate(
     elif predictions:
         record = score_file(predictions[0], task, items)
     else:
-        run = start(loading)
+        run = start(loading, saving, items)
         items = scorable(run.reader, items)
-        record = run.reader._task.score_answers(items, _answers(run, items, saving, data, scored=True))
+        record = run.reader.description.task.score_answers(items, _answers(run, items, data, scored=True))
     if as_json:
         print_records([record])
     else:
         print(comparison_lines(record, predictions) if len(predictions) == 2 else score_lines(record))
 
 
-def start(loading: dict[str, Any]) -> "AnswerRun":
-    """Torch takes seconds to import, so this waits until the input is known to be good."""
-    from reread.cli.answer_run import AnswerRun
+def start(loading: dict[str, Any], saving: Saving, items: Sequence[Any]) -> ResumableRun:
+    """Load the reader, once the results are known to fit their file."""
+    if saving.output:
+        from reread.outputs.spreadsheet import check_fits
 
-    return AnswerRun(loading)
+        check_fits(saving.output, items)
+    return ResumableRun(loading, saving)
 
 
 def _task(named: str | None, loading: dict[str, Any]) -> str:
     """The task that the data is read for. A reader knows its own, so --task only has to agree."""
-    from reread.saved import describe
     from reread.tasks.zero_shot import heuristic
 
     if "zero_shot" in loading:
         own = "classification" if heuristic(loading["zero_shot"]).item is Example else MULTIPLE_CHOICE
     else:
-        own = describe(loading.get("model", [DEFAULT_BACKBONE])[0]).task.name
+        own = describe(loading["model"][0]).task.name if "model" in loading else MULTIPLE_CHOICE
     if named and Goal(task=named).task != own:
         raise RereadError(f"This reader does {own}. Make one for {named} with `reread train --task {named}`.")
     return own
@@ -174,16 +175,14 @@ def _read(data: Path, task: str, files: dict[str, Any]) -> list[Any]:
     return read_items(data, task, ReadOptions(**files))
 
 
-def _answers(
-    run: "AnswerRun", items: Sequence[Any], saving: Saving, data: Path | None, *, scored: bool
-) -> Iterator[Any]:
-    from reread.cli.answer_run import Work
+def _answers(run: ResumableRun, items: Sequence[Any], data: Path | None, *, scored: bool) -> Iterator[Any]:
     from reread.outputs.saving import save_answers
 
-    write = None
+    write, saving = None, run.saving
     if saving.output and not is_jsonl(saving.output):
         title = data.resolve().name if data else "one question"
         write = partial(save_answers, saving.output, items, title=title, scored=scored)
     kind = Answer if isinstance(items[0], Question) else Prediction
-    work = Work("answering", run.reader.answer_all, kind.from_record, write)
-    return run.results(items, work, saving, printed=not scored)
+    work: Work = Work("answering", run.reader.answer_all, kind.from_record, write)
+    # On a terminal, answers that are printed show the progress by themselves.
+    return run.results(items, work, bar=scored or not sys.stdout.isatty())

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import reread
-from reread import progress
 from reread.cli.answering import start
 from reread.cli.flags import AsJson, DataPath, Output, file_flags, reader_flags, with_flags
 from reread.cli.output import FOR_QUESTIONS, Saving, check_output, emit_questions, print_records, saving_flags
+from reread.core import progress
 
 
 @with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
@@ -19,24 +19,24 @@ def audit(
     data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: dict[str, Any], files: dict[str, Any]
 ) -> None:
     """Rank a keyed question bank by what a person should check first."""
-    from reread.evaluation.metrics import require_keys
+    from reread.metrics.choices import require_keys
 
     check_output(saving.output, data)
     questions = reread.read_questions(data, **files)
     require_keys(questions)
 
-    from reread.cli.answer_run import Work
-    from reread.evaluation.audit import assemble, auditable
-    from reread.evaluation.inspection import Inspection, inspect
+    from reread.auditing.findings import assemble, auditable
+    from reread.auditing.inspection import Inspection, inspect
     from reread.outputs.saving import save_audit
     from reread.outputs.terminal import audit_lines
+    from reread.reader.resumable import Work
 
     def write(inspections: Iterator[Inspection]) -> None:
         save_audit(Path(str(saving.output)), assemble(questions, inspections), data.resolve().name)
 
-    run = start(loading)
+    run = start(loading, saving, questions)
     work = Work("auditing", partial(inspect, run.reader), Inspection.from_record, write)
-    found = assemble(questions, run.results(auditable(run.reader, questions), work, saving))
+    found = assemble(questions, run.results(auditable(run.reader, questions), work))
     if as_json:
         progress.say("\n".join(found.summary))
         print_records(finding.to_record() for finding in found.findings)

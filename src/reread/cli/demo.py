@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 import reread
-from reread import progress
+from reread.core import progress
 
 SAMPLE = Path(reread.__file__).parent / "sample"
 _BACKBONE = "google/flan-t5-small"

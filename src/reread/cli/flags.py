@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from reread.errors import RereadError
-from reread.settings import DEFAULT_BACKBONE
+from reread.core.errors import RereadError
+from reread.core.settings import DEFAULT_READER
 from reread.text.labels import as_number
 
 DATA_HELP = "A file, folder or archive of questions. The format is detected."
@@ -91,11 +91,14 @@ def reader_flags(
     model: Annotated[
         list[str] | None,
         Option(
-            help=f"A saved reader or a hub name. Repeat it for an ensemble. [default: {DEFAULT_BACKBONE}]"
+            help=f"A folder, a hub name or name@revision. Repeat for an ensemble. [default: {DEFAULT_READER}]"
         ),
     ] = None,
     strategies: Annotated[str | None, Option(help="bf also reads backwards, with the same model.")] = None,
-    fast: Annotated[bool | None, Option("--fast", help="Skim first, and run Flan-T5 in int8.")] = None,
+    fast: Annotated[
+        bool | None, Option("--fast", help="Skim first. With no --model, use Flan-T5-base.")
+    ] = None,
+    exact: Annotated[bool | None, Option("--exact", help="Full precision, in place of int8.")] = None,
     zero_shot: Annotated[
         str | None, Option(help="For a causal model: acceptability, sentiment, multiple-choice or winograd.")
     ] = None,

@@ -3,22 +3,17 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from reread import progress
 from reread.cli.flags import Output, Overwrite, Resume
-from reread.errors import RereadError
-from reread.files import write_lines
+from reread.core import progress
+from reread.core.errors import RereadError
+from reread.core.files import write_lines
+from reread.reader.resumable import Saving
 
 FOR_ANY = (".jsonl", ".csv", ".tsv", ".xlsx")
 FOR_ANSWERS = (*FOR_ANY, ".html")
 FOR_QUESTIONS = (*FOR_ANY, ".gift")
-
-
-class Saving(NamedTuple):
-    output: Path | None
-    resume: bool
-    overwrite: bool
 
 
 def saving_flags(output: Output = None, resume: Resume = False, overwrite: Overwrite = False) -> Saving:

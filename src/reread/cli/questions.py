@@ -17,7 +17,7 @@ from reread.cli.flags import (
     with_flags,
 )
 from reread.cli.output import FOR_ANY, FOR_QUESTIONS, check_output, emit_questions
-from reread.settings import MULTIPLE_CHOICE, Goal
+from reread.core.settings import MULTIPLE_CHOICE, Goal
 
 
 @with_flags(files=file_flags)
@@ -51,9 +51,9 @@ def practice(
     files: dict[str, Any],
 ) -> None:
     """Print self-assessment questions, made from text alone."""
+    from reread.core.settings import Practice
     from reread.formats import read_passages
     from reread.formats.options import ReadOptions
-    from reread.settings import Practice
     from reread.strategies.self_assessment import practice_questions
 
     check_output(output, data, suffixes=FOR_QUESTIONS)
@@ -69,6 +69,6 @@ def index(
     overwrite: Overwrite = False,
 ) -> None:
     """Index a corpus, for questions that have no passage."""
-    from reread.evidence.corpus import build_index
+    from reread.selection.corpus import build_index
 
     print(f"Indexed {build_index(corpus, out, overwrite=overwrite).size:,} sentences in {out}.")

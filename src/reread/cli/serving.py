@@ -6,7 +6,7 @@ from typer import Option
 
 import reread
 from reread.cli.flags import reader_flags, with_flags
-from reread.errors import import_extra
+from reread.core.errors import import_extra
 
 
 @with_flags(loading=reader_flags)

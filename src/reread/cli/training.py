@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import reread
-from reread import progress
 from reread.cli.flags import (
     AsJson,
     CorpusPath,
@@ -25,8 +24,9 @@ from reread.cli.flags import (
     with_flags,
 )
 from reread.cli.output import print_records
-from reread.saved import WORKSPACE
-from reread.settings import DEFAULT_BACKBONE
+from reread.core import progress
+from reread.core.settings import DEFAULT_BACKBONE
+from reread.reader.saved import WORKSPACE
 
 
 def _run_flags(

@@ -1,1 +1,1 @@
-"""Metrics and their intervals."""
+"""Scoring a reader, or a file of answers, against the keys."""

@@ -6,19 +6,38 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reread.errors import RereadError, excerpt
-from reread.evaluation.metrics import marks, score
-from reread.evaluation.statistics import paired_test
-from reread.example import Prediction
+from reread.core.errors import RereadError, excerpt
+from reread.core.example import Prediction
+from reread.core.question import Question
+from reread.core.settings import MULTIPLE_CHOICE, Goal
+from reread.core.validation import Shape, shaped
 from reread.formats import json_text
 from reread.formats.multirc import question_id
 from reread.formats.problems import Problems
 from reread.formats.sources import read_text
-from reread.question import Question
-from reread.settings import MULTIPLE_CHOICE, Goal
+from reread.metrics.choices import marks, score
+from reread.metrics.statistics import paired_test
 from reread.tasks.labelling import Classes, labelled, task_for
 
 logger = logging.getLogger(__name__)
+
+
+class _Labelled(Shape):
+    id: object
+    label: object
+
+
+class _Chosen(Shape):
+    id: object
+    chosen: object
+
+
+class _Official(Shape):
+    """MultiRC's."""
+
+    pid: object
+    qid: object
+    scores: list[float]
 
 
 def score_file(path: Path, task: str, items: Sequence[Any]) -> dict[str, Any]:
@@ -39,7 +58,7 @@ def _judge(path: Path, task: str, items: Sequence[Any]) -> tuple[dict[str, Any],
         choices = read_choices(path, items)
         return score(items, choices), marks(items, choices)
     examples = labelled(items)
-    guesses = _read(path, [example.id for example in examples], lambda r: (str(r["id"]), r["label"]))
+    guesses = _read(path, [example.id for example in examples], _label)
     guessed = [replace(example, label=guess) for example, guess in zip(examples, guesses, strict=True)]
     goal = task_for(Goal(task=task), [*examples, *guessed])
     answers = [Prediction(id=example.id, label=goal.key(example)) for example in guessed]
@@ -51,7 +70,7 @@ def read_choices(path: Path, questions: Sequence[Question]) -> list[list[int]]:
     """The choice for each question, from records with `id` and `chosen`, or in MultiRC's official form."""
     options = {question.id: len(question.options) for question in questions}
 
-    def checked(record: Any) -> tuple[str, list[int]]:
+    def checked(record: object) -> tuple[str, list[int]]:
         name, chosen = _choice(record)
         if name in options and not all(0 <= index < options[name] for index in chosen):
             raise RereadError(f"`chosen` is {chosen}, and takes indices from 0 to {options[name] - 1}.")
@@ -60,7 +79,7 @@ def read_choices(path: Path, questions: Sequence[Question]) -> list[list[int]]:
     return _read(path, list(options), checked)
 
 
-def _read(path: Path, ids: Sequence[str], parse: Callable[[Any], tuple[str, Any]]) -> list[Any]:
+def _read(path: Path, ids: Sequence[str], parse: Callable[[object], tuple[str, Any]]) -> list[Any]:
     problems = Problems()
     found: dict[str, Any] = {}
     for record in json_text.parse(read_text(path), str(path), problems):
@@ -80,13 +99,17 @@ def _read(path: Path, ids: Sequence[str], parse: Callable[[Any], tuple[str, Any]
     return [found[name] for name in ids]
 
 
-def _choice(record: Any) -> tuple[str, list[int]]:
-    if "pid" in record and "scores" in record:
-        chosen = [index for index, score in enumerate(record["scores"]) if score > 0.5]
-        return question_id(record["pid"], record["qid"]), chosen
-    chosen = record["chosen"] if isinstance(record["chosen"], list) else [record["chosen"]]
+def _label(record: object) -> tuple[str, object]:
+    found = shaped(_Labelled, record)
+    return str(found.id), found.label
+
+
+def _choice(record: object) -> tuple[str, list[int]]:
+    if isinstance(record, dict) and "pid" in record and "scores" in record:
+        official = shaped(_Official, record)
+        return question_id(official.pid, official.qid), [i for i, s in enumerate(official.scores) if s > 0.5]
+    found = shaped(_Chosen, record)
+    chosen: list = found.chosen if isinstance(found.chosen, list) else [found.chosen]
     if not all(type(index) is int for index in chosen):
-        raise RereadError(
-            f"`chosen` is {excerpt(record['chosen'])}, and takes a list of indices such as [0]."
-        )
-    return str(record["id"]), chosen
+        raise RereadError(f"`chosen` is {excerpt(found.chosen)}, and takes a list of indices such as [0].")
+    return str(found.id), chosen

@@ -1,1 +1,1 @@
-"""Which sentences an option reads: from its passage, or from a corpus."""
+"""Why an option was chosen. base.py has the protocol."""

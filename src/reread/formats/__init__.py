@@ -1,24 +1,21 @@
 """Questions from a file, a folder, an archive or Python objects."""
 
 import io
-import logging
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from reread.errors import unknown
+from reread.core.errors import unknown
+from reread.core.question import Question
+from reread.core.settings import LABEL_TASKS
 from reread.formats import detect, examples, splits
 from reread.formats.collection import Data, is_data, python_values, selected
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.sources import File, decode, is_collection, list_files, single_file
-from reread.question import Question
-from reread.settings import LABEL_TASKS
-from reread.strategies.self_assessment import cut_into_passages
-
-logger = logging.getLogger(__name__)
+from reread.text.sentences import cut_into_passages
 
 _TEXT_SUFFIXES = {".txt", ".md", ".text", ""}
 # A set may ship twice, in two forms. Fewer questions than this may repeat by chance, as RACE's articles do.
@@ -45,11 +42,12 @@ def read(data: Data, options: ReadOptions, default_split: str | None = None) -> 
     return _finished(questions, place, options, problems)
 
 
-def read_bytes(data: bytes, place: str) -> list[Question]:
-    """The questions in one file that is not on disk."""
+def read_bytes(data: bytes, place: str) -> tuple[list[Question], list[str]]:
+    """The questions in one file that is not on disk, and the notices of how it was understood."""
     problems, options = Problems(), ReadOptions()
     file = File(place, place, lambda: io.BytesIO(data), len(data))
-    return _finished(detect.read_file(file, None, options, problems), place, options, problems)
+    questions = _finished(detect.read_file(file, None, options, problems), place, options, problems)
+    return questions, problems.notices
 
 
 def _finished(
@@ -58,10 +56,10 @@ def _finished(
     problems.report(skip=options.skip_bad_rows)
     if not questions:
         raise NotQuestions(f"Found no questions in {place}.")
-    questions = selected(questions, options)
+    questions = selected(questions, options, problems)
     for part in ("passage", "question"):
         if 0 < (blank := sum(not getattr(q, part).strip() for q in questions)) < len(questions):
-            logger.warning(f"The {part} is empty in {blank} of {len(questions)} questions.")
+            problems.note(f"The {part} is empty in {blank} of {len(questions)} questions.")
     return [replace(question, multiple=True) for question in questions] if options.multiple else questions
 
 
@@ -138,7 +136,7 @@ def _read_files(
             break
     if passed_over and by_file:
         listed = "".join(f"\n  {reason}" for reason in passed_over[:5])
-        logger.warning(f"Passed over {len(passed_over)} of {len(picked)} files:{listed}")
+        problems.note(f"Passed over {len(passed_over)} of {len(picked)} files:{listed}")
     elif passed_over:
         raise NotQuestions(f"None of the {len(picked)} files holds questions. {passed_over[0]}")
     return by_file

@@ -3,8 +3,35 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pydantic import AliasChoices, Field
+
+from reread.core.question import Question
+from reread.core.validation import Shape, shaped
 from reread.formats.labels import index_of
-from reread.question import Question
+
+
+class _Choice(Shape):
+    text: str
+    label: object
+
+
+class _Stem(Shape):
+    stem: str
+    choices: list[_Choice]
+
+
+class _Published(Shape):
+    question: _Stem
+
+
+class _Columns(Shape):
+    text: list
+    label: list
+
+
+class _OnTheHub(Shape):
+    question: str = Field(validation_alias=AliasChoices("question_stem", "question"))
+    choices: _Columns
 
 
 def matches(record: Mapping[str, Any]) -> bool:
@@ -15,12 +42,12 @@ def matches(record: Mapping[str, Any]) -> bool:
 
 
 def questions(record: Mapping[str, Any]) -> list[Question]:
-    asked = record.get("question_stem") or record["question"]
-    if isinstance(asked, dict):
-        texts, labels = ([choice[name] for choice in asked["choices"]] for name in ("text", "label"))
-        asked = asked["stem"]
+    if isinstance(record.get("question"), dict):
+        stem = shaped(_Published, record).question
+        asked, texts, labels = stem.stem, [c.text for c in stem.choices], [c.label for c in stem.choices]
     else:
-        texts, labels = record["choices"]["text"], record["choices"]["label"]
+        row = shaped(_OnTheHub, record)
+        asked, texts, labels = row.question, row.choices.text, row.choices.label
     correct = index_of(record.get("answerKey"), labels)  # some questions are labelled 1 to 4
     meta = {"fact": record["fact1"]} if "fact1" in record else {}
     return [Question(id=record.get("id", ""), question=asked, options=texts, correct=correct, meta=meta)]

@@ -3,7 +3,7 @@
 import io
 from typing import Any
 
-from reread.errors import RereadError, import_extra
+from reread.core.errors import RereadError, import_extra
 from reread.formats.sources import check_unpacked
 
 _PARQUET, _ARROW_FILE, _ARROW_STREAM = b"PAR1", b"ARROW1", b"\xff\xff\xff\xff"

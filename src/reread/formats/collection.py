@@ -1,6 +1,5 @@
 """What reading questions and reading examples share: which data is meant, which part of it, and its ids."""
 
-import logging
 import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,16 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from reread.example import Example
-from reread.files import StrPath
+from reread.core.example import Example
+from reread.core.files import StrPath
+from reread.core.question import Question
 from reread.formats import splits
 from reread.formats.options import ReadOptions
+from reread.formats.problems import Problems
 from reread.formats.sources import File, list_files
-from reread.question import Question
-
-logger = logging.getLogger(__name__)
 
 Data = StrPath | Iterable[Any]
+T = TypeVar("T")
 Item = TypeVar("Item", Question, Example)
 
 _SUFFIXES = ".json .jsonl .ndjson .csv .tsv .txt .xlsx .xlsm .xls .xml .parquet .arrow".split()
@@ -41,18 +40,18 @@ def python_values(data: Any, split: str | None, default_split: str | None) -> li
     return list(data)
 
 
-def selected(items: Sequence[Item], options: ReadOptions) -> list[Item]:
-    first = _with_unique_ids(items)[: options.limit]
+def selected(items: Sequence[Item], options: ReadOptions, problems: Problems) -> list[Item]:
+    first = _with_unique_ids(items, problems)[: options.limit]
     return sample(first, options.sample) if options.sample else first
 
 
-def sample(items: Sequence[Any], size: int) -> list[Any]:
+def sample(items: Sequence[T], size: int) -> list[T]:
     """The same `size` items every time, in their own order."""
     picked = random.Random(0).sample(range(len(items)), min(size, len(items)))
     return [items[index] for index in sorted(picked)]
 
 
-def _with_unique_ids(items: Sequence[Item]) -> list[Item]:
+def _with_unique_ids(items: Sequence[Item], problems: Problems) -> list[Item]:
     """An item with no id is named by its place, and a repeated id gets a number."""
     taken = {item.id for item in items}
     uses: Counter[str] = Counter()
@@ -69,5 +68,5 @@ def _with_unique_ids(items: Sequence[Item]) -> list[Item]:
             item, changed = replace(item, id=name), changed + 1
         result.append(item)
     if changed and any(item.id for item in items):
-        logger.warning(f"{changed} of {len(items)} ids are missing or repeated, and were given new ones.")
+        problems.note(f"{changed} of {len(items)} ids are missing or repeated, and were given new ones.")
     return result

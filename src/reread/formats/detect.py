@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from reread.errors import RereadError
+from reread.core.errors import RereadError, excerpt
+from reread.core.question import Question
 from reread.formats import (
     arc,
-    arrow,
     dprd,
     dream,
     json_text,
@@ -18,43 +18,32 @@ from reread.formats import (
     records,
     storycloze,
 )
+from reread.formats.content import Records, Workbook, content
 from reread.formats.json_text import Record
 from reread.formats.options import ReadOptions
-from reread.formats.problems import NotQuestions, Problems
+from reread.formats.problems import Problems
 from reread.formats.sources import File, decode
-from reread.formats.tables import bank, delimited, exported, objects, workbook
+from reread.formats.tables import bank, delimited, exported, objects
 from reread.formats.tables.sheet import Sheet
-from reread.question import Question
 
 _PUBLISHED = (race, arc, multirc, storycloze)
 
 
 def read_file(file: File, key_file: File | None, options: ReadOptions, problems: Problems) -> list[Question]:
-    data = file.read()
-    if data.startswith(b"PK\x03\x04"):
-        return _read_sheets(workbook.sheets(data, file.place), file.place, options, problems)
-    if options.sheet:
-        raise RereadError(f"{file.place} is not a workbook, so it has no sheet {options.sheet!r}.")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise RereadError(
-            f"{file.place} is an old or password-protected Office file. Save it as .xlsx or CSV."
-        )
-    if arrow.matches(data):
-        return read_values(arrow.rows(data, file.place), file.place, options, problems)
-    text = decode(data)
-    if text is None or data.startswith(b"%PDF"):
-        raise NotQuestions(f"{file.place} is not a workbook or Parquet, and has bytes that text does not.")
-    if not text.strip():
-        raise NotQuestions(f"{file.place} is empty.")
-    if json_text.matches(text):
-        return _read_records(json_text.parse(text, file.place, problems), file.place, options, problems)
-    if text.lstrip().startswith(("<?xml", "<data", "<!DOCTYPE data")):
-        return mcscript.read(text, file.place, problems)
-    if mctest.matches(text):
-        return mctest.read(text, decode(key_file.read()) if key_file else None, file.place, problems)
-    if dprd.matches(text):
-        return dprd.read(text, file.place, problems)
-    return _read_sheets([delimited.sheet(text, file.place, options, problems)], file.place, options, problems)
+    found = content(file, options, problems)
+    if isinstance(found, Workbook):
+        return _read_sheets(found.sheets, file.place, options, problems)
+    if isinstance(found, Records):
+        return _read_records(found.rows, file.place, options, problems)
+    if found.lstrip().startswith(("<?xml", "<data", "<!DOCTYPE data")):
+        return mcscript.read(found, file.place, problems)
+    if mctest.matches(found):
+        return mctest.read(found, decode(key_file.read()) if key_file else None, file.place, problems)
+    if dprd.matches(found):
+        return dprd.read(found, file.place, problems)
+    return _read_sheets(
+        [delimited.sheet(found, file.place, options, problems)], file.place, options, problems
+    )
 
 
 def read_values(
@@ -100,6 +89,8 @@ def _each(
     questions: list[Question] = []
     for row in rows:
         with problems.at(row.place):
+            if not isinstance(row.value, dict) and parse is not dream.questions:
+                raise RereadError(f"A question is an object, not {excerpt(row.value)}.")
             questions += list(parse(row.value))
     return questions
 

@@ -2,10 +2,10 @@
 
 import re
 
-from reread.errors import RereadError
+from reread.core.errors import RereadError
+from reread.core.question import Question
 from reread.formats.labels import index_of
 from reread.formats.problems import Problems
-from reread.question import Question
 
 _OPENING = re.compile(r"\s*.+\n[A-Za-z]+ *\n.+,.+\n.+(\n\s*\n|\s*\Z)")
 _POSSESSIVES = ("his", "its", "their")
@@ -21,7 +21,11 @@ def read(text: str, place: str, problems: Problems) -> list[Question]:
     questions = []
     for number, block in enumerate(re.split(r"\n\s*\n", text.strip()), 1):
         with problems.at(f"{place}, sentence {number}"):
-            sentence, pronoun, listed, key = (line.strip() for line in block.split("\n"))
+            if len(lines := block.split("\n")) != 4:
+                raise RereadError(
+                    f"It has {len(lines)} lines, for a sentence, a pronoun, candidates and a key."
+                )
+            sentence, pronoun, listed, key = map(str.strip, lines)
             candidates = [candidate.strip() for candidate in listed.split(",")]
             found = _pronoun(sentence, pronoun, candidates)
             blank = "_'s" if pronoun.lower() in _POSSESSIVES else "_"

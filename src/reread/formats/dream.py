@@ -1,26 +1,42 @@
 """DREAM (Sun et al., 2019): a dialogue with its questions, or a question in each row on the hub."""
 
 from collections.abc import Iterator
-from typing import Any
 
+from reread.core.question import Question
+from reread.core.validation import Shape, shaped
 from reread.formats.labels import index_of
-from reread.question import Question
 
 
-def matches(record: Any) -> bool:
+class _Asked(Shape):
+    question: str
+    choice: list[str]
+    answer: object = None
+
+
+class _Dialogue(Shape):
+    dialogue: list[str]
+    questions: list[_Asked]
+    dialogue_id: object
+    number: int = 1  # of its first question
+
+
+def matches(record: object) -> bool:
     if isinstance(record, list):
         return [type(part) for part in record] == [list, list, str]
     return isinstance(record, dict) and record.keys() >= {"dialogue", "choice"}
 
 
-def questions(record: Any) -> Iterator[Question]:
-    is_row = isinstance(record, dict)
-    turns, asked, name = (record["dialogue"], [record], record["dialogue_id"]) if is_row else record
-    for number, question in enumerate(asked, record.get("number", 1) if is_row else 1):
+def questions(record: object) -> Iterator[Question]:
+    if isinstance(record, list):
+        record = dict(zip(("dialogue", "questions", "dialogue_id"), record, strict=False))
+    elif isinstance(record, dict):
+        record = {**record, "questions": [record]}
+    found = shaped(_Dialogue, record)
+    for number, asked in enumerate(found.questions, found.number):
         yield Question(
-            id=f"{name}-{number}",
-            passage="\n".join(turns),
-            question=question["question"],
-            options=question["choice"],
-            correct=index_of(question.get("answer"), question["choice"]),
+            id=f"{found.dialogue_id}-{number}",
+            passage="\n".join(found.dialogue),
+            question=asked.question,
+            options=asked.choice,
+            correct=index_of(asked.answer, asked.choice),
         )

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from reread import limits
-from reread.errors import RereadError
+from reread.core import limits
+from reread.core.errors import RereadError
 from reread.formats.problems import Problems
 
 _OPENING = re.compile(r"""\s*(?:(?:```|//|#).*\n\s*)?(\{\s*(["'}]|\w+\s*:)|\[\s*[\[\]{"])""")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reread.errors import RereadError, excerpt
+from reread.core.errors import RereadError, excerpt
 
 
 def index_of(key: object, labels: Sequence[object]) -> list[int] | None:

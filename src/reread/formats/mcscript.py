@@ -4,9 +4,9 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from reread.errors import RereadError
+from reread.core.errors import RereadError
+from reread.core.question import Question
 from reread.formats.problems import NotQuestions, Problems
-from reread.question import Question
 
 
 def read(text: str, place: str, problems: Problems) -> list[Question]:
@@ -28,10 +28,16 @@ def _question(instance: Element, element: Element) -> Question:
     answers = element.findall("answer")
     correct = [index for index, answer in enumerate(answers) if answer.get("correct", "").lower() == "true"]
     return Question(
-        id=f"{instance.attrib['id']}-{element.attrib['id']}",
+        id=f"{_needed(instance, 'id')}-{_needed(element, 'id')}",
         passage=instance.findtext("text", ""),
-        question=element.attrib["text"],
-        options=[answer.attrib["text"] for answer in answers],
+        question=_needed(element, "text"),
+        options=[_needed(answer, "text") for answer in answers],
         correct=correct or None,
         group=element.get("type") or None,
     )
+
+
+def _needed(element: Element, name: str) -> str:
+    if name not in element.attrib:
+        raise RereadError(f"The field {name!r} is missing from an <{element.tag}>.")
+    return element.attrib[name]

@@ -2,11 +2,11 @@
 
 import re
 
-from reread.errors import RereadError
+from reread.core.errors import RereadError
+from reread.core.question import Question
 from reread.formats.labels import index_of
 from reread.formats.problems import Problems
 from reread.formats.tables import delimited
-from reread.question import Question
 
 _FIRST_LINE = re.compile(r"\s*+(?:[^\t\n]*\t){3}\"?(?:one|multiple): ")
 _FIELDS = 23  # an id, its author's notes, the story, and four times a question with four options

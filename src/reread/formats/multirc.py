@@ -4,11 +4,48 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from pydantic import AliasChoices, Field
+
+from reread.core.question import Question
+from reread.core.validation import Shape, shaped
 from reread.formats.json_text import Record
 from reread.formats.problems import Problems
-from reread.question import Question
 
 _MARKUP = re.compile(r"(?:<br>|<b>Sent \d+: </b>)+")
+
+
+class _Answer(Shape):
+    text: str
+    label: int | None = Field(-1, validation_alias=AliasChoices("isAnswer", "label"))
+
+
+class _Asked(Shape):
+    idx: object
+    question: str
+    answers: list[_Answer]
+
+
+class _Paragraph(Shape):
+    text: str
+    questions: list[_Asked]
+
+
+class _Record(Shape):
+    id: object = Field(validation_alias=AliasChoices("id", "idx"))
+    paragraph: _Paragraph = Field(validation_alias=AliasChoices("paragraph", "passage"))
+
+
+class _Place(Shape):
+    paragraph: object
+    question: object
+
+
+class _Row(Shape):
+    idx: _Place
+    paragraph: str
+    question: str
+    answer: str
+    label: object = -1
 
 
 def matches(record: Mapping[str, Any]) -> bool:
@@ -17,15 +54,15 @@ def matches(record: Mapping[str, Any]) -> bool:
 
 
 def questions(record: Mapping[str, Any]) -> Iterator[Question]:
-    paragraph = record.get("paragraph") or record["passage"]
-    passage = _MARKUP.sub(" ", paragraph["text"]).strip()
-    for asked in paragraph["questions"]:
-        labels = [answer.get("isAnswer", answer.get("label", -1)) for answer in asked["answers"]]
+    found = shaped(_Record, record)
+    passage = _MARKUP.sub(" ", found.paragraph.text).strip()
+    for asked in found.paragraph.questions:
+        labels = [answer.label for answer in asked.answers]
         yield Question(
-            id=question_id(record["id"] if "id" in record else record["idx"], asked["idx"]),
+            id=question_id(found.id, asked.idx),
             passage=passage,
-            question=asked["question"],
-            options=[answer["text"] for answer in asked["answers"]],
+            question=asked.question,
+            options=[answer.text for answer in asked.answers],
             correct=None if -1 in labels else [index for index, label in enumerate(labels) if label],
             multiple=True,
         )
@@ -45,12 +82,11 @@ def nest(rows: Sequence[Record], problems: Problems) -> list[Record]:
     nested: dict[str, Record] = {}
     for row in rows:
         with problems.at(row.place):
-            value, where = row.value, row.value["idx"]
-            asked = {"idx": where["question"], "question": value["question"], "answers": []}
-            fresh = {"idx": where["paragraph"], "passage": {"text": value["paragraph"], "questions": [asked]}}
-            record = nested.setdefault(
-                question_id(where["paragraph"], asked["idx"]), row._replace(value=fresh)
-            )
-            answer = {"text": value["answer"], "label": value.get("label", -1)}
+            value = shaped(_Row, row.value)
+            where = value.idx
+            asked = {"idx": where.question, "question": value.question, "answers": []}
+            fresh = {"idx": where.paragraph, "passage": {"text": value.paragraph, "questions": [asked]}}
+            record = nested.setdefault(question_id(where.paragraph, asked["idx"]), row._replace(value=fresh))
+            answer = {"text": value.answer, "label": value.label}
             record.value["passage"]["questions"][0]["answers"].append(answer)
     return list(nested.values())

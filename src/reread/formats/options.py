@@ -1,28 +1,21 @@
 """The user's say in how files are read."""
 
-from dataclasses import dataclass
+from typing import Annotated
 
-from reread.errors import unknown
-from reread.settings import Settings
+from reread.core.settings import Positive, Settings
+from reread.core.validation import one_of
 
 KEY_CONVENTIONS = ("letters", "from-1", "from-0", "text")
 
 
-@dataclass(frozen=True)
 class ReadOptions(Settings):
     split: str | None = None
-    limit: int | None = None
-    sample: int | None = None  # this many, drawn at random; the same ones every time
+    limit: Positive | None = None
+    sample: Positive | None = None  # this many, drawn at random; the same ones every time
     sheet: str | None = None
     columns: dict | None = None  # a role -> its header, or for `options` a list of headers
-    keys: str | None = None  # None: the one convention that fits the file
+    keys: Annotated[str, one_of("key convention", KEY_CONVENTIONS)] | None = None  # None: the one that fits
     multiple: bool = False  # every question is "select all that apply"
     fill_passages: bool = True
     keep_html: bool = False
     skip_bad_rows: bool = False
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_positive("limit", "sample")
-        if self.keys is not None and self.keys not in KEY_CONVENTIONS:
-            raise unknown("key convention", self.keys, KEY_CONVENTIONS)

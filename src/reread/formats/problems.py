@@ -1,11 +1,11 @@
-"""Everything that is wrong with some files, reported at once."""
+"""Everything that is wrong with some files, reported at once; and notices of how they were read."""
 
 import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reread.errors import RereadError
+from reread.core.errors import RereadError
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +19,12 @@ class NotQuestions(RereadError):
 class Problems:
     def __init__(self) -> None:
         self.found: list[tuple[str, str]] = []
+        self.notices: list[str] = []
+
+    def note(self, notice: str, level: int = logging.WARNING) -> None:
+        """How a file was understood. It is kept too, for a sender who cannot see the log."""
+        self.notices.append(notice)
+        logger.log(level, notice)
 
     def add(self, place: str, problem: str) -> None:
         self.found.append((place, problem))
@@ -30,10 +36,6 @@ class Problems:
             yield
         except RereadError as error:
             self.add(place, str(error))
-        except KeyError as error:
-            self.add(place, f"The field {error} is missing.")
-        except (TypeError, ValueError, AttributeError, IndexError) as error:
-            self.add(place, f"It is not shaped like the rest of this format ({error}).")
 
     def report(
         self, *, skip: bool, advice: str = "Fix them, or leave them out with --skip-bad-rows."
@@ -46,4 +48,4 @@ class Problems:
         listed += f"\n  ... and {count - _LISTED} more." if count > _LISTED else ""
         if not skip:
             raise RereadError(f"Found {rows}:{listed}\n{advice}")
-        logger.warning(f"Skipped {rows}:{listed}")
+        self.note(f"Skipped {rows}:{listed}")

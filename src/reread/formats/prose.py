@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from itertools import dropwhile, islice, takewhile
 from pathlib import Path
 
-from reread.errors import RereadError
-from reread.formats.sources import File, encoding_of, is_collection, list_files, single_file
+from reread.core.errors import RereadError
+from reread.formats.sources import File, decoded, is_collection, list_files, single_file
 from reread.text.sentences import wraps
 
 logger = logging.getLogger(__name__)
@@ -40,15 +40,16 @@ def opening(file: File) -> tuple[str, str]:
     sample = file.head(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES and b"\0" not in sample:  # do not end in the middle of a character
         sample = sample[: sample.rfind(b" ")]
-    if not (encoding := encoding_of(sample)):
+    if not (found := decoded(sample)):
         raise RereadError(f"{file.place} is not text. Give a plain text file, or a folder of them.")
-    return sample.decode(encoding), encoding
+    return found
 
 
 def lines(file: File, encoding: str) -> Iterator[str]:
     """With their ends as they are. A very long line comes in pieces."""
     # Past the opening a stray byte costs one character, which is better than losing an hour's work.
     with io.TextIOWrapper(file.open(), encoding, "replace", newline="") as stream:
+        yield stream.readline(BLOCK).removeprefix("\ufeff")
         yield from iter(lambda: stream.readline(BLOCK), "")
 
 

@@ -4,8 +4,21 @@ import string
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pydantic import AliasChoices, Field
+
+from reread.core.errors import RereadError
+from reread.core.question import Question
+from reread.core.validation import Shape, shaped
 from reread.formats.labels import index_of
-from reread.question import Question
+
+
+class _Article(Shape):
+    id: str = Field(validation_alias=AliasChoices("example_id", "id"))
+    article: str
+    questions: list[str]
+    options: list[list[str]]
+    answers: list | None = None
+    number: int = 1  # of its first question
 
 
 def matches(record: Mapping[str, Any]) -> bool:
@@ -13,17 +26,19 @@ def matches(record: Mapping[str, Any]) -> bool:
 
 
 def questions(record: Mapping[str, Any]) -> Iterator[Question]:
-    name = record.get("example_id") or record["id"]
+    if "questions" not in record:
+        lists = {"questions": "question", "options": "options", "answers": "answer"}
+        record = {**record, **{many: [record.get(one)] for many, one in lists.items()}}
+    found = shaped(_Article, record)
+    name, keys = found.id, found.answers or [None] * len(found.questions)
+    if not len(found.questions) == len(found.options) == len(keys):
+        raise RereadError("Its lists of questions, options and answers differ in length.")
     group = next((part for part in ("middle", "high") if name.startswith(part)), None)
-    if "questions" in record:
-        keys = record.get("answers") or [None] * len(record["questions"])
-        asked = list(zip(record["questions"], record["options"], keys, strict=True))
-    else:
-        asked = [(record["question"], record["options"], record.get("answer"))]
-    for number, (text, options, key) in enumerate(asked, record.get("number", 1)):
+    asked = zip(found.questions, found.options, keys, strict=True)
+    for number, (text, options, key) in enumerate(asked, found.number):
         yield Question(
             id=f"{name.removesuffix('.txt')}-{number}",
-            passage=record["article"],
+            passage=found.article,
             question=text,
             options=options,
             correct=index_of(key, string.ascii_uppercase[: len(options)]),

@@ -4,12 +4,33 @@ import string
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from reread.errors import RereadError, check_version, excerpt
+from pydantic import Field, StrictBool
+
+from reread.core.errors import RereadError, check_version, excerpt
+from reread.core.question import RECORD_VERSION, Question
+from reread.core.validation import Shape, shaped
 from reread.formats.json_text import Record
 from reread.formats.tables.headers import has_role
-from reread.question import RECORD_VERSION, Question
 
 _FIELDS = {"id", "passage", "question", "options", "correct", "multiple", "group", "meta", "format_version"}
+
+
+class _Record(Shape):
+    """`Question` checks the rest."""
+
+    options: Any
+    multiple: StrictBool = False
+    meta: dict = Field({})
+
+
+class _Row(Shape):
+    id: str
+    passage: str
+    question: str
+    answer: str
+    multiple: str
+    group: str
+    count: str = Field(alias="option count", pattern=r"^ *[0-9]{0,2} *$")
 
 
 def matches(records: Sequence[Record]) -> bool:
@@ -26,13 +47,10 @@ def matches(records: Sequence[Record]) -> bool:
 
 
 def questions(record: Mapping[str, Any]) -> list[Question]:
-    if not isinstance(record, dict):
-        raise RereadError(f"A question record is a JSON object, not {excerpt(record)}.")
     check_version("The record", record.get("format_version", RECORD_VERSION), RECORD_VERSION)
     given = {name: value for name, value in record.items() if value is not None}
-    if not isinstance(given.get("multiple", False), bool):
-        raise RereadError(f"`multiple` must be true or false, not {excerpt(given['multiple'])}.")
-    options = given["options"]
+    found = shaped(_Record, given)
+    options = found.options
     own = {name: value for name, value in record.items() if name not in _FIELDS}
     question = Question(
         id=given.get("id", ""),
@@ -42,9 +60,9 @@ def questions(record: Mapping[str, Any]) -> list[Question]:
         if type(options) is list
         else options,
         correct=[_whole(index) for index in key] if type(key := given.get("correct")) is list else key,
-        multiple=given.get("multiple", False),
+        multiple=found.multiple,
         group=str(given["group"]) if "group" in given else None,
-        meta=given.get("meta", {}) | own,
+        meta=found.meta | own,
     )
     return [question]
 
@@ -72,18 +90,19 @@ def to_row(question: Question, width: int) -> dict[str, str]:
 
 def from_row(row: Mapping[str, str]) -> list[Question]:
     options = [row[letter] for letter in string.ascii_uppercase if letter in row]
-    count = int(row["option count"] or max((n for n, option in enumerate(options, 1) if option), default=0))
-    key = row["answer"].replace(",", " ").upper().split()
+    found = shaped(_Row, row)
+    count = int(found.count.strip() or max((n for n, option in enumerate(options, 1) if option), default=0))
+    key = found.answer.replace(",", " ").upper().split()
     letters = list(string.ascii_uppercase[:count])
     if key != ["NONE"] and not set(key) <= set(letters):
-        raise RereadError(f"Column 'answer' has {excerpt(row['answer'])}. Write an option's letter.")
+        raise RereadError(f"Column 'answer' has {excerpt(found.answer)}. Write an option's letter.")
     question = Question(
-        id=row["id"],
-        passage=row["passage"],
-        question=row["question"],
+        id=found.id,
+        passage=found.passage,
+        question=found.question,
         options=options[:count],
         correct=[letters.index(letter) for letter in key if letter != "NONE"] if key else None,
-        multiple=bool(row["multiple"]),
-        group=row["group"] or None,
+        multiple=bool(found.multiple),
+        group=found.group or None,
     )
     return [question]

@@ -9,14 +9,14 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from reread import limits
-from reread.errors import RereadError
+from reread.core import limits
+from reread.core.errors import RereadError
 
 _ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$)")
@@ -52,22 +52,24 @@ class File:
         raise RereadError(f"{self.place} is over the limit of {limits.FILE_BYTES >> 20} MB a file. Split it.")
 
 
-def encoding_of(data: bytes) -> str | None:
-    """Unicode if it can be, or else what Excel on Windows saves; None if this is not text.
+def decoded(data: bytes) -> tuple[str, str] | None:
+    """The text and its encoding: Unicode if it can be, or else what Excel on Windows saves.
 
-    Statistical detectors take valid UTF-8 with a few foreign letters for a code page, so none is used.
+    The order is fixed, since statistical detectors take valid UTF-8 with a few accents for a code page.
     """
-    for encoding in (json.detect_encoding(data), "cp1252"):
-        with suppress(UnicodeDecodeError):
-            return None if "\0" in data.decode(encoding) else encoding
-    return None
+    from bs4.dammit import UnicodeDammit
+
+    likely = [json.detect_encoding(data), "cp1252"]
+    found = UnicodeDammit(data, user_encodings=likely)
+    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
+    is_likely = encoding.startswith(("utf", "cp1252")) and not found.contains_replacement_characters
+    return (text, encoding) if is_likely and "\0" not in text else None
 
 
 def decode(data: bytes) -> str | None:
     """The text, with plain line ends; None if this is not text."""
-    if not (encoding := encoding_of(data)):
-        return None
-    return data.decode(encoding).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    found = decoded(data)
+    return found[0].removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n") if found else None
 
 
 def read_text(path: Path) -> str:

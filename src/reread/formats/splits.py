@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reread.errors import RereadError
+from reread.core.errors import RereadError
 
 _SPLITS = {"train": "train", "dev": "dev", "val": "dev", "valid": "dev", "validation": "dev", "test": "test"}
 

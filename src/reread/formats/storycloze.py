@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from reread.errors import RereadError
+from reread.core.errors import RereadError
+from reread.core.question import Question
 from reread.formats.labels import index_of
 from reread.formats.tables.headers import normalise
-from reread.question import Question
 
 
 def matches(record: Mapping[str, Any]) -> bool:
@@ -15,12 +15,12 @@ def matches(record: Mapping[str, Any]) -> bool:
 
 def questions(record: Mapping[str, Any]) -> list[Question]:
     fields = _fields(record)
-    story = [fields[f"inputsentence{number}"] for number in range(1, 5)]
-    endings = [fields["sentencequiz1"], fields["sentencequiz2"]]
+    story = [fields.get(f"inputsentence{number}", "") for number in range(1, 5)]
+    endings = [fields.get(f"sentencequiz{number}", "") for number in (1, 2)]
     if not all(story + endings):
         raise RereadError("A story needs its four sentences and two endings, and one is empty.")
     correct = index_of(fields.get("answerrightending", "").removesuffix(".0"), "12")
-    name = fields.get("storyid") or fields["inputstoryid"]
+    name = fields.get("storyid") or fields.get("inputstoryid", "")
     return [Question(id=name, passage=" ".join(story), options=endings, correct=correct)]
 
 

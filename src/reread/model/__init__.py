@@ -1,1 +1,1 @@
-"""Token layouts, the prefix tree, and one network for each family of backbones."""
+"""The networks that can be trained, in torch."""

@@ -1,43 +1,38 @@
 """Causal backbones (GPT, GPT-2, Llama...): the paper's reader, section 3.1."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import ClassVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from transformers.utils import ModelOutput
 
+from reread.core.question import Question
+from reread.core.settings import FORWARD, Reading
 from reread.model.batching import by_length, padded, unpadded
-from reread.model.layout import START, Encoded, Frame, Layout, OptionLayout, PassageLayout, Tokens
+from reread.model.layout import Encoded, Layout, LikelihoodLayout, OptionLayout, Tokens
 from reread.model.lm_loss import log_probabilities, weighted_loss
-from reread.model.network import Network
+from reread.model.network import PROBE, Network, alike
 from reread.model.prefix_tree import Tree, pack, unpacked
-from reread.question import Question
-from reread.settings import Reading
-from reread.strategies.back_and_forth import FORWARD
+from reread.selection.corpus import Corpus
 from reread.strategies.highlighting import Mark
 
 _EMPTY_OPTION = -30.0  # a log-probability below that of any text
 
 
-class LikelihoodLayout(PassageLayout):
-    """For an untrained model, which has never seen a delimiter: running text that ends in the option."""
-
-    def frames(self, question: Question) -> list[Frame]:
-        asked = self.tokenizer.encode(question.question)
-        options = map(self.tokenizer.encode, question.options)
-        return [Frame([START], asked + option, (index,), len(option)) for index, option in enumerate(options)]
-
-
 class Causal(Network):
     family = "causal"
+    predicts_text = True
+    defaults: ClassVar = {"focus": 64}
 
-    def layout_class(self) -> type[Layout]:
-        return OptionLayout if self._uses_head else LikelihoodLayout
+    def choice_layout(self, reading: Reading, corpus: Corpus | None) -> Layout:
+        return (OptionLayout if self._uses_head else LikelihoodLayout)(self.tokenizer, reading, corpus)
 
     def shares_passages(self, reading: Reading) -> bool:
-        alike = reading.order.startswith("d") and reading.highlight == "none" and not reading.focus
-        return alike and self._takes_trees
+        same = reading.order.startswith("d") and reading.highlight == "none" and not reading.focus
+        return same and self._takes_trees
 
     def cost(self, batch: Sequence[Encoded]) -> int:
         trees = self._rows([sequence for encoded in batch for sequence in encoded.sequences])
@@ -49,6 +44,11 @@ class Causal(Network):
         if not self._uses_head and isinstance(question, Question) and question.multiple:
             return "an untrained causal model cannot say how many options are right"
         return None
+
+    def is_faithful(self) -> bool:
+        states = self._states(unpacked([Tokens(PROBE, [Mark.NONE] * len(PROBE), (0,))]))
+        own = self.backbone(input_ids=padded([PROBE], self.device), use_cache=False).logits[0]
+        return alike(self._projection(states), own)
 
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
         forest = _Forest(self._rows(sequences), self.device)
@@ -66,7 +66,10 @@ class Causal(Network):
         return self.trained and not self.task.by_likelihood
 
     def _rows(self, sequences: Sequence[Tokens]) -> list[Tree]:
-        return pack(sequences) if not self.plain and self._takes_trees else unpacked(sequences)
+        # A tree's mask takes the place of the backbone's, which may hide tokens that lie far back.
+        reaches = (getattr(self.config, name, None) for name in ("sliding_window", "attention_chunk_size"))
+        fits = all(len(tokens.ids) <= reach for reach in reaches if reach for tokens in sequences)
+        return pack(sequences) if not self.plain and fits and self._takes_trees else unpacked(sequences)
 
     def _states(self, trees: Sequence[Tree]) -> Tensor:
         ids = [tree.ids for tree in trees]
@@ -81,6 +84,12 @@ class Causal(Network):
             }
         else:
             where = {"attention_mask": real}
+        if getattr(
+            self.config, "hidden_size_per_layer_input", 0
+        ):  # Gemma 4 embeds a token for each layer too
+            tokens = padded(ids, self.device)
+            tokens = tokens.masked_fill(tokens < 0, self.tokenizer.start or 0)
+            where["per_layer_inputs"] = self.backbone.get_decoder().get_per_layer_inputs(tokens, inputs)
         return self.backbone.base_model(inputs_embeds=inputs, use_cache=False, **where)[0][real.bool()]
 
     def _lm_loss(self, states: Tensor, forest: "_Forest") -> Tensor:
@@ -92,8 +101,8 @@ class Causal(Network):
         nodes = [node for node in weight_of if forest.ids[node] >= 0]  # special tokens have no logit
         weights = torch.tensor([weight_of[node] for node in nodes], device=self.device)
         before, targets = forest.edges(states, nodes)
-        projection = self.backbone.get_output_embeddings()
-        if self.plain:
+        projection = self._projection
+        if self.plain or not isinstance(projection, nn.Linear):
             return -(log_probabilities(before, projection, targets) * weights).sum()
         return weighted_loss(before, projection, targets, weights)
 
@@ -102,7 +111,7 @@ class Causal(Network):
             path[tokens.likelihood_from :] for path, tokens in zip(forest.paths, sequences, strict=True)
         ]
         before, targets = forest.edges(states, [node for nodes in scored for node in nodes])
-        each = log_probabilities(before, self.backbone.get_output_embeddings(), targets)
+        each = log_probabilities(before, self._projection, targets)
         parts = each.split([len(nodes) for nodes in scored])
         return [
             part.mean(0, keepdim=True) if len(part) else part.new_tensor([_EMPTY_OPTION]) for part in parts
@@ -113,17 +122,32 @@ class Causal(Network):
         """Not every backbone obeys a 4D mask and given positions (the first GPT does not), so try it."""
         if not getattr(self.backbone, "_supports_attention_backend", False):
             return False
-        probe = [Tokens(ids, [Mark.NONE] * 4, (0,)) for ids in ([5, 6, 7, 8], [5, 9, 10, 11])]
-        training = self.training
-        self.eval()
+        probe = [Tokens(ids, [Mark.NONE] * 4, (0,)) for ids in (PROBE, [PROBE[0], 9, 10, 11])]
         try:
-            with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
-                packed, plain = self._states(pack(probe)), self._states(unpacked(probe))
+            with self.probing():
+                return alike(self._states(pack(probe))[-1], self._states(unpacked(probe))[-1])
         except (RuntimeError, ValueError, TypeError):
             return False
-        finally:
-            self.train(training)
-        return bool((packed[-1] - plain[-1]).norm() <= 1e-3 * plain[-1].norm())
+
+    @cached_property
+    def _projection(self) -> Callable[[Tensor], Tensor]:
+        """From states to logits. Granite and Cohere scale theirs, and Gemma 2 caps them."""
+        linear = self.backbone.get_output_embeddings()
+        with self.probing():
+            # They are large, for a cap to show.
+            states = 100 * torch.linspace(-1, 2, 2 * self.width, device=self.device).sin().view(2, -1)
+            own = self._own_logits(states)
+            # A backbone such as OPT goes round its base model, and so round the hook.
+            return linear if len(own) != len(states) or alike(linear(states), own) else self._own_logits
+
+    def _own_logits(self, states: Tensor) -> Tensor:
+        """The backbone's `forward` on one token, with these states put in the place of that token's."""
+
+        def swap(_module: nn.Module, _inputs: object, output: ModelOutput) -> None:
+            output.last_hidden_state = states[None]
+
+        with self.backbone.base_model.register_forward_hook(swap):
+            return self.backbone(input_ids=padded([PROBE[:1]], self.device), use_cache=False).logits[0]
 
 
 class _Forest:

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 
 import torch
 
-from reread.errors import RereadError
-from reread.settings import Machine
+from reread.core.errors import RereadError
+from reread.core.settings import Machine
 
 _BFLOAT16_WIDTH = 192  # a narrower network loses more time to conversions than it gains
+_OUT_OF_MEMORY = ("out of memory", "allocate memory", "not enough memory")  # the last is Windows's
 
 
 def prepare(machine: Machine) -> torch.device:
@@ -35,8 +36,13 @@ def has_bfloat16(device: torch.device) -> bool:
     return False
 
 
+def answers_in_bfloat16(device: torch.device) -> bool:
+    """On a CPU, int8 is faster."""
+    return device.type != "cpu" and has_bfloat16(device)
+
+
 def trains_in_bfloat16(machine: Machine, device: torch.device, width: int) -> bool:
-    """Whether training multiplies in bf16. The weights stay in fp32, and so does answering."""
+    """Whether training multiplies in bf16. The weights stay in fp32."""
     if machine.bfloat16 and not has_bfloat16(device):
         raise RereadError(f"This {device.type} device has no bfloat16 instructions. Leave bfloat16 unset.")
     if machine.bfloat16 is None:
@@ -50,8 +56,13 @@ def memory_advice(advice: str) -> Iterator[None]:
     try:
         yield
     except (MemoryError, RuntimeError) as error:
-        if isinstance(error, MemoryError) or any(
-            s in str(error) for s in ("out of memory", "allocate memory")
-        ):
+        is_named = isinstance(error, MemoryError | torch.OutOfMemoryError)
+        if is_named or any(words in str(error) for words in _OUT_OF_MEMORY):
             raise RereadError(f"Out of memory. {advice}") from error
         raise
+
+
+@contextmanager
+def answering() -> Iterator[None]:
+    with torch.no_grad(), memory_advice("Read less at a time with --focus or --window."):
+        yield

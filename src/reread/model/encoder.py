@@ -1,28 +1,43 @@
 """Encoders (BERT, RoBERTa, MiniLM, ModernBERT): a sequence for each option, a head on its mean state."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from torch import Tensor
 
+from reread.core.settings import Reading
 from reread.model.batching import by_length, padded, unpadded
 from reread.model.layout import DELIMITER, Tokens
-from reread.model.network import Network
-from reread.settings import Reading
+from reread.model.network import PROBE, Network
+from reread.strategies.highlighting import Mark
 
 
 class Encoder(Network):
     family = "encoder"
+    defaults: ClassVar = {"focus": 64, "rate": 1e-4}
 
     @property
     def longest(self) -> int | None:
         # RoBERTa counts its positions from the one after its padding token's.
         table = getattr(getattr(self.backbone, "embeddings", None), "position_embeddings", None)
         skipped = getattr(table, "padding_idx", None)
-        positions = getattr(self.backbone.config, "max_position_embeddings", None)
+        positions = super().longest
         return positions if skipped is None or positions is None else positions - skipped - 1
 
     def cannot_answer(self, reading: Reading, question: object = None) -> str | None:
-        return None if self.trained else "an encoder has no way to score options until it is trained"
+        if self.trained:
+            return None
+        if self.has_choice_head:
+            return "its own multiple-choice head does not say how its input was laid out, so it is not used"
+        return "an encoder has no way to score options until it is trained"
+
+    @property
+    def has_choice_head(self) -> bool:
+        return any(name.endswith("ForMultipleChoice") for name in self.backbone.config.architectures or ())
+
+    def is_faithful(self) -> bool:
+        """It is always trained first, so it only has to run."""
+        return bool(self.read([Tokens(PROBE, [Mark.NONE] * len(PROBE), (0,))], lm=False))
 
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
         pooled: dict[int, Tensor] = {}

@@ -1,5 +1,6 @@
 """The language model's loss, without ever holding a logit for every token and word at once."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -8,7 +9,7 @@ from torch import Tensor, nn
 _CHUNK = 512
 
 
-def log_probabilities(states: Tensor, projection: nn.Module, targets: Tensor) -> Tensor:
+def log_probabilities(states: Tensor, projection: Callable[[Tensor], Tensor], targets: Tensor) -> Tensor:
     """The log-probability of each target, from the state before it. This is the plain way."""
     chunks = zip(states.split(_CHUNK), targets.split(_CHUNK), strict=True)
     return -torch.cat(

@@ -10,62 +10,66 @@ import torch
 import transformers
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from transformers.models.auto.modeling_auto import (
     MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
     MODEL_FOR_MASKED_LM_MAPPING_NAMES,
 )
 
 from reread import tasks
-from reread.errors import RereadError
+from reread.core import hub
+from reread.core.errors import RereadError
+from reread.core.files import ADDED_WEIGHTS, StrPath
+from reread.core.settings import Machine
 from reread.model import device
 from reread.model.causal import Causal
 from reread.model.encoder import Encoder
 from reread.model.encoder_decoder import EncoderDecoder
 from reread.model.lstm import LstmConfig
 from reread.model.network import Network
-from reread.model.tokenizer import Tokenizer
-from reread.settings import Machine
-
-_ADDED = "reread.safetensors"
 
 
-def load_network(name: str | Path, machine: Machine, seed: int = 0) -> Network:
-    """A stock backbone, or one that `save_network` wrote."""
-    where = device.prepare(machine)
-    with _quiet(), _explained(str(name)):
-        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        family, auto_class = _family(config, str(name))
-        stock_tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+def load_network(name: StrPath, machine: Machine, seed: int = 0, *, rounded: bool = False) -> Network:
+    """A stock backbone, or one that `save_network` wrote. `rounded` lets a T5 answer in a GPU's bf16."""
+    source, where = hub.locate(str(name)), device.prepare(machine)
+    added, which = source.folder / ADDED_WEIGHTS, {"revision": source.commit, "trust_remote_code": False}
+    with _quiet(), _explained(source):
+        family, auto_class = _family(source)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source.name, **which)
         backbone, report = auto_class.from_pretrained(
-            name, dtype=torch.float32, trust_remote_code=False, weights_only=True, output_loading_info=True
+            source.name, dtype=torch.float32, weights_only=True, output_loading_info=True, **which
         )
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise RereadError(f"{name} is damaged: it lacks {len(missing)} weights, such as {missing[0]}.")
-        if len(stock_tokenizer) <= len(stock_tokenizer.all_special_ids) + 1:
+        if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
             raise RereadError(f"{name} is damaged: it has no tokenizer (tokenizer.json).")
-        network = family(backbone, Tokenizer(stock_tokenizer), plain=machine.plain)
-        if (added := Path(name) / _ADDED).exists():
-            with safe_open(added, "pt") as file:
-                network.trained = file.metadata()["trained"] == "yes"
-                network.set_task(tasks.from_record(json.loads(file.metadata().get("task", "null"))))
+    with _quiet():
+        network = _adopted(family, source, backbone, tokenizer, machine.plain)
+    if added.exists():
+        with _explained(source), safe_open(added, "pt") as file:
+            network.trained = file.metadata()["trained"] == "yes"
+            network.set_task(tasks.from_record(json.loads(file.metadata().get("task", "null"))))
             network.added.load_state_dict(load_file(added))
-        if not network.trained:
-            network.initialise(seed)
+    if not network.trained:
+        network.initialise(seed)
+    rounded = rounded and backbone.config.model_type == "t5" and device.answers_in_bfloat16(where)
     with device.memory_advice("Pass --device cpu, or choose a smaller model."):
-        return network.to(where).eval()
+        return network.to(where, torch.bfloat16 if rounded else None).eval()
 
 
 def save_network(network: Network, folder: Path) -> None:
-    """An ordinary `transformers` folder, with one more file for the added parameters."""
-    save_stock(network.backbone, network.tokenizer.stock, folder)
+    """An ordinary `transformers` folder, with more files for the added parameters and the prompt."""
+    save_stock(network.backbone, network.stock_tokenizer, folder)
+    if isinstance(network, EncoderDecoder):
+        network.wording.save(folder)
     notes = {"trained": "yes" if network.trained else "no"}
     if network.task.outputs:
         notes["task"] = json.dumps(network.task.to_record())
     with write_errors():
-        save_file(network.added.state_dict(), folder / _ADDED, notes)
+        save_file(network.added.state_dict(), folder / ADDED_WEIGHTS, notes)
 
 
-def save_stock(model: Any, tokenizer: Any, folder: Path) -> None:
+def save_stock(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folder: Path) -> None:
     with _quiet(), write_errors():
         model.save_pretrained(folder)
         tokenizer.save_pretrained(folder)
@@ -82,46 +86,58 @@ def write_errors() -> Iterator[None]:
         raise
 
 
-def _family(config: Any, name: str) -> tuple[type[Network], Any]:
+def _family(source: hub.Source) -> tuple[type[Network], Any]:
+    stored = json.loads((source.folder / "config.json").read_bytes())
+    if "auto_map" in stored and stored.get("model_type") not in transformers.CONFIG_MAPPING:
+        raise RereadError(f"{source.name} needs its own code to load, and reread never runs remote code.")
+    config = transformers.AutoConfig.from_pretrained(source.folder, trust_remote_code=False)
     if config.is_encoder_decoder:
         return EncoderDecoder, transformers.AutoModelForSeq2SeqLM
     if config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES:  # first, because BERT is in both lists
         return Encoder, transformers.AutoModel
     if config.model_type in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or isinstance(config, LstmConfig):
         return Causal, transformers.AutoModelForCausalLM
-    raise RereadError(f"{name} is a {config.model_type} model: not a causal, encoder or encoder-decoder LM.")
+    raise RereadError(
+        f"{source.name} is a {config.model_type} model: not a causal, encoder or encoder-decoder LM."
+    )
+
+
+def _adopted(
+    family: type[Network],
+    source: hub.Source,
+    backbone: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    plain: bool,
+) -> Network:
+    """There are hundreds of architectures, so a stock one is tried before it is trusted."""
+    refusal = f"reread cannot read with {source.name}, a {backbone.config.model_type} model:"
+    try:
+        network = family(source, backbone, tokenizer, plain=plain)
+        with network.probing():
+            is_faithful = (source.folder / ADDED_WEIGHTS).exists() or network.is_faithful()
+    except RereadError:
+        raise
+    except Exception as error:  # each architecture fails in its own way
+        raise RereadError(f"{refusal} it fails on embeddings in place of tokens ({_said(error)}).") from error
+    if not is_faithful:
+        raise RereadError(f"{refusal} it scores embeddings otherwise than the tokens that they stand for.")
+    return network
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def _explained(source: hub.Source) -> Iterator[None]:
     try:
-        yield
+        with hub.explained(source.name):
+            yield
     except RereadError:
         raise
-    except Exception as error:  # the hub, transformers, tokenizers and safetensors each have their own kinds
-        raise RereadError(_cause(name, error)) from error
+    except Exception as error:  # transformers, tokenizers and safetensors each have their own kinds
+        fault = "could not be loaded" if source.commit else "is damaged, or is not a model folder"
+        raise RereadError(f"{source.name} {fault}: {_said(error)}") from error
 
 
-def _cause(name: str, error: BaseException) -> str:
-    said = next(iter(str(error).strip().splitlines()), type(error).__name__)
-    if "trust_remote_code" in str(error):
-        return f"{name} needs its own code to load, and reread never runs remote code."
-    if Path(name).is_dir():
-        return f"{name} is damaged, or is not a model folder: {said}"
-    if Path(name).exists():
-        return f"{name} is a file. Give the folder of a model, or its name on the Hugging Face hub."
-    chain: list[BaseException] = [error]
-    while (cause := chain[-1].__cause__ or chain[-1].__context__) and cause not in chain:
-        chain.append(cause)
-    kinds = {type(link).__name__ for link in chain}
-    statuses = {getattr(getattr(link, "response", None), "status_code", None) for link in chain}
-    if name.startswith((".", "/", "~")) or "HFValidationError" in kinds:
-        return f"There is no folder {name}."
-    if statuses & {401, 403, 404}:
-        return f"Unknown model {name!r}: no folder and no public model on Hugging Face has that name."
-    if kinds & {"LocalEntryNotFoundError", "OfflineModeIsEnabled", "ConnectError"}:
-        return f"No network: {name!r} is not a folder and is not downloaded yet. Connect once to fetch it."
-    return f"Could not load {name}: {said}"
+def _said(error: Exception) -> str:
+    return next(iter(str(error).strip().splitlines()), type(error).__name__)
 
 
 @contextmanager

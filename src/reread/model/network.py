@@ -2,29 +2,32 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
+import tokenizers
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
+from reread.core.errors import RereadError
+from reread.core.hub import Source
+from reread.core.settings import Reading, Window
 from reread.model.batching import padded
 from reread.model.label_head import LabelHead
 from reread.model.layout import Encoded, Layout, OptionLayout, Tokens
 from reread.model.task_layouts import TASK_LAYOUTS
-from reread.model.tokenizer import Tokenizer
-from reread.settings import Reading
+from reread.prompts.tokenizer import Tokenizer
+from reread.selection.corpus import Corpus
 from reread.strategies.highlighting import Mark
 from reread.tasks import CHOICE, Task
-
-if TYPE_CHECKING:
-    from reread.evidence.corpus import Corpus
 
 # New vectors are stored as if embeddings had GPT-2's spread, so that one learning rate suits every
 # backbone. Flan-T5's are 70 times as large.
 _STORED_SPREAD = 0.125
+PROBE = [5, 6, 7, 8]  # ids on which a backbone is tried
 _EMBEDDING_DROPOUT = re.compile(r"^(\w+\.)?(drop|embeddings\.drop(out)?)$")
 
 
@@ -38,9 +41,9 @@ class Added(nn.Module):
 
     scale: Tensor
 
-    def __init__(self, embeddings: Tensor, hidden: int) -> None:
+    def __init__(self, embeddings: nn.Embedding, hidden: int) -> None:
         super().__init__()
-        width = embeddings.shape[1]
+        width = embeddings.weight.shape[1]
         self.measure(embeddings)
         self.specials = nn.Parameter(torch.zeros(3, width))  # start, delimiter, end
         self.highlights = nn.Parameter(torch.zeros(len(Mark) - 1, width))
@@ -48,19 +51,37 @@ class Added(nn.Module):
         self.bias = nn.Parameter(torch.zeros(()))  # matters only to a sigmoid
         self.labels: LabelHead | None = None  # the head of a task that is not multiple choice
 
-    def measure(self, embeddings: Tensor) -> None:
-        self.register_buffer("scale", embeddings.detach().std() / _STORED_SPREAD)
+    def measure(self, embeddings: nn.Embedding) -> None:
+        self.register_buffer("scale", embeddings.weight.detach().std() / _STORED_SPREAD * _gain(embeddings))
 
 
 class Network(nn.Module, ABC):
     """Encoded items in, a logit for each option or class out."""
 
-    family: ClassVar[str]
+    family: ClassVar[str]  # for messages
+    predicts_text: ClassVar[bool] = False  # it has a language model's loss and likelihoods
+    # For training on questions. The evidence is under "Why these defaults" in docs/training.md.
+    defaults: ClassVar[Mapping[str, object]]
+    highlight: ClassVar[str] = "mutual"
 
-    def __init__(self, backbone: Any, tokenizer: Tokenizer, *, plain: bool = False) -> None:
+    def __init__(
+        self,
+        source: Source,
+        backbone: PreTrainedModel,
+        stock: PreTrainedTokenizerBase,
+        *,
+        plain: bool = False,
+    ) -> None:
         super().__init__()
-        self.backbone, self.tokenizer, self.plain = backbone, tokenizer, plain
-        self.added = Added(backbone.get_input_embeddings().weight, backbone.config.hidden_size)
+        self.source, self.backbone, self.stock_tokenizer, self.plain = source, backbone, stock, plain
+        self.tokenizer = _tokenizer(stock)
+        config = backbone.config
+        # A model that also sees or hears keeps the settings for its text apart.
+        self.config = (getattr(config, "encoder", None) or config).get_text_config()
+        hidden = getattr(
+            self.config, "word_embed_proj_dim", self.config.hidden_size
+        )  # OPT narrows its states
+        self.added = Added(backbone.get_input_embeddings(), hidden)
         self.trained = False
         self.task: Task = CHOICE
         self.dropout = self.embedding_dropout = 0.0
@@ -78,18 +99,20 @@ class Network(nn.Module, ABC):
     @property
     def longest(self) -> int | None:
         """The most tokens that the backbone has positions for."""
-        config = self.backbone.config
-        limits = [getattr(config, name, None) for name in ("max_position_embeddings", "sliding_window")]
-        return min(filter(None, limits), default=None)
+        return getattr(self.config, "max_position_embeddings", None)
 
     @property
-    def default_window(self) -> int:
-        return min(self.longest or 2048, 2048)
+    def window(self) -> Window:
+        return Window(2048, self.longest)
 
-    def layout(self, reading: Reading, corpus: "Corpus | None" = None) -> Layout:
-        window = reading.window or self.default_window
-        reading = replace(reading, window=min(window, self.longest or window))
-        return (TASK_LAYOUTS.get(self.task.name) or self.layout_class())(self.tokenizer, reading, corpus)
+    @property
+    def reading_part(self) -> nn.Module:
+        """Where adapters go."""
+        return self.backbone.base_model
+
+    def layout(self, reading: Reading, corpus: Corpus | None = None) -> Layout:
+        reading, own = reading.within(self.window), TASK_LAYOUTS.get(self.task.name)
+        return own(self.tokenizer, reading) if own else self.choice_layout(reading, corpus)
 
     def set_task(self, task: Task) -> None:
         """A task's own head carries over only to the same task with the same labels."""
@@ -98,9 +121,8 @@ class Network(nn.Module, ABC):
             self.added.labels = head
         self.task = task
 
-    def layout_class(self) -> type[Layout]:
-        """For multiple choice."""
-        return OptionLayout
+    def choice_layout(self, reading: Reading, corpus: Corpus | None) -> Layout:
+        return OptionLayout(self.tokenizer, reading, corpus)
 
     def shares_passages(self, reading: Reading) -> bool:
         """Whether the questions on one passage cost less together than apart."""
@@ -114,21 +136,33 @@ class Network(nn.Module, ABC):
         """Why this network has to be trained before it can answer, if it has."""
         return None
 
-    def use_int8(self) -> str | None:
-        """Answer in int8 from now on, or say why that cannot be done."""
-        return "int8 is for the Flan-T5 family"
+    @abstractmethod
+    def is_faithful(self) -> bool:
+        """Whether this reads `PROBE` as the backbone's own `forward` does."""
+
+    @contextmanager
+    def probing(self) -> Iterator[None]:
+        training = self.training
+        self.eval()
+        try:
+            with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
+                yield
+        finally:
+            self.train(training)
 
     @torch.no_grad()
     def initialise(self, seed: int) -> None:
         """Start the three special vectors from the backbone's nearest tokens, and highlights at random."""
         generator = torch.Generator().manual_seed(seed)
         table = self.backbone.get_input_embeddings()
-        stock = self.tokenizer.stock
+        stock = self.stock_tokenizer
         start = stock.cls_token_id if stock.cls_token_id is not None else stock.bos_token_id
         for row, id_ in enumerate([start, stock.sep_token_id, stock.sep_token_id]):
             if id_ is None:
                 noise = torch.randn(table.weight.shape[1], generator=generator).to(self.device)
-                self.added.specials[row] = table.weight.mean(0) / self.added.scale + 0.02 * noise
+                self.added.specials[row] = (
+                    table.weight.mean(0) * _gain(table) / self.added.scale + 0.02 * noise
+                )
             else:
                 self.added.specials[row] = table(torch.tensor(id_, device=self.device)) / self.added.scale
         # A mark as large as a word is noticed from the first step. A faint one wastes much of a short run.
@@ -175,6 +209,27 @@ class Network(nn.Module, ABC):
         vectors = _lookup(added.specials, (-tokens).clamp(min=0))
         vectors = vectors + _lookup(added.highlights, padded(marks, self.device))
         return nn.functional.dropout(ordinary + added.scale * vectors, self.embedding_dropout, self.training)
+
+
+def alike(found: Tensor, expected: Tensor) -> bool:
+    return found.shape == expected.shape and bool((found - expected).norm() <= 1e-3 * expected.norm())
+
+
+def _tokenizer(stock: PreTrainedTokenizerBase) -> Tokenizer:
+    if not hasattr(stock, "backend_tokenizer"):
+        raise RereadError(f"{stock.name_or_path} has no fast tokenizer, and highlighting needs its offsets.")
+    backend = tokenizers.Tokenizer.from_str(stock.backend_tokenizer.to_str())
+    specials = dict(zip(stock.all_special_tokens, stock.all_special_ids, strict=True))
+    return Tokenizer(
+        backend, specials, start=stock.bos_token_id, end=stock.eos_token_id, unknown=stock.unk_token_id
+    )
+
+
+@torch.no_grad()
+def _gain(embeddings: nn.Embedding) -> Tensor:
+    """How much larger embeddings come out than they are stored. Gemma's do, by the root of their width."""
+    some = torch.tensor(PROBE, device=embeddings.weight.device)
+    return (embeddings(some).norm() / embeddings.weight[some].norm()).nan_to_num(1.0)
 
 
 def _lookup(table: Tensor, rows: Tensor) -> Tensor:

@@ -12,14 +12,15 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
+from transformers import PreTrainedModel
 
 
-def encode(encoder: Any, inputs: Sequence[Tensor]) -> list[Tensor]:
+def encode(encoder: PreTrainedModel, inputs: Sequence[Tensor]) -> list[Tensor]:
     """The final states of each sequence, given its (length, width) embeddings."""
     return [states for run in _runs(inputs) for states in _encode_run(encoder, run)]
 
 
-def decode(model: Any, encoded: Sequence[Tensor], tokens: Sequence[int]) -> Tensor:
+def decode(model: PreTrainedModel, encoded: Sequence[Tensor], tokens: Sequence[int]) -> Tensor:
     """(sequences, tokens): the logits of `tokens` at the first step."""
     memory = pad_sequence(list(encoded), batch_first=True)  # (rows, length, width)
     lengths = torch.tensor([len(states) for states in encoded], device=memory.device)
@@ -34,18 +35,18 @@ def decode(model: Any, encoded: Sequence[Tensor], tokens: Sequence[int]) -> Tens
     states = model.decoder.dropout(model.decoder.final_layer_norm(states))
     if model.config.scale_decoder_outputs:
         states = states * model.config.d_model**-0.5
-    return states @ model.lm_head.weight[list(tokens)].T
+    return states.float() @ model.lm_head.weight[list(tokens)].float().T
 
 
-def position_biases(encoder: Any, lengths: Sequence[int]) -> Iterator[Tensor]:
+def _position_biases(encoder: PreTrainedModel, lengths: Sequence[int]) -> Iterator[Tensor]:
     """(1, heads, length, length) for each length."""
     bias = encoder.block[0].layer[0].SelfAttention.compute_bias(max(lengths), max(lengths))
     return (bias[..., :length, :length].contiguous() for length in lengths)
 
 
-def _encode_run(encoder: Any, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
+def _encode_run(encoder: PreTrainedModel, inputs: Sequence[Tensor]) -> Sequence[Tensor]:
     lengths = [len(sequence) for sequence in inputs]
-    biases = list(position_biases(encoder, lengths))
+    biases = list(_position_biases(encoder, lengths))
     states = torch.cat(list(inputs))  # (tokens, width)
     for block in encoder.block:
         if encoder.gradient_checkpointing and encoder.training:

@@ -3,17 +3,17 @@
 import re
 from abc import abstractmethod
 
-from reread.errors import RereadError
-from reread.example import Example
+from reread.core.errors import RereadError
+from reread.core.example import Example
+from reread.core.question import Question
 from reread.model.layout import DELIMITER, END, START, Encoded, Layout, Tokens
-from reread.question import Question
 from reread.strategies.highlighting import Mark
 from reread.tasks.language import LANGUAGE, Span
 
 _BLANK = re.compile(r"(?<!\w)_+(?!\w)")
 
 
-class ExampleLayout(Layout):
+class ExampleLayout(Layout[Example]):
     """Texts that do not fit lose their ends, the longer one first."""
 
     def encode(self, example: Example) -> Encoded:
@@ -21,14 +21,15 @@ class ExampleLayout(Layout):
         room = self.reading.window - self._overhead
         kept = max(room - len(second), room // 2)
         sequences = self.sequences(first[:kept], second[: room - len(first[:kept])])
-        return Encoded(sequences, [], shortened=len(first) + len(second) > room)
+        return Encoded(sequences, shortened=len(first) + len(second) > room)
 
     def check(self, example: Example) -> None:
         if self.reading.window < self._overhead + 2:
             raise RereadError(f"A window of {self.reading.window} tokens leaves no room for the text.")
 
     def warnings(self, example: Example, encoded: Encoded) -> list[str]:
-        return self._unseen(f"{example.text[:2000]} {example.second or ''}", encoded)
+        read = (sequence.ids for sequence in encoded.sequences)
+        return self.tokenizer.unseen(f"{example.text[:2000]} {example.second or ''}", read)
 
     @abstractmethod
     def sequences(self, first: list[int], second: list[int]) -> list[Tokens]: ...
@@ -66,7 +67,7 @@ class Sentiment(ExampleLayout):
         return [_scored(before, self.tokenizer.encode(word), index) for index, word in enumerate(words)]
 
 
-class Winograd(Layout):
+class Winograd(Layout[Question]):
     """Each option in the place of the blank, and the rest of the sentence scored."""
 
     def encode(self, question: Question) -> Encoded:
@@ -78,7 +79,7 @@ class Winograd(Layout):
             shared = len(self.tokenizer.encode(start))
             ids = self.tokenizer.encode(start + after)  # as one text, or a comma would get a space before it
             sequences.append(_scored([START, *ids[:shared]], ids[shared:], index))
-        return Encoded(sequences, [], shortened=False)
+        return Encoded(sequences)
 
     def check(self, question: Question) -> None:
         if not _BLANK.search(question.question):
@@ -88,9 +89,9 @@ class Winograd(Layout):
             raise RereadError(f"{question.name} is longer than the window of {self.reading.window} tokens.")
 
 
-class Spans(Layout):
+class Spans(Layout[Span]):
     def encode(self, span: Span) -> Encoded:
-        return Encoded([_scored(span.ids[:1], span.ids[1:])], [], shortened=False)
+        return Encoded([_scored(span.ids[:1], span.ids[1:])])
 
 
 TASK_LAYOUTS: dict[str, type[Layout]] = {

@@ -3,13 +3,13 @@
 import torch
 from torch import nn
 
-from reread.errors import RereadError
+from reread.core.errors import RereadError
+from reread.core.settings import Transfer
 from reread.model.network import Network
-from reread.settings import Transfer
 
 
 def check_depth(network: Network, transfer: Transfer) -> None:
-    if (transfer.transfer_layers or 0) > (depth := network.backbone.config.num_hidden_layers):
+    if (transfer.transfer_layers or 0) > (depth := network.config.num_hidden_layers):
         raise RereadError(f"transfer_layers is {transfer.transfer_layers}, and the backbone has {depth}.")
 
 
@@ -18,12 +18,12 @@ def forget(network: Network, transfer: Transfer, seed: int) -> None:
     """Give what is not transferred the random values of a new model."""
     if transfer.is_whole:
         return
-    backbone, depth = network.backbone, network.backbone.config.num_hidden_layers
+    backbone, depth = network.backbone, network.config.num_hidden_layers
     torch.manual_seed(seed)
     new = type(backbone)(backbone.config)
     if not transfer.pretrained:
         backbone.load_state_dict(new.state_dict())
-        network.added.measure(backbone.get_input_embeddings().weight)
+        network.added.measure(backbone.get_input_embeddings())
         network.initialise(seed)
         return
     for name, stack in new.named_modules():

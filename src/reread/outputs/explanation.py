@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from reread.evidence.document import analyse
-from reread.question import Answer, Question, letters
+from reread.core.question import Answer, Question, letters
+from reread.selection.ranking import analyse
 from reread.strategies.highlighting import Mark, highlight, wanted_words
 from reread.text.sentences import Sentence
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from reread.errors import RereadError
-from reread.question import Question
+from reread.core.errors import RereadError
+from reread.core.question import Question
 
 # Moodle's gradebook takes only certain percentages, and a share of more options than this is not one.
 _MOST_SHARES = 10

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
-from reread.files import atomic_file
+from reread.core.files import atomic_file
 from reread.formats.tables import exported
 
 Cell = str | int | float

@@ -1,20 +1,19 @@
 """Self-contained HTML reports of answers, of a score, and of an audit."""
 
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from markupsafe import Markup
-
-from reread.choosing import confidence
-from reread.evaluation import metrics
-from reread.evaluation.audit import FLAGS, Audit
-from reread.evaluation.calibration import calibration_error, reliability
-from reread.evaluation.question_types import TYPES, question_type
+from reread.auditing.findings import FLAGS, Audit
+from reread.core.choosing import confidence
+from reread.core.question import Answer, Question
+from reread.metrics import choices as metrics
+from reread.metrics.calibration import calibration_error, reliability
+from reread.metrics.plots import Panel, plot
+from reread.metrics.question_types import TYPES, question_type
 from reread.outputs.explanation import EVIDENCE_NOTE, explain
-from reread.outputs.plots import Panel, plot
 from reread.outputs.templates import page
-from reread.question import Answer, Question
 
 _CONFIDENT = 0.9
 _WRONG, _SURE_AND_WRONG = "Not the key", "Confident mistakes"
@@ -47,7 +46,7 @@ def eval_report(questions: Sequence[Question], found: Iterable[Answer], title: s
         by_type={name: by_type[name] for name in TYPES if name in by_type},
         bins=bins,
         error=calibration_error(bins),
-        plot=Markup(plot([panel])),
+        plot=b64encode(plot([panel]).encode()).decode(),
         confident=_CONFIDENT,
         mistakes=sum(_SURE_AND_WRONG in card["tags"] for card in cards),
     )

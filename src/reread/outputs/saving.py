@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from reread.evaluation.audit import FLAGS, Audit
-from reread.files import write_lines
+from reread.auditing.findings import FLAGS, Audit
+from reread.core.files import write_lines
 from reread.outputs import reports, spreadsheet
 
 

@@ -5,12 +5,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from reread.errors import RereadError
-from reread.example import Example, Prediction
+from reread.core.errors import RereadError
+from reread.core.example import Example, Prediction
+from reread.core.question import Answer, Question, letters
 from reread.formats.records import to_row
 from reread.formats.tables import exported
 from reread.outputs.grid import Cell, write_rows
-from reread.question import Answer, Question, letters
 from reread.text.labels import shown
 
 _XLSX_CELL = 32_767  # characters; a longer cell would be cut without a word

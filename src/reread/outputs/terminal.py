@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 from rich.console import Console
 from rich.text import Text
 
-from reread.evaluation.statistics import verdict
-from reread.example import Example, Prediction
+from reread.core.example import Example, Prediction
+from reread.core.question import Answer, Question, letters
+from reread.metrics.statistics import verdict
 from reread.outputs.explanation import disagreement
-from reread.question import Answer, Question, letters
 from reread.strategies.highlighting import Mark, highlight, wanted_words
 from reread.text.sentences import split_sentences
 
 if TYPE_CHECKING:
-    from reread.evaluation.audit import Audit
+    from reread.auditing.findings import Audit
 
 _BAR = 10  # characters
 

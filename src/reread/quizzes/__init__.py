@@ -6,18 +6,15 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING
 
-from reread import progress
-from reread.errors import RereadError
-from reread.question import Question
+from reread.core import progress
+from reread.core.errors import RereadError
+from reread.core.question import Question
 from reread.quizzes.blanks import Blank, find_blanks, includes
 from reread.quizzes.distractors import WANTED, Distractors
-from reread.strategies.self_assessment import cut_into_passages
+from reread.reader.reader import Reader
 from reread.tasks import CHOICE
-
-if TYPE_CHECKING:
-    from reread.reader import Reader
+from reread.text.sentences import cut_into_passages
 
 logger = logging.getLogger(__name__)
 
@@ -32,11 +29,11 @@ _WHY_NOT = {
 }
 
 
-def quiz(reader: "Reader", text: str, n: int = 10, *, seed: int = 0) -> list[Question]:
+def quiz(reader: Reader, text: str, n: int = 10, *, seed: int = 0) -> list[Question]:
     """Up to `n` fill-in-the-blank questions, in the order of the text. See docs/quizzes.md."""
     if type(n) is not int or n < 1:
         raise RereadError(f"A quiz has 1 question or more, not {n!r}.")
-    if reader._task != CHOICE:
+    if reader.description.task != CHOICE:
         raise RereadError(f"A quiz needs a multiple-choice reader, and this one does {reader.task}.")
     writer = _Writer(reader, text, random.Random(seed))
     with progress.bar("writing", n) as advance:
@@ -58,7 +55,7 @@ class _Writer:
         "A question needs a statement of its own, of 7 to 38 words, with a name, a number or a noun in it."
     )
 
-    def __init__(self, reader: "Reader", text: str, rng: random.Random) -> None:
+    def __init__(self, reader: Reader, text: str, rng: random.Random) -> None:
         self.reader, self.rng = reader, rng
         self.passages = cut_into_passages(text) if len(text.split()) > _ONE_PASSAGE else [text.strip()]
         self.starts = list(accumulate((len(passage) + 2 for passage in self.passages), initial=0))
@@ -118,9 +115,9 @@ class _Writer:
     def _fault(self, blank: Blank, wrong: Sequence[str]) -> str | None:
         question = self._question(blank, wrong, place := self.rng.randrange(WANTED + 1))
         blind = Question(question=question.question, options=question.options)
-        if self.reader._probabilities([blind])[0][place] >= _OBVIOUS:
+        if self.reader.probabilities([blind])[0][place] >= _OBVIOUS:
             return "obvious"
-        return "unsure" if self.reader._probabilities([question])[0][place] < _SURE else None
+        return "unsure" if self.reader.probabilities([question])[0][place] < _SURE else None
 
     def _question(self, blank: Blank, wrong: Sequence[str], place: int, name: str = "") -> Question:
         passage = self.passages[bisect_right(self.starts, blank.place) - 1]

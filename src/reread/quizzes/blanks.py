@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from reread.text.lexicon import uses_in_a_million
 from reread.text.sentences import split_sentences
-from reread.text.tags import Token, tokens, uses_in_a_million
+from reread.text.tags import Token, tokens
 from reread.text.words import STOP_WORDS
 
 BLANK = "_____"

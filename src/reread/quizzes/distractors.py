@@ -4,13 +4,10 @@ import random
 import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING
 
-from reread.question import Question
+from reread.core.question import Question
 from reread.quizzes.blanks import NUMBERS, SERIES, Blank, includes
-
-if TYPE_CHECKING:
-    from reread.reader import Reader
+from reread.reader.reader import Reader
 
 WANTED = 3
 
@@ -27,7 +24,7 @@ _KINDS_OF_NOUN = {
 
 
 class Distractors:
-    def __init__(self, reader: "Reader", blanks: Sequence[Blank], text: str, rng: random.Random) -> None:
+    def __init__(self, reader: Reader, blanks: Sequence[Blank], text: str, rng: random.Random) -> None:
         self.reader, self.blanks, self.rng = reader, blanks, rng
         self.text = " ".join(text.lower().split())
         self.kinds: dict[str, str] = {}
@@ -40,7 +37,7 @@ class Distractors:
         if len(rivals) < WANTED:
             return rivals
         # How well each fits the sentence, to a reader that has not seen the passage.
-        (fit,) = self.reader._probabilities([Question(question=blank.stem, options=rivals)])
+        (fit,) = self.reader.probabilities([Question(question=blank.stem, options=rivals)])
         chances, kind = dict(zip(rivals, fit, strict=True)), self.kinds[blank.text]
 
         def distance(rival: str) -> tuple[bool, bool, float]:
@@ -51,10 +48,10 @@ class Distractors:
         return list(islice((rival for rival in ranked if not self._means_the_same(blank, rival)), WANTED))
 
     def _means_the_same(self, blank: Blank, rival: str) -> bool:
-        if not self.reader._judges_alone:
+        if not self.reader.can.judge_alone:
             return False
         alone = Question(passage=blank.sentence, question=blank.stem, options=[rival], multiple=True)
-        return self.reader._probabilities([alone])[0][0] > _ALSO_RIGHT
+        return self.reader.probabilities([alone])[0][0] > _ALSO_RIGHT
 
     def _of_its_form(self, blank: Blank) -> list[Blank]:
         found: list[Blank] = []
@@ -86,7 +83,7 @@ class Distractors:
         if len(others) < WANTED:
             return []
         asked = {other.text: _what_is(other) for other in (blank, *others) if other.text not in self.kinds}
-        answers = self.reader._probabilities(list(asked.values()))
+        answers = self.reader.probabilities(list(asked.values()))
         for (text, question), chances in zip(asked.items(), answers, strict=True):
             self.kinds[text] = question.options[chances.index(max(chances))]
         kind = self.kinds[blank.text]

@@ -3,8 +3,8 @@
 import ipaddress
 import socket
 
-from reread import progress
-from reread.errors import RereadError
+from reread.core import progress
+from reread.core.errors import RereadError
 
 _SHORTEST_TOKEN = 16
 

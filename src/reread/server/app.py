@@ -12,13 +12,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
 import reread
-from reread import limits, progress
-from reread.errors import RereadError, excerpt
+from reread.core import limits, progress
+from reread.core.errors import RereadError, excerpt
+from reread.core.question import Question
 from reread.formats import records
 from reread.outputs.explanation import EVIDENCE_NOTE, explain
 from reread.outputs.templates import page
-from reread.question import Question
-from reread.reader import Reader
+from reread.reader.reader import Reader
 from reread.server.guard import Guard
 from reread.server.jobs import Job, Jobs
 from reread.server.schemas import AnswerRecord, Health, JobStatus, Problem, QuestionRecord
@@ -40,7 +40,7 @@ router = APIRouter()
 
 
 def create_app(reader: Reader, *, token: str | None = None, queue: int = 16) -> FastAPI:
-    reader._require_questions("The server")
+    reader.require_questions("The server")
     jobs = Jobs(reader, Worker(queue))
 
     @asynccontextmanager

@@ -8,7 +8,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from reread import limits
+from reread.core import limits
 from reread.server import is_loopback
 
 _OPEN = ("/", "/docs", "/openapi.json")  # they hold nothing of anyone's, and the page asks for the token

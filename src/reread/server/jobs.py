@@ -4,22 +4,19 @@ import asyncio
 import logging
 import secrets
 import tempfile
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reread import limits
-from reread.errors import RereadError
-from reread.evaluation import audit
-from reread.evaluation.inspection import inspect
+from reread.auditing import findings as audit
+from reread.auditing.inspection import inspect
+from reread.core import limits
+from reread.core.errors import RereadError
+from reread.core.question import Question
 from reread.formats import read_bytes
 from reread.outputs import saving, spreadsheet
-from reread.question import Question
-from reread.reader import Reader
+from reread.reader.reader import Reader
 from reread.server.worker import Busy, Worker
 
 logger = logging.getLogger(__name__)
@@ -73,12 +70,11 @@ class Job:
             return path.read_bytes()
 
     def _read(self, data: bytes, reader: Reader) -> tuple[list[Question], list[str]]:
-        with _notices() as notices:
-            questions = read_bytes(data, "The file")
+        questions, notices = read_bytes(data, "The file")
         if len(questions) > limits.UPLOAD_QUESTIONS:
             raise RereadError(f"The file has over {limits.UPLOAD_QUESTIONS:,} questions. Use the command.")
-        reader._check(audit.auditable(reader, questions) if self.kind == "audit" else questions)
-        return questions, notices
+        check = partial(audit.auditable, reader) if self.kind == "audit" else reader.checked
+        return check(questions), notices
 
     def _summary(self) -> list[str]:
         if self.kind == "audit":
@@ -109,17 +105,3 @@ class Jobs:
     def cancel(self) -> None:
         for task in self._tasks:
             task.cancel()
-
-
-@contextmanager
-def _notices() -> Iterator[list[str]]:
-    """How a file was understood matters to whoever sent it, who cannot see the server's log."""
-    found: list[str] = []
-    thread, handler = threading.get_ident(), logging.Handler()
-    handler.emit = lambda record: found.append(record.getMessage())  # type: ignore[method-assign]
-    handler.addFilter(lambda record: record.thread == thread)
-    logging.getLogger("reread").addHandler(handler)
-    try:
-        yield found
-    finally:
-        logging.getLogger("reread").removeHandler(handler)

@@ -32,6 +32,7 @@ class EvidenceRecord(BaseModel):
 class AnswerRecord(BaseModel):
     id: str
     chosen: list[int]
+    text: str = Field(description="The chosen options' words.")
     probabilities: list[float]
     evidence: list[EvidenceRecord]
     forward: list[float] = Field(

@@ -4,10 +4,16 @@ An order is written as in the paper: `d` is the document, `q` the question, `o` 
 delimiter. The tokens inside each part keep their own order.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
-FORWARD = "dq$o"
-ORDERS = (FORWARD, "o$qd", "qd$o", "o$dq", "d$qo", "oq$d")
+T = TypeVar("T")
+
+
+def arranged(order: str, parts: Mapping[str, Sequence[T]]) -> tuple[list[T], list[T]]:
+    """What comes before the document, and what comes after it."""
+    before, after = ([item for name in side for item in parts[name]] for side in order.split("d"))
+    return before, after
 
 
 def reverse(order: str) -> str:

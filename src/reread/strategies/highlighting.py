@@ -15,8 +15,6 @@ from enum import IntEnum
 from reread.text.sentences import Sentence
 from reread.text.words import Word, keywords, vocabulary
 
-VARIANTS = ("mutual", "separate", "paper", "question", "option", "none")
-
 
 class Mark(IntEnum):
     NONE = 0  # outside the document: no vector is added

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from reread.errors import RereadError
-from reread.question import Question
-from reread.settings import Practice
+from reread.core.errors import RereadError
+from reread.core.question import Question
+from reread.core.settings import Practice
 from reread.text.sentences import split_sentences
 
 logger = logging.getLogger(__name__)
@@ -17,7 +17,6 @@ logger = logging.getLogger(__name__)
 _OPTIONS = 4
 _TRIES = 8  # for each thing drawn at random, so that a short text ends in a message and not in a hang
 _LONGEST_QUESTION = 50  # words
-_PASSAGE_WORDS = 300
 _WORD = re.compile(r"[^\W_]+(?:['’.:-][^\W_]+|,\d+)*")
 
 
@@ -47,19 +46,6 @@ def practice_questions(passages: Iterable[str], settings: Practice, seed: int = 
             "some passages have too few sentences or different words for more."
         )
     return questions
-
-
-def cut_into_passages(text: str) -> list[str]:
-    """A long unlabelled text as passages of whole sentences, about as long as those of an exam."""
-    sentences = split_sentences(text)
-    sizes = [len(sentence.text.split()) for sentence in sentences]
-    passages, first, size, left = [], 0, 0, sum(sizes)
-    for last, sentence in enumerate(sentences):
-        size, left = size + sizes[last], left - sizes[last]
-        if left == 0 or (size >= _PASSAGE_WORDS and left >= _PASSAGE_WORDS / 3):
-            passages.append(text[sentences[first].start : sentence.end])
-            first, size = last + 1, 0
-    return passages
 
 
 class _Writer:

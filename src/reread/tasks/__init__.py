@@ -1,17 +1,26 @@
 """What a model is asked for. A task has a loss and a metric here, and a token layout in `model`."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from reread.core.files import Record
+from reread.core.validation import Shape, shaped
 from reread.tasks.base import Task
 from reread.tasks.choice import CHOICE
 from reread.tasks.labelling import Classes, Numbers
 
 
-def from_record(record: Mapping[str, Any] | None) -> Task:
+class _Stored(Shape):
+    name: str
+    labels: tuple[str, ...] | None = None
+
+
+class _Scale(Shape):
+    mean: float
+    spread: float
+
+
+def from_record(record: Record | None) -> Task:
     """The task that `Task.to_record` described."""
-    if record is None or record["name"] == CHOICE.name:
+    if record is None or (stored := shaped(_Stored, record)).name == CHOICE.name:
         return CHOICE
-    if "labels" in record:
-        return Classes(record["name"], labels=tuple(record["labels"]))
-    return Numbers(record["name"], mean=record["mean"], spread=record["spread"])
+    if stored.labels is not None:
+        return Classes(stored.name, stored.labels)
+    return Numbers(stored.name, **dict(shaped(_Scale, record)))

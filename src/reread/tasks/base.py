@@ -6,13 +6,14 @@ from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
-from reread.errors import RereadError, excerpt
+from reread.core.errors import RereadError, excerpt
 
 if TYPE_CHECKING:
     from torch import Tensor
 
+Item = TypeVar("Item")
 Logits = Sequence[Sequence[float]]
 
 _METRIC_NAMES = {"f1": "F1", "f1a": "F1a", "matthews": "Matthews", "pearson": "Pearson"}
@@ -35,7 +36,7 @@ class Headline(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Task(ABC):
+class Task(ABC, Generic[Item]):
     """Its items are questions, examples or spans of text, and a model gives some logits for each."""
 
     name: str
@@ -54,36 +55,36 @@ class Task(ABC):
         """The rows of the task's own head, if it has one."""
         return 0
 
-    def check(self, item: Any) -> None:
+    def check(self, item: object) -> None:
         if not isinstance(item, self.item):
             raise RereadError(
                 f"Expected a reread.{self.item.__name__}, for {self.name}, not {excerpt(item)}."
             )
 
     @abstractmethod
-    def loss(self, item: Any, logits: "Tensor") -> "Tensor": ...
+    def loss(self, item: Item, logits: "Tensor") -> "Tensor": ...
 
-    def chance_loss(self, item: Any) -> float:
+    def chance_loss(self, item: Item) -> float:
         """The loss of guessing."""
         return math.inf
 
-    def sequences(self, item: Any) -> int:
+    def sequences(self, item: Item) -> int:
         """How many sequences an item adds to the mean that is the LM loss."""
         return 1
 
     @abstractmethod
-    def judge(self, items: Sequence[Any], logits: Logits) -> dict[str, Any]:
+    def judge(self, items: Sequence[Item], logits: Logits) -> dict[str, Any]:
         """The record of scores."""
 
-    def keyed(self, items: Sequence[Any]) -> list[Any]:
+    def keyed(self, items: Sequence[Item]) -> list[Item]:
         """The items that can be scored or learnt from. A key that cannot be used is an error."""
         return list(items)
 
-    def score_answers(self, items: Sequence[Any], answers: Iterable[Any]) -> dict[str, Any]:
+    def score_answers(self, items: Sequence[Item], answers: Iterable[Any]) -> dict[str, Any]:
         """As `judge`, for what a reader made of the logits."""
         raise NotImplementedError(f"A reader gives no answers in {self.name}.")
 
-    def marks(self, items: Sequence[Any], logits: Logits) -> list[bool] | None:
+    def marks(self, items: Sequence[Item], logits: Logits) -> list[bool] | None:
         """Which items are right, where an answer is right or wrong."""
         return None
 
@@ -92,10 +93,10 @@ class Task(ABC):
         return Headline(metric, record[metric])
 
     @abstractmethod
-    def digest(self, items: Sequence[Any]) -> str:
+    def digest(self, items: Sequence[Item]) -> str:
         """It changes with anything in the items that training would notice."""
 
-    def epoch(self, items: Sequence[Any], rng: random.Random, together: bool) -> Iterator[Any]:
+    def epoch(self, items: Sequence[Item], rng: random.Random, together: bool) -> Iterator[Item]:
         """Every item once, shuffled. `together` asks that items on one passage stay next to each other."""
         order = array("q", range(len(items)))
         rng.shuffle(order)

@@ -5,19 +5,19 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from reread.choosing import choose
-from reread.evaluation import metrics
-from reread.files import fingerprint
-from reread.passages import by_passage
-from reread.question import Answer, Question
-from reread.settings import MULTIPLE_CHOICE
+from reread.core.choosing import choose
+from reread.core.files import fingerprint
+from reread.core.leakage import by_passage
+from reread.core.question import Answer, Question
+from reread.core.settings import MULTIPLE_CHOICE
+from reread.metrics import choices as metrics
 from reread.tasks.base import Logits, Task
 
 if TYPE_CHECKING:
     from torch import Tensor
 
 
-class MultipleChoice(Task):
+class MultipleChoice(Task[Question]):
     item = Question
     metrics = ("f1a", "accuracy")  # as in the paper, F1a where several options may be right
 

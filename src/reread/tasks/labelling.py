@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from reread.choosing import best, softmax
-from reread.errors import RereadError, excerpt, unknown
-from reread.evaluation.label_metrics import class_scores, number_scores
-from reread.evaluation.metrics import with_groups
-from reread.example import Example, Prediction
-from reread.files import fingerprint
-from reread.settings import PAIR_TASKS, Goal
+from reread.core.choosing import best, softmax
+from reread.core.errors import RereadError, excerpt, unknown
+from reread.core.example import Example, Prediction
+from reread.core.files import fingerprint
+from reread.core.settings import PAIR_TASKS, Goal
+from reread.metrics.choices import with_groups
+from reread.metrics.labels import class_scores, number_scores
 from reread.tasks.base import Logits, Task
 from reread.text import labels
 
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-class Labelling(Task):
+class Labelling(Task[Example]):
     item = Example
 
     def check(self, item: Any) -> None:

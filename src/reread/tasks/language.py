@@ -15,7 +15,7 @@ class Span(NamedTuple):
     ids: list[int]
 
 
-class LanguageModelling(Task):
+class LanguageModelling(Task[Span]):
     item = Span
     metrics = ("perplexity",)
     by_likelihood = True

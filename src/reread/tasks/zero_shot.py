@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any
 
-from reread.errors import RereadError, excerpt, unknown
-from reread.evaluation.label_metrics import matthews
-from reread.example import Example, Prediction
-from reread.settings import MULTIPLE_CHOICE
+from reread.core.errors import RereadError, excerpt, unknown
+from reread.core.example import Example, Prediction
+from reread.core.settings import MULTIPLE_CHOICE
+from reread.metrics.labels import matthews
 from reread.tasks.base import Task
 from reread.tasks.choice import MultipleChoice
 from reread.tasks.labelling import Classes

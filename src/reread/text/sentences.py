@@ -16,6 +16,7 @@ _LINE = re.compile(r"[^\r\n]+")
 _STARTS_TURN_OR_ITEM = re.compile(r"\s*(?:[-*•]\s|\d+[.)]\s|[A-Z][\w ]{0,20}:)")
 _LINE_ENDS = ("\n", "\r\n", "\r")
 _WRAPPED_WIDTH = 50
+_PASSAGE_WORDS = 300
 
 
 @dataclass(frozen=True)
@@ -80,3 +81,16 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Sentence]:
         if stripped := piece.strip():
             yield Sentence(stripped, start + len(piece) - len(piece.lstrip()))
         start = cut
+
+
+def cut_into_passages(text: str) -> list[str]:
+    """A long unlabelled text as passages of whole sentences, about as long as those of an exam."""
+    sentences = split_sentences(text)
+    sizes = [len(sentence.text.split()) for sentence in sentences]
+    passages, first, size, left = [], 0, 0, sum(sizes)
+    for last, sentence in enumerate(sentences):
+        size, left = size + sizes[last], left - sizes[last]
+        if left == 0 or (size >= _PASSAGE_WORDS and left >= _PASSAGE_WORDS / 3):
+            passages.append(text[sentences[first].start : sentence.end])
+            first, size = last + 1, 0
+    return passages

@@ -1,7 +1,9 @@
-"""Every token of a sentence with its Penn tag, and how common a word is. Both come with TextBlob."""
+"""Every token of a sentence with its Penn tag."""
 
 import re
 from typing import NamedTuple
+
+from reread.text.lexicon import tags
 
 _TOKEN = re.compile(
     r"\d+(?:[.,:]\d+)+|(?:Mrs?|Ms|Dr|St)\.|\w+?(?=n't\b)|n't\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b|\w+(?:-\w+)*|\S"
@@ -16,17 +18,8 @@ class Token(NamedTuple):
 
 
 def tokens(sentence: str) -> list[Token]:
-    from textblob.en import parser
-
     found = list(_TOKEN.finditer(sentence.replace("’", "'")))
-    tags = parser.find_tags([match[0] for match in found])
     return [
         Token(match[0], tag if match[0][0].isalnum() or tag == "POS" else ".", *match.span())
-        for match, (_, tag) in zip(found, tags, strict=True)
+        for match, tag in zip(found, tags([match[0] for match in found]), strict=True)
     ]
-
-
-def uses_in_a_million(word: str) -> int:
-    from textblob.en import spelling
-
-    return spelling.get(word.lower(), 0)

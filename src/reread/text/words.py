@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from reread.text.lexicon import tags
+
 # Section 4.1 of the paper: nouns, verbs, adjectives, adverbs, numerals and foreign words.
 CONTENT_TAGS = frozenset("NN NNP NNPS NNS VB VBD VBG VBN VBP VBZ JJ JJR JJS RB RBR RBS CD FW".split())
 
@@ -73,7 +75,4 @@ def looks_english(text: str) -> bool:
 @lru_cache(maxsize=2**15)
 def _looked_up(token: str, opens_sentence: bool) -> tuple[str, bool]:
     """The token in lower case, and whether it has a content tag. The tagger uses no other context."""
-    # This is the bundled lexicon tagger. `TextBlob(...).tags` is another, which needs a download.
-    from textblob.en import parser
-
-    return token.lower(), parser.find_tags([token] if opens_sentence else [",", token])[-1][1] in CONTENT_TAGS
+    return token.lower(), tags([token] if opens_sentence else [",", token])[-1] in CONTENT_TAGS

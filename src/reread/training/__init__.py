@@ -1,22 +1,24 @@
 """Training: `train` is the way in."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from reread import progress, saved
-from reread.errors import RereadError
-from reread.evidence.corpus import open_corpus
-from reread.files import StrPath
+from reread.core import progress
+from reread.core.errors import RereadError
+from reread.core.files import Record, StrPath
+from reread.core.processes import Processes
+from reread.core.settings import MULTIPLE_CHOICE, Ensemble, Machine, parse_strategies
 from reread.formats import Data, read_passages
-from reread.model.processes import Processes
-from reread.opening import load
-from reread.reader import Reader
-from reread.settings import MULTIPLE_CHOICE, Ensemble, Machine, parse_strategies
+from reread.reader import saved
+from reread.reader.loading import load
+from reread.reader.reader import Reader
+from reread.selection.corpus import open_corpus
 from reread.training import stages
 from reread.training.plan import SETTING_GROUPS, Recipe, check_names, check_values, default_backbone
 from reread.training.recipes import read_recipe
-from reread.training.run import Run
+from reread.training.run import TrainingRun
+from reread.training.workspace import Workspace
 
 
 def train(
@@ -54,8 +56,13 @@ def train(
                 Path(str(data)), settings, backbone=backbone, strategies=strategies, corpus=corpus
             )
         else:
+            settings = {**(Workspace(Path(out)).settings() if resume else {}), **settings}
+            begun_with = settings.pop("backbone", None)
+            backbone = backbone or begun_with
             recipe = _recipe(data, dev, backbone, strategies, corpus, practice_text, settings)
-        Run(recipe, Path(out), processes, rerunnable=is_recipe).execute(resume=resume, overwrite=overwrite)
+        TrainingRun(recipe, Path(out), processes, rerunnable=is_recipe, resume=resume).execute(
+            overwrite=overwrite
+        )
     index = recipe.stages[-1].corpus
     return load(
         out, corpus=index.folder if index else None, device=processes.machine.device, plain=machine.plain
@@ -69,7 +76,7 @@ def _recipe(
     strategies: str | None,
     corpus: StrPath | None,
     practice_text: Data | None,
-    settings: Mapping[str, Any],
+    settings: Record,
 ) -> Recipe:
     """The recipe that a plain call stands for: practice, if asked for, and then the task."""
     chosen = None if strategies is None else parse_strategies(strategies)
@@ -91,7 +98,7 @@ def _recipe(
     return Recipe(str(backbone or default_backbone([stage])), [*warm_up, stage], chosen, settings, ensemble)
 
 
-def _check_fits_task(task: str, given: Mapping[str, Any]) -> None:
+def _check_fits_task(task: str, given: Record) -> None:
     if task == MULTIPLE_CHOICE:
         unused, tasks = ["predict", "metric"], "classification, entailment and similarity (see --task)"
     else:

@@ -14,8 +14,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from reread.errors import RereadError, check_version
-from reread.files import atomic_file
+from reread.core.errors import RereadError, check_version
+from reread.core.files import atomic_file
 from reread.model.loading import write_errors
 
 FORMAT_VERSION = 1

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from reread.errors import RereadError
-from reread.passages import by_passage
+from reread.core.errors import RereadError
+from reread.core.leakage import by_passage
 from reread.tasks import Task
 
 _DEV_SHARE = 0.15

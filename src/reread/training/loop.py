@@ -13,19 +13,20 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from reread import progress
-from reread.errors import RereadError
-from reread.files import fingerprint
+from reread.core import progress
+from reread.core.errors import RereadError
+from reread.core.files import fingerprint
+from reread.core.processes import Processes
 from reread.formats.collection import sample
-from reread.model.member import Member, in_chunks
 from reread.model.network import Network
-from reread.model.processes import Processes
 from reread.model.transfer import forget
+from reread.scorers.base import in_chunks
+from reread.scorers.network import NetworkScorer
 from reread.tasks import CHOICE
 from reread.tasks.base import Headline
 from reread.training import checkpoints, data
 from reread.training.parameters import optimiser, trainable
-from reread.training.plan import Job
+from reread.training.plan import StageJob
 from reread.training.step import Gradients, clip
 
 logger = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ _PATIENCE = 60  # steps, after which a loss that is still that of guessing is wo
 
 def train_job(
     network: Network,
-    job: Job,
+    job: StageJob,
     folder: Path,
     processes: Processes,
     title: str,
@@ -58,7 +59,7 @@ def train_job(
         return Loop(network, parameters, job, processes, evaluated).run(folder, title)
 
 
-def dev_logits(member: Member, questions: Sequence[Any], processes: Processes) -> list[list[float]]:
+def dev_logits(member: NetworkScorer, questions: Sequence[Any], processes: Processes) -> list[list[float]]:
     member.network.eval()
     own = processes.share(questions)
     logits: list[list[float]] = []
@@ -70,7 +71,7 @@ def dev_logits(member: Member, questions: Sequence[Any], processes: Processes) -
 
 
 @torch.no_grad()
-def _sampled_states(network: Network, job: Job) -> Tensor:
+def _sampled_states(network: Network, job: StageJob) -> Tensor:
     network.trained = True
     layout = network.layout(job.reading)
     features, _ = network.features([layout.encode(item) for item in sample(job.stage.items, _SAMPLED)])
@@ -82,7 +83,7 @@ class Loop:
         self,
         network: Network,
         parameters: dict[str, nn.Parameter],
-        job: Job,
+        job: StageJob,
         processes: Processes,
         evaluated: Callable[[Network, int], None] = lambda *_: None,
     ) -> None:
@@ -90,7 +91,7 @@ class Loop:
         network.trained |= not self.task.by_likelihood
         network.set_dropout(job.learning.dropout, job.learning.embedding_dropout)
         self.job, self.parameters, self.processes = job, parameters, processes
-        self.member = Member(network, job.reading, job.stage.corpus)
+        self.member = NetworkScorer(network, job.reading, job.stage.corpus)
         self.gradients = Gradients(self.member, job.learning, processes)
         self.optimiser = optimiser(parameters, job.learning)
         together = network.shares_passages(job.reading)

@@ -3,13 +3,16 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 import torch
 from torch import nn
 
+from reread.core.settings import Learning
 from reread.model.network import Network
-from reread.settings import Learning
+
+if TYPE_CHECKING:
+    from peft import LoraModel
 
 
 @contextmanager
@@ -24,9 +27,13 @@ def trainable(network: Network, learning: Learning) -> Iterator[dict[str, nn.Par
                 module.requires_grad_(False)
     yield {name: parameter for name, parameter in network.named_parameters() if parameter.requires_grad}
     if adapted:
-        with warnings.catch_warnings():  # Flan-T5's embeddings were never tied, whatever its config says
+        # PEFT unties a config if the encoder's table is not the output's. T5Gemma ties its decoder's.
+        is_tied = getattr(backbone.config, "tie_word_embeddings", False)
+        with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Input and output embeddings are no longer tied")
             adapted.merge_and_unload()
+        if is_tied:
+            backbone.config.tie_word_embeddings = True
 
 
 def optimiser(parameters: dict[str, nn.Parameter], learning: Learning) -> torch.optim.AdamW:
@@ -42,14 +49,16 @@ def optimiser(parameters: dict[str, nn.Parameter], learning: Learning) -> torch.
     return torch.optim.AdamW(settings, fused=True)
 
 
-def _add_adapters(network: Network, rank: int) -> Any:
+def _add_adapters(network: Network, rank: int) -> "LoraModel":
     from peft import LoraConfig, LoraModel
     from transformers.pytorch_utils import Conv1D
 
     backbone = network.backbone
-    # An encoder-decoder does its reading in the encoder: the decoder takes a single step.
-    part = backbone.get_encoder() if network.family == "encoder-decoder" else backbone.base_model
-    layers = {module for module in part.modules() if isinstance(module, nn.Linear | Conv1D)}
+    layers = {module for module in network.reading_part.modules() if isinstance(module, nn.Linear | Conv1D)}
+    # Mamba's kernels use these weights directly, and would go round an adapter.
+    layers -= {
+        m for name, m in backbone.named_modules() if name.endswith(("mixer.out_proj", "mixer.dt_proj"))
+    }
     config = LoraConfig(
         r=rank,
         lora_alpha=rank,

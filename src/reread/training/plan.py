@@ -1,20 +1,15 @@
 """What is to be trained: stages for members, with every setting settled."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from reread.errors import RereadError, unknown
-from reread.evidence.corpus import Corpus
-from reread.files import fingerprint
-from reread.formats.collection import sample
-from reread.formats.options import ReadOptions
-from reread.model.network import Network
-from reread.saved import Description
-from reread.settings import (
+from reread.core.errors import RereadError, unknown
+from reread.core.files import Record, fingerprint
+from reread.core.settings import (
     DEFAULT_BACKBONE,
     DEFAULT_CAUSAL_BACKBONE,
     DevSet,
@@ -26,22 +21,21 @@ from reread.settings import (
     Reading,
     Transfer,
 )
+from reread.formats.collection import sample
+from reread.formats.options import ReadOptions
+from reread.model.network import Network
+from reread.reader.saved import Description
+from reread.selection.corpus import Corpus
 from reread.strategies.back_and_forth import reverse
 from reread.tasks import CHOICE, Task
 from reread.tasks.language import LANGUAGE
+from reread.training.presets import Dimensions
 
 SETTING_GROUPS = (Goal, Reading, Learning, Transfer, Practice, DevSet, Ensemble, Machine, ReadOptions)
 
 # Past this many parameters, gradients and Adam's two moments no longer fit beside them in a laptop.
 _FULL_TUNING_LIMIT = 200_000_000
 _LORA = {"lora": 16, "rate": 3e-4}
-# The evidence for these is under "Why these defaults" in docs/training.md.
-_FAMILY_DEFAULTS: dict[str, dict[str, Any]] = {
-    "causal": {"focus": 64},
-    "encoder": {"focus": 64, "rate": 1e-4},
-    "encoder-decoder": {"epochs": 1, "embedding_dropout": 0},
-}
-_HIGHLIGHTS = {"causal": "mutual", "encoder": "mutual", "encoder-decoder": "separate"}
 _LABEL_DEFAULTS = {"epochs": 3, "batch": 16, "new_rate": 5e-4}
 _LANGUAGE_DEFAULTS = {"epochs": 1, "decay": "cosine", "evaluations": 4}
 
@@ -52,7 +46,7 @@ class Stage:
     source: str  # where its items came from, for the model card
     items: Sequence[Any]
     dev: Sequence[Any] = ()  # with none, the stage ends on its last weights
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Record = field(default_factory=dict)
     corpus: Corpus | None = None
     task: Task = CHOICE
 
@@ -69,13 +63,18 @@ class Recipe:
     backbone: str
     stages: Sequence[Stage]
     strategies: frozenset[str] | None = None  # None: highlighting, or what a saved reader already does
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: Record = field(default_factory=dict)
     ensemble: Ensemble = field(default_factory=Ensemble)
-    members: Sequence[Mapping[str, Any]] = ()  # their own settings, where they have any
+    members: Sequence[Record] = ()  # their own settings, where they have any
+
+    def shared_settings(self) -> Record:
+        """Those that shape the data and the run, and so are in no job's record."""
+        sizes = {name: self.settings[name] for name in Dimensions.names() if name in self.settings}
+        return dict(Practice().updated(self.settings)) | dict(self.ensemble) | sizes
 
 
 @dataclass(frozen=True)
-class Job:
+class StageJob:
     """One stage of one member."""
 
     member: int
@@ -118,16 +117,16 @@ class Job:
     def record(self) -> dict[str, Any]:
         """All that decides the weights that the job ends with, given those that it starts from."""
         record = {"data digest": self.stage.digest, "steps": self.steps, "dev size": len(self.dev)}
-        settings = asdict(self.reading) | asdict(self.learning) | asdict(self.transfer)
+        settings = dict(self.reading) | dict(self.learning) | dict(self.transfer)
         return {"task": self.stage.task.name, "seed": self.seed, **settings, **record}
 
 
 @dataclass(frozen=True)
-class Course:
+class MemberPlan:
     """The jobs that make one member."""
 
     start: str  # the network that it starts from
-    jobs: Sequence[Job]
+    jobs: Sequence[StageJob]
 
     def result_keys(self) -> list[str]:
         """A name for each job's result, which changes with anything that went into it."""
@@ -139,17 +138,17 @@ class Course:
             keys.append(fingerprint(keys[-1], job.record()))
         return keys[1:]
 
-    def scaled(self, share: float, dev_size: int | None) -> "Course":
-        return Course(self.start, [replace(job, share=share, dev_size=dev_size) for job in self.jobs])
+    def scaled(self, share: float, dev_size: int | None) -> "MemberPlan":
+        return MemberPlan(self.start, [replace(job, share=share, dev_size=dev_size) for job in self.jobs])
 
 
-def check_names(settings: Mapping[str, Any], known: Sequence[str]) -> None:
+def check_names(settings: Record, known: Sequence[str]) -> None:
     for name in settings:
         if name not in known:
             raise unknown("setting", name, known)
 
 
-def check_values(settings: Mapping[str, Any]) -> None:
+def check_values(settings: Record) -> None:
     """So that a wrong value is found before anything slow is done."""
     for group in SETTING_GROUPS:
         group().updated(settings)
@@ -159,28 +158,34 @@ def default_backbone(stages: Sequence[Stage]) -> str:
     return DEFAULT_BACKBONE if stages[-1].task == CHOICE else DEFAULT_CAUSAL_BACKBONE
 
 
-def courses(recipe: Recipe, start: Description, network: Network) -> list[Course]:
-    """Settle each member's jobs. `network` is one of those that training starts from."""
-    result = []
+def member_plans(
+    recipe: Recipe, start: Description, network: Network, begun: Sequence[Record] = ()
+) -> list[MemberPlan]:
+    """Settle each member's jobs. `network` is one of those that training starts from.
+
+    `begun` holds the jobs' records of a run that is being resumed. They take the place of the defaults.
+    """
+    result, stored = [], iter(begun)
     for number, own in enumerate(_members(recipe, start)):
         same_order = [member for member in start.members if member[1].order == own["order"]] or start.members
         place, reading = same_order[number % len(same_order)]
-        inherited = asdict(reading) if network.trained and start.task == CHOICE else {}
-        highlighting = _highlighting(recipe, inherited, network.family)
-        jobs: list[Job] = []
+        jobs: list[StageJob] = []
         for stage in recipe.stages:
             given = {**recipe.settings, **own, **stage.settings}
-            transfer = Transfer() if jobs else Transfer().updated(given)
+            inherited = dict(reading) if network.trained and start.task == CHOICE else {}
+            inherited |= next(stored, {})
+            highlighting = _highlighting(recipe, inherited, network.highlight)
+            transfer = Transfer() if jobs else Transfer().updated(inherited | given)
             values = _defaults(network, stage.task, given) | inherited | highlighting | given
             how, learning = Reading().updated(values), Learning().updated(values)
-            if learning.lm_weight and network.family != "causal":
+            if learning.lm_weight and not network.predicts_text:
                 raise RereadError(f"lm_weight needs a causal backbone, and this one is an {network.family}.")
             if stage.task != CHOICE:
                 how = Reading(window=how.window)
             if stage.task == LANGUAGE:
-                learning = replace(learning, lm_weight=0.0)
-            jobs.append(Job(number, stage, how, learning, own["seed"], transfer))
-        result.append(Course(place, jobs))
+                learning = learning.updated({"lm_weight": 0.0})
+            jobs.append(StageJob(number, stage, how, learning, own["seed"], transfer))
+        result.append(MemberPlan(place, jobs))
     return result
 
 
@@ -198,8 +203,8 @@ def _members(recipe: Recipe, start: Description) -> list[dict[str, Any]]:
     return [{"order": orders[n % len(orders)], "seed": seed + n, **own} for n, own in enumerate(given)]
 
 
-def _highlighting(recipe: Recipe, inherited: Mapping[str, Any], family: str) -> dict[str, str]:
-    usual = {"highlight": _HIGHLIGHTS[family]}
+def _highlighting(recipe: Recipe, inherited: Record, variant: str) -> dict[str, str]:
+    usual = {"highlight": variant}
     if recipe.strategies is None:
         return {} if inherited else usual
     if "hl" not in recipe.strategies:
@@ -207,12 +212,12 @@ def _highlighting(recipe: Recipe, inherited: Mapping[str, Any], family: str) -> 
     return usual if inherited.get("highlight", "none") == "none" else {}
 
 
-def _defaults(network: Network, task: Task, given: Mapping[str, Any]) -> dict[str, Any]:
-    values = _FAMILY_DEFAULTS[network.family]
+def _defaults(network: Network, task: Task, given: Record) -> dict[str, Any]:
+    values = dict(network.defaults)
     if task == LANGUAGE:
         values = _LANGUAGE_DEFAULTS
     elif task != CHOICE:
-        values = _LABEL_DEFAULTS | {"lm_weight": 0.5 if network.family == "causal" else 0.0}
+        values = _LABEL_DEFAULTS | {"lm_weight": 0.5 if network.predicts_text else 0.0}
     transfer = Transfer().updated(given)
     # Weights that start at random have to be trained themselves: adapters beside them would not do.
     large = transfer.is_whole and sum(p.numel() for p in network.parameters()) > _FULL_TUNING_LIMIT

@@ -1,16 +1,17 @@
 """New language models: their sizes, their schedules, and a tokenizer learnt from the text."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Self
 
 import tokenizers
 import torch
 import transformers
+from pydantic import model_validator
 
-from reread.errors import RereadError, unknown
+from reread.core.errors import RereadError
+from reread.core.settings import Positive, Settings
+from reread.core.validation import one_of
 from reread.model.lstm import LstmConfig
-from reread.settings import Settings
 
 _END_OF_TEXT = "<|endoftext|>"
 _BYTES = 256
@@ -26,29 +27,27 @@ PRESETS: dict[str, dict[str, Any]] = {
 _MODEL_TYPES = {"gpt": "openai-gpt", "gpt2": "gpt2", "lstm": LstmConfig.model_type}
 
 
-@dataclass(frozen=True)
-class Shape(Settings):
+class Dimensions(Settings):
     """The size of a new model. The defaults are the paper's."""
 
-    architecture: str = "gpt"  # "gpt" normalises after each block, as the paper does, and "gpt2" before it
-    vocabulary: int = 40478  # at most: a small text may not have so many merges in it
-    layers: int = 12
-    width: int = 768
-    heads: int = 12
-    units: int = 2048  # of the LSTM, which has one layer
+    # "gpt" normalises after each block, as the paper does, and "gpt2" before it.
+    architecture: Annotated[str, one_of("architecture", _MODEL_TYPES)] = "gpt"
+    vocabulary: Positive = 40478  # at most: a small text may not have so many merges in it
+    layers: Positive = 12
+    width: Positive = 768
+    heads: Positive = 12
+    units: Positive = 2048  # of the LSTM, which has one layer
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self._require_positive("layers", "width", "heads", "units")
-        if self.architecture not in _MODEL_TYPES:
-            raise unknown("architecture", self.architecture, _MODEL_TYPES)
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
         if self.vocabulary <= _BYTES:
             raise RereadError(f"vocabulary must be more than the {_BYTES} bytes that it starts from.")
         if self.architecture != "lstm" and self.width % self.heads:
             raise RereadError(f"width ({self.width}) must be a multiple of heads ({self.heads}).")
+        return self
 
 
-def learn_tokenizer(texts: Iterable[str], vocabulary: int) -> Any:
+def learn_tokenizer(texts: Iterable[str], vocabulary: int) -> transformers.PreTrainedTokenizerFast:
     """BPE over bytes, so that no character is unknown."""
     backend = tokenizers.Tokenizer(tokenizers.models.BPE())
     backend.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=True)
@@ -65,7 +64,7 @@ def learn_tokenizer(texts: Iterable[str], vocabulary: int) -> Any:
     )
 
 
-def new_model(shape: Shape, vocabulary: int, positions: int, seed: int) -> Any:
+def new_model(shape: Dimensions, vocabulary: int, positions: int, seed: int) -> transformers.PreTrainedModel:
     sizes = {"vocab_size": vocabulary, "hidden_size": shape.width, "max_position_embeddings": positions}
     if shape.architecture == "lstm":
         sizes |= {"units": shape.units}

@@ -1,23 +1,31 @@
 """Pre-training: a new language model from a folder of text, or more training for one that exists."""
 
 import shutil
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from reread import progress, saved
-from reread.card import draw_curves, pretraining_card
-from reread.errors import RereadError, unknown
-from reread.files import StrPath, atomic_folder, check_free, fingerprint, read_manifest, write_json
+from reread.core import progress
+from reread.core.errors import RereadError, unknown
+from reread.core.files import (
+    Record,
+    StrPath,
+    atomic_folder,
+    check_free,
+    fingerprint,
+    read_manifest,
+    write_json,
+)
+from reread.core.processes import Processes
+from reread.core.settings import Ensemble, Learning, Machine
 from reread.formats import prose
 from reread.formats.sources import File
 from reread.model.loading import load_network, save_stock
 from reread.model.network import Network
-from reread.model.processes import Processes
-from reread.settings import Ensemble, Learning, Machine, Reading
+from reread.reader import saved
+from reread.reader.card import write_card
 from reread.training import plan, presets, stages
-from reread.training.run import Run
+from reread.training.run import TrainingRun
 from reread.training.spans import text_digest
 from reread.training.workspace import Workspace
 
@@ -28,7 +36,7 @@ _SNAPSHOTS = "snapshots"
 _NO_USE = ("lm_weight", "new_rate")
 _SETTINGS = [
     *(name for name in Learning.names() if name not in _NO_USE),
-    *presets.Shape.names(),
+    *presets.Dimensions.names(),
     *Machine.names(),
     *("window", "hold_out", "seed", "minutes"),
 ]
@@ -51,8 +59,9 @@ def pretrain(
     `preset` is "small" or "paper"; `backbone` continues a causal model instead. `snapshots` keeps the model
     at each evaluation. Returns the run's record, with its held-out perplexity. See docs/pretraining.md.
     """
-    settings = _settled(preset, backbone, {k: v for k, v in settings.items() if v is not None})
     folder, workspace = Path(out), Workspace(Path(out))
+    begun = {**workspace.settings(), **next(iter(workspace.begun()), {})} if resume else {}
+    settings = _settled(preset, backbone, {k: v for k, v in settings.items() if v is not None}, begun)
     check_free(folder, MANIFEST, "model", overwrite=overwrite or resume, ours=saved.WORKSPACE)
     processes = Processes(Machine().updated(settings))
     with progress.shown(processes.is_main and not quiet):
@@ -70,18 +79,25 @@ def pretrain(
             lambda: stages.text_stage("pre-training", texts, start, settings, workspace.inputs, digest)
         )
         recipe = plan.Recipe(start, [stage], None, settings, Ensemble(members=1).updated(settings))
-        run = Pretraining(recipe, folder, processes, is_new=not backbone, snapshots=snapshots)
-        run.execute(resume=resume, overwrite=overwrite)
+        run = Pretraining(recipe, folder, processes, is_new=not backbone, snapshots=snapshots, resume=resume)
+        run.execute(overwrite=overwrite)
     return read_manifest(folder / MANIFEST, FORMAT_VERSION)
 
 
-class Pretraining(Run):
+class Pretraining(TrainingRun):
     """A run of one stage, whose result is a backbone and not a reader."""
 
     def __init__(
-        self, recipe: plan.Recipe, out: Path, processes: Processes, *, is_new: bool, snapshots: bool
+        self,
+        recipe: plan.Recipe,
+        out: Path,
+        processes: Processes,
+        *,
+        is_new: bool,
+        snapshots: bool,
+        resume: bool,
     ) -> None:
-        super().__init__(recipe, out, processes, rerunnable=False)
+        super().__init__(recipe, out, processes, rerunnable=False, resume=resume)
         self.is_new, self.snapshots = is_new, snapshots
         if snapshots and self.jobs[0].learning.lora:
             raise RereadError("Snapshots are of whole weights, so pass --lora 0 with --snapshots.")
@@ -89,20 +105,19 @@ class Pretraining(Run):
     def evaluated(self, network: Network, step: int) -> None:
         if self.snapshots:
             with atomic_folder(self.out / _SNAPSHOTS / f"step-{step}", "config.json") as scratch:
-                save_stock(network.backbone, network.tokenizer.stock, scratch)
+                save_stock(network.backbone, network.stock_tokenizer, scratch)
 
     def check_destination(self, *, overwrite: bool) -> None:
         check_free(self.out, MANIFEST, "model", overwrite=overwrite, ours=saved.WORKSPACE)
 
-    def write(self, members: Sequence[tuple[str, Reading]], record: dict[str, Any]) -> None:
+    def write(self, members: saved.Members, record: dict[str, Any]) -> None:
         network = load_network(members[0][0], self.processes.machine)
         size = {"parameters": network.backbone.num_parameters()}
         origin = {"backbone": "random weights"} if self.is_new else {}
         record = {"format_version": FORMAT_VERSION} | record | size | origin
         with atomic_folder(self.out, MANIFEST) as scratch:
-            save_stock(network.backbone, network.tokenizer.stock, scratch)
-            (scratch / "README.md").write_text(pretraining_card(record), encoding="utf-8")
-            draw_curves(scratch, record["stages"])
+            save_stock(network.backbone, network.stock_tokenizer, scratch)
+            write_card(scratch, [record], **size)
             write_json(scratch / MANIFEST, record)
 
 
@@ -114,10 +129,12 @@ def _clear(workspace: Workspace, out: Path) -> None:
     workspace.inputs.mkdir(parents=True)  # it marks the folder as a run's own
 
 
-def _settled(preset: str | None, backbone: StrPath | None, given: Mapping[str, Any]) -> dict[str, Any]:
+def _settled(preset: str | None, backbone: StrPath | None, given: Record, begun: Record) -> dict[str, Any]:
     plan.check_names(given, _SETTINGS)
     settings = dict(given)
-    if backbone and (clash := ["preset"] * bool(preset) + [n for n in presets.Shape.names() if n in given]):
+    if backbone and (
+        clash := ["preset"] * bool(preset) + [n for n in presets.Dimensions.names() if n in given]
+    ):
         raise RereadError(f"--{clash[0]} is for a new model, and --backbone continues one that exists.")
     if not backbone:
         if (name := preset or "small") not in presets.PRESETS:
@@ -125,16 +142,17 @@ def _settled(preset: str | None, backbone: StrPath | None, given: Mapping[str, A
         # A preset's count of steps must not win over the caller's own way of saying the same thing.
         replaced = {"steps": 0} if "epochs" in given else {}
         replaced |= {"warmup_steps": 0} if "warmup" in given else {}
-        settings = presets.PRESETS[name] | replaced | settings
+        settings = presets.PRESETS[name] | replaced
+        settings |= {name: begun[name] for name in begun.keys() & _SETTINGS} | dict(given)
     plan.check_values(settings)
-    presets.Shape().updated(settings)
+    presets.Dimensions().updated(settings)
     return settings
 
 
-def _new_model(files: Sequence[File], digest: str, settings: Mapping[str, Any], home: Path) -> Path:
+def _new_model(files: Sequence[File], digest: str, settings: Record, home: Path) -> Path:
     """It is made once, so that a resumed run finds the same start."""
-    shape, seed = presets.Shape().updated(settings), Ensemble().updated(settings).seed
-    folder = home / fingerprint(digest, asdict(shape), settings["window"], seed)
+    shape, seed = presets.Dimensions().updated(settings), Ensemble().updated(settings).seed
+    folder = home / fingerprint(digest, dict(shape), settings["window"], seed)
     if not (folder / "config.json").exists():
         texts = (paragraph for file in files for paragraph in prose.paragraphs(file))
         tokenizer = presets.learn_tokenizer(texts, shape.vocabulary)

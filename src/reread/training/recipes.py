@@ -8,13 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reread.errors import RereadError, check_version, excerpt
-from reread.evidence.corpus import open_corpus
-from reread.files import StrPath, cache_folder
-from reread.formats import read_passages
-from reread.formats.options import ReadOptions
-from reread.formats.sources import read_text
-from reread.settings import (
+from reread.core.errors import RereadError, check_version
+from reread.core.files import StrPath, cache_folder
+from reread.core.settings import (
     DEFAULT_CAUSAL_BACKBONE,
     DevSet,
     Ensemble,
@@ -22,9 +18,14 @@ from reread.settings import (
     Learning,
     Practice,
     Reading,
+    Settings,
     Transfer,
     parse_strategies,
 )
+from reread.formats import read_passages
+from reread.formats.options import ReadOptions
+from reread.formats.sources import read_text
+from reread.selection.corpus import open_corpus
 from reread.training import stages
 from reread.training.plan import Recipe, Stage, check_names, check_values, default_backbone
 
@@ -50,6 +51,19 @@ _TEXT = ["name", "text", "hold_out", "window", *Learning.names()]
 _KINDS = {"data": _TASK, "practice": _PRACTICE, "text": _TEXT}
 
 
+class _Structure(Settings):
+    """The keys that are no setting. All but the first two are names or paths."""
+
+    stage: list[dict] | None = None
+    member: list[dict] | None = None
+    backbone: str | None = None
+    data: str | None = None
+    dev: str | None = None
+    corpus: str | None = None
+    practice: str | None = None
+    text: str | None = None
+
+
 def read_recipe(
     path: Path,
     overrides: Mapping[str, Any],
@@ -61,8 +75,13 @@ def read_recipe(
     """The caller's settings win over the recipe in every member and stage."""
     with _within(str(path)):
         top = _parse(path)
+        for name in ("member", "stage"):
+            if isinstance(top.get(name), dict):
+                raise RereadError(
+                    f"Write each {name} under a heading [[{name}]], with two pairs of brackets."
+                )
         _check(top, _TOP)
-        members, written = _tables(top, "member"), _tables(top, "stage")
+        members, written = top.get("member", []), top.get("stage", [])
         if not written:
             raise RereadError("A recipe needs at least one [[stage]].")
         for number, member in enumerate(members, 1):
@@ -77,7 +96,7 @@ def read_recipe(
         if "text" in written[-1]:
             raise RereadError("The last stage has to train a reader. For text alone, use `reread pretrain`.")
         if not backbone and "backbone" in top:
-            backbone = _local_or_named(str(top["backbone"]), path.parent)
+            backbone = _local_or_named(top["backbone"], path.parent)
         if not backbone and any("text" in stage for stage in written):
             backbone = DEFAULT_CAUSAL_BACKBONE
         named = strategies if strategies is not None else top.get("strategies")
@@ -117,7 +136,7 @@ def _stage(
         options = ReadOptions().updated(given)
         text = _path(own["practice"], home)
         splits = options.split.split("+") if options.split else [None]
-        passages = [p for split in splits for p in read_passages(text, replace(options, split=split))]
+        passages = [p for split in splits for p in read_passages(text, options.updated({"split": split}))]
         stage = stages.practice_stage(
             own["name"], stages.source_name(text, options.split), passages, given, seed
         )
@@ -144,19 +163,11 @@ def _parse(path: Path) -> dict[str, Any]:
 def _check(table: Mapping[str, Any], known: Sequence[str]) -> None:
     check_names(table, known)
     check_values(table)
+    _Structure().updated(table)
 
 
-def _tables(top: Mapping[str, Any], name: str) -> list[dict[str, Any]]:
-    tables = top.get(name, [])
-    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
-        raise RereadError(f"Write each {name} under a heading [[{name}]], with two pairs of brackets.")
-    return tables
-
-
-def _path(written: object, home: Path) -> Path:
+def _path(written: str, home: Path) -> Path:
     """Relative to the recipe, with `$NAME` taken from the environment."""
-    if not isinstance(written, str):
-        raise RereadError(f"A path is text in quotes, not {excerpt(written)}.")
     expanded = os.path.expandvars(written)
     if expanded.startswith("$"):
         raise RereadError(f"The path {written} needs an environment variable that is not set.")

@@ -1,5 +1,6 @@
 """What a run came to, in words for its user and as a record for the model card."""
 
+import logging
 import platform
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -9,9 +10,20 @@ from typing import Any
 
 import torch
 
-from reread.evaluation.statistics import mcnemar, verdict
+from reread.core import progress
+from reread.core.errors import RereadError
+from reread.core.settings import Machine
+from reread.formats.collection import sample
+from reread.metrics.statistics import mcnemar, verdict
+from reread.reader.default import has_default
+from reread.reader.loading import load
+from reread.tasks import CHOICE
 from reread.tasks.base import Logits, Task
-from reread.training.plan import Job
+from reread.training.plan import StageJob
+
+logger = logging.getLogger(__name__)
+
+_COMPARED = 40  # questions, which take the default reader about a minute on a laptop
 
 
 def compare(
@@ -42,7 +54,27 @@ def compare(
     return {"keep_start": keep_start, "before": record_before, "after": record, "summary": summary}
 
 
-def stage_record(job: Job, result: Mapping[str, Any]) -> dict[str, Any]:
+def against_default(job: StageJob, logits: Logits, machine: Machine) -> None:
+    """Say so if the default reader, which needs no training, does better. It is never downloaded for this."""
+    if not has_default():
+        return
+    questions, own = zip(*sample(list(zip(job.dev, logits, strict=True)), _COMPARED), strict=True)
+    progress.say(f"Comparing it with the default reader, on {len(questions)} dev questions.")
+    corpus = job.stage.corpus.folder if job.stage.corpus else None
+    try:
+        reader = load(corpus=corpus, device=machine.device, threads=machine.threads)
+        theirs = CHOICE.headline(CHOICE.score_answers(questions, reader.answer_all(questions)))
+    except (RereadError, OSError) as error:  # the trained reader is saved, and this must not fail its run
+        logger.warning(f"The default reader could not be compared: {error}")
+        return
+    if (ours := CHOICE.headline(CHOICE.judge(questions, own))).merit < theirs.merit:
+        logger.warning(
+            f"The default reader does better with no training: {theirs.name} {theirs.value:.3f} against "
+            f"{ours.value:.3f}, on {len(questions)} of the dev questions. Leave out --model to use it."
+        )
+
+
+def stage_record(job: StageJob, result: Mapping[str, Any]) -> dict[str, Any]:
     head = {"member": job.member + 1, "stage": job.stage.name, "data": job.stage.source}
     corpus = {"corpus": job.stage.corpus.name} if job.stage.corpus else {}
     size = {f"{job.stage.task.noun}s": len(job.stage.items)}

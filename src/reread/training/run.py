@@ -7,40 +7,50 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reread import progress, saved
-from reread.errors import RereadError
-from reread.evaluation.calibration import fit_temperature
-from reread.files import fingerprint
+from reread.core import progress
+from reread.core.errors import RereadError
+from reread.core.files import fingerprint
+from reread.core.leakage import passage_digests
+from reread.core.processes import Processes
 from reread.model.device import trains_in_bfloat16
+from reread.model.encoder import Encoder
 from reread.model.loading import load_network, save_network
-from reread.model.member import Member
 from reread.model.network import Network
-from reread.model.processes import Processes
 from reread.model.transfer import check_depth
-from reread.passages import passage_digests
-from reread.settings import Reading
+from reread.reader import saved
+from reread.scorers.network import NetworkScorer
 from reread.strategies.back_and_forth import average_logits
+from reread.tasks import CHOICE
 from reread.tasks.base import Logits
 from reread.tasks.language import LANGUAGE
 from reread.training import plan, report, timing
 from reread.training.loop import dev_logits, train_job
+from reread.training.temperature import fit_temperature
 from reread.training.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
 
-class Run:
+class TrainingRun:
     """`rerunnable` keeps finished stages, and takes a changed plan as a request to redo what changed."""
 
-    def __init__(self, recipe: plan.Recipe, out: Path, processes: Processes, *, rerunnable: bool) -> None:
+    def __init__(
+        self, recipe: plan.Recipe, out: Path, processes: Processes, *, rerunnable: bool, resume: bool
+    ) -> None:
         self.began = time.monotonic()
         self.recipe, self.out, self.processes, self.rerunnable = recipe, out, processes, rerunnable
-        self.workspace = Workspace(out)
-        self.start = saved.describe(recipe.backbone)
+        self.resume, self.workspace = resume, Workspace(out)
+        self.start = saved.describe(recipe.backbone, verify=True)
         network = load_network(self.start.members[0][0], processes.machine)
-        self.device = network.device
+        self.device, self.revision = network.device, network.source.commit
+        if isinstance(network, Encoder) and network.has_choice_head:
+            logger.warning(
+                f"{recipe.backbone} has a multiple-choice head. It is left out, and a new one is trained."
+            )
         self.bfloat16 = trains_in_bfloat16(processes.machine, network.device, network.width)
-        self.courses = plan.courses(recipe, self.start, network)
+        self.member_plans = plan.member_plans(
+            recipe, self.start, network, self.workspace.begun() if resume else ()
+        )
         network.trained = True
         for job in (job for job in self.jobs if job.stage.task != LANGUAGE):
             network.set_task(job.stage.task)
@@ -49,11 +59,11 @@ class Run:
                 job.stage.task.check(item)
                 layout.check(item)
         check_depth(network, self.jobs[0].transfer)
-        self.request = fingerprint([course.result_keys() for course in self.courses], self._whole)
+        self.request = fingerprint([member.result_keys() for member in self.member_plans], self._whole)
 
     @property
-    def jobs(self) -> list[plan.Job]:
-        return [job for course in self.courses for job in course.jobs]
+    def jobs(self) -> list[plan.StageJob]:
+        return [job for member in self.member_plans for job in member.jobs]
 
     @property
     def _whole(self) -> dict[str, Any]:
@@ -62,15 +72,15 @@ class Run:
 
     @property
     def _result_keys(self) -> list[str]:
-        return [key for course in self.courses for key in course.result_keys()]
+        return [key for member in self.member_plans for key in member.result_keys()]
 
-    def execute(self, *, resume: bool, overwrite: bool) -> None:
-        if (resume or self.rerunnable) and self._is_finished():
+    def execute(self, *, overwrite: bool) -> None:
+        if (self.resume or self.rerunnable) and self._is_finished():
             progress.say(f"{self.out} already holds the result of this run.")
             return
-        stored = self.processes.on_main(lambda: self._open_workspace(resume, overwrite))
+        stored = self.processes.on_main(lambda: self._open_workspace(self.resume, overwrite))
         before = self._before(self._schedule(stored))
-        results = [self._train(course) for course in self.courses]
+        results = [self._train(member) for member in self.member_plans]
         self.processes.on_main(lambda: self._save(before, results))
 
     def check_destination(self, *, overwrite: bool) -> None:
@@ -79,7 +89,7 @@ class Run:
     def evaluated(self, network: Network, step: int) -> None:
         """Called each time that a job has scored its dev data."""
 
-    def write(self, members: Sequence[tuple[str, Reading]], record: dict[str, Any]) -> None:
+    def write(self, members: saved.Members, record: dict[str, Any]) -> None:
         result = replace(self.start, history=[*self.start.history, record], temperature=record["temperature"])
         if not record["keep_start"]:
             seen = (item for stage in self.recipe.stages if stage.task != LANGUAGE for item in stage.items)
@@ -120,9 +130,9 @@ class Run:
     def _asked(self) -> list[dict[str, Any]]:
         return [job.record() | self._whole | {"backbone": self.recipe.backbone} for job in self.jobs]
 
-    def _schedule(self, stored: dict[str, Any] | None) -> list[Member]:
+    def _schedule(self, stored: dict[str, Any] | None) -> list[NetworkScorer]:
         """Fit the run to its budget and say how long it will take. Returns the reader to beat."""
-        paces = timing.measure(self.courses, self.processes)
+        paces = timing.measure(self.member_plans, self.processes)
         start = self._starting_members()
         pace = timing.answering_pace(start, self.jobs[-1].dev) / self.processes.count
         asked, share, dev_size = self._asked(), 1.0, None
@@ -130,28 +140,31 @@ class Run:
             share, dev_size = stored["share"], stored["dev_size"]
         elif self.recipe.ensemble.minutes:
             seconds = 60 * self.recipe.ensemble.minutes - (time.monotonic() - self.began)
-            share, dev_size = self.processes.on_main(lambda: timing.fit(self.courses, paces, pace, seconds))
-        self.courses = [course.scaled(share, dev_size) for course in self.courses]
+            share, dev_size = self.processes.on_main(
+                lambda: timing.fit(self.member_plans, paces, pace, seconds)
+            )
+        self.member_plans = [member.scaled(share, dev_size) for member in self.member_plans]
         record = {"request": self.request, "asked": asked, "share": share, "dev_size": dev_size}
+        record["settings"] = self.recipe.shared_settings()
         self.processes.on_main(lambda: self.workspace.write_plan(record))
         left = [not self.workspace.result(key) for key in self._result_keys]
         expected = sum(p.seconds(job) for p, job, to_do in zip(paces, self.jobs, left, strict=True) if to_do)
         expected += 0 if self.workspace.result(self._start_key) else pace * len(self.jobs[-1].dev)
-        for job in self.courses[0].jobs:
+        for job in self.member_plans[0].jobs:
             dev = f", {len(job.dev):,} for dev" if job.dev else ""
             size = f"{len(job.stage.items):,} {job.stage.task.noun}s"
             progress.say(f"{job.stage.name}: {size}{dev}, {job.steps:,} steps.")
         cut = f", cut to {share:.0%} of the steps to fit --minutes" if share < 1 else ""
-        members = f" for {len(self.courses)} members" if len(self.courses) > 1 else ""
+        members = f" for {len(self.member_plans)} members" if len(self.member_plans) > 1 else ""
         expect = f"{'at most' if stored else 'about'} {progress.duration(expected)}"
         progress.say(f"Expected time on {self.device.type}{members}: {expect}{cut}.")
         return start
 
     @property
     def _start_key(self) -> str:
-        return f"start-{self.courses[0].result_keys()[-1]}"
+        return f"start-{self.member_plans[0].result_keys()[-1]}"
 
-    def _starting_members(self) -> list[Member]:
+    def _starting_members(self) -> list[NetworkScorer]:
         """The reader that training has to beat; empty if it cannot answer the last stage's dev questions."""
         last = self.jobs[-1]
         task = last.stage.task
@@ -160,11 +173,13 @@ class Run:
         networks = {place: load_network(place, self.processes.machine) for place in dict(self.start.members)}
         for network in networks.values():
             network.set_task(task)
-        members = [Member(networks[place], how, last.stage.corpus) for place, how in self.start.members]
+        members = [
+            NetworkScorer(networks[place], how, last.stage.corpus) for place, how in self.start.members
+        ]
         unable = any(m.network.cannot_answer(m.reading, question) for m in members for question in last.dev)
         return [] if unable or not last.dev else members
 
-    def _before(self, start: Sequence[Member]) -> Logits | None:
+    def _before(self, start: Sequence[NetworkScorer]) -> Logits | None:
         if not start:
             return None
         result = self.processes.on_main(lambda: self.workspace.result(self._start_key))
@@ -174,18 +189,18 @@ class Run:
             self.processes.on_main(lambda: self.workspace.finish(self._start_key, scored))
         return result["logits"]
 
-    def _train(self, course: plan.Course) -> list[dict[str, Any]]:
+    def _train(self, member: plan.MemberPlan) -> list[dict[str, Any]]:
         """Each stage starts from the files of the one before, so a resumed run equals an unbroken one."""
-        results, place = [], course.start
-        for job, key in zip(course.jobs, course.result_keys(), strict=True):
-            title = job.stage.name + (f", member {job.member + 1}" if len(self.courses) > 1 else "")
+        results, place = [], member.start
+        for job, key in zip(member.jobs, member.result_keys(), strict=True):
+            title = job.stage.name + (f", member {job.member + 1}" if len(self.member_plans) > 1 else "")
             if result := self.workspace.result(key):
                 progress.say(f"{title}: already finished.")
             results.append(result or self._train_job(job, key, place, title))
             place = self.workspace.network(key)
         return results
 
-    def _train_job(self, job: plan.Job, key: str, place: str, title: str) -> dict[str, Any]:
+    def _train_job(self, job: plan.StageJob, key: str, place: str, title: str) -> dict[str, Any]:
         network = load_network(place, self.processes.machine, job.seed)
         result = train_job(network, job, self.workspace.folder / key, self.processes, title, self.evaluated)
         result["window"] = network.layout(job.reading).reading.window
@@ -198,6 +213,7 @@ class Run:
         record = report.circumstances(
             self.recipe.backbone, self.device, self.processes.count, bfloat16=self.bfloat16
         )
+        record |= {"revision": self.revision} if self.revision else {}
         record |= report.compare(
             last.stage.task, last.dev, before, after, fall_back=self.recipe.ensemble.fall_back
         )
@@ -205,15 +221,20 @@ class Run:
         record["temperature"] = fit_temperature(last.stage.task, last.dev, kept)
         record |= {"request": self.request, "stages": list(stages)}
         members = [
-            (self.workspace.network(course.result_keys()[-1]), course.jobs[-1].reading.updated(own[-1]))
-            for course, own in zip(self.courses, results, strict=True)
+            (
+                self.workspace.network(member.result_keys()[-1]),
+                member.jobs[-1].reading.updated(own[-1]),
+            )
+            for member, own in zip(self.member_plans, results, strict=True)
         ]
         self.write(self.start.members if record["keep_start"] else members, record)
         if self.rerunnable:
-            self.workspace.keep_only([self._start_key, *self._result_keys])
+            self.workspace.end([self._start_key, *self._result_keys])
         else:
             self.workspace.remove()
         progress.say(f"Saved in {self.out}.")
+        if last.stage.task == CHOICE and last.dev:
+            report.against_default(last, kept, self.processes.machine)
 
 
 def _ensemble(by_member: Sequence[Logits]) -> list[list[float]]:

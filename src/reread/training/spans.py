@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from reread import progress
-from reread.errors import RereadError
-from reread.files import atomic_file, fingerprint
+from reread.core import progress
+from reread.core.errors import RereadError
+from reread.core.files import atomic_file, fingerprint
 from reread.formats import prose
 from reread.formats.sources import File
-from reread.model.tokenizer import Tokenizer
+from reread.prompts.tokenizer import Tokenizer
 from reread.tasks.language import Span
 
 _DEV_SHARE = 0.02
@@ -83,7 +83,7 @@ def text_digest(files: Sequence[File]) -> str:
 
 def _document(file: File, tokenizer: Tokenizer) -> Iterator[list[int]]:
     paragraphs = prose.paragraphs(file)
-    if (start := tokenizer.stock.bos_token_id) is not None:
-        yield [start]
+    if tokenizer.start is not None:
+        yield [tokenizer.start]
     while some := list(islice(paragraphs, _AT_ONCE)):
         yield from tokenizer.lines(some)

@@ -3,20 +3,19 @@
 import logging
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reread.errors import RereadError
-from reread.evidence.corpus import Corpus
-from reread.files import StrPath
+from reread.core.errors import RereadError
+from reread.core.files import StrPath
+from reread.core.leakage import passage_digests
+from reread.core.settings import DevSet, Goal, Machine, Practice, Reading
 from reread.formats import Data, read_items
 from reread.formats.options import ReadOptions
 from reread.formats.prose import text_files
 from reread.model.loading import load_network
-from reread.passages import passage_digests
-from reread.saved import describe
-from reread.settings import DevSet, Goal, Machine, Practice, Reading
+from reread.reader.saved import describe
+from reread.selection.corpus import Corpus
 from reread.strategies.self_assessment import practice_questions
 from reread.tasks import CHOICE, Task
 from reread.tasks.labelling import labelled, task_for
@@ -44,7 +43,7 @@ def task_stage(
         items, held_out = hold_out(items, seed, choice.hold_out)
         held_out = held_out[: choice.dev_limit]
     else:
-        for_dev = replace(options, split=choice.dev_split, limit=choice.dev_limit, sample=None)
+        for_dev = options.updated({"split": choice.dev_split, "limit": choice.dev_limit, "sample": None})
         held_out = task.keyed(read_items(data if dev is None else dev, goal.task, for_dev, "dev"))
         if shared := len(passage_digests(items) & passage_digests(held_out)):
             logger.warning(
@@ -63,7 +62,7 @@ def text_stage(
 ) -> Stage:
     """Language modelling, on text that is tokenised into `folder`."""
     network = load_network(describe(backbone).members[0][0], Machine(device="cpu"))
-    if network.family != "causal":
+    if not network.predicts_text:
         raise RereadError(
             f"Only a causal model learns from plain text, and {backbone} is an {network.family}."
         )
@@ -85,7 +84,7 @@ def practice_stage(
         raise RereadError(
             "Self-assessment needs passages, and these questions have none. Give --practice-text."
         )
-    how = ", ".join(f"{key} {value}" for key, value in vars(practice).items())
+    how = ", ".join(f"{key} {value}" for key, value in practice)
     return Stage(
         name, f"{source} ({how})", practice_questions(passages, practice, seed), settings={"epochs": 1}
     )

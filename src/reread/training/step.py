@@ -7,12 +7,12 @@ from typing import Any
 import torch
 from torch import nn
 
+from reread.core.processes import Processes
+from reread.core.settings import Learning
 from reread.model.device import memory_advice, trains_in_bfloat16
 from reread.model.layout import Encoded
-from reread.model.member import Member
 from reread.model.network import Network
-from reread.model.processes import Processes
-from reread.settings import Learning
+from reread.scorers.network import NetworkScorer
 
 _CPU_ACTIVATION_BYTES = 2 * 2**30
 _FLOATS_KEPT = 32  # for the backward pass, for each token, layer and unit of width
@@ -21,7 +21,7 @@ _FLOATS_KEPT = 32  # for the backward pass, for each token, layer and unit of wi
 class Gradients:
     """Accumulates the gradient of a batch's loss into a member's parameters."""
 
-    def __init__(self, member: Member, learning: Learning, processes: Processes) -> None:
+    def __init__(self, member: NetworkScorer, learning: Learning, processes: Processes) -> None:
         self.member, self.lm_weight, self.processes = member, learning.lm_weight, processes
         self.network = member.network
         self.wrapped = processes.wrap(member.network)
@@ -83,6 +83,6 @@ def clip(parameters: Sequence[nn.Parameter]) -> float:
 
 
 def _tokens_that_fit(network: Network) -> int:
-    config, device = network.backbone.config, network.device
+    config, device = network.config, network.device
     room = torch.cuda.mem_get_info(device)[1] // 3 if device.type == "cuda" else _CPU_ACTIVATION_BYTES
     return min(room // (4 * _FLOATS_KEPT * config.num_hidden_layers * config.hidden_size), 65536)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from reread.files import atomic_folder, read_manifest, write_json
+from reread.core.files import Record, atomic_folder, read_manifest, write_json
 from reread.model.loading import save_network
 from reread.model.network import Network
-from reread.saved import WORKSPACE
+from reread.reader.saved import WORKSPACE
 from reread.training.checkpoints import FORMAT_VERSION
 
 _RESULT = "result.json"
@@ -21,6 +21,16 @@ class Workspace:
 
     def plan(self) -> dict[str, Any] | None:
         return self._read(self.folder / "plan.json")
+
+    def begun(self) -> list[Record]:
+        """The record of each job, if a run was begun here and has not ended."""
+        plan = self.plan()
+        return plan["asked"] if plan and not plan.get("ended") else []
+
+    def settings(self) -> Record:
+        """What the run that was begun here took for the settings that belong to no one job."""
+        plan = self.plan() or {}
+        return {"backbone": plan["asked"][0]["backbone"], **plan.get("settings", {})} if plan else {}
 
     def write_plan(self, plan: dict[str, Any]) -> None:
         write_json(self.folder / "plan.json", {"format_version": FORMAT_VERSION, **plan})
@@ -40,7 +50,9 @@ class Workspace:
         for checkpoint in (self.folder / key).glob("*.safetensors*"):
             checkpoint.unlink()
 
-    def keep_only(self, keys: Sequence[str]) -> None:
+    def end(self, keys: Sequence[str]) -> None:
+        """Keep the results with these keys, for a later run to use."""
+        self.write_plan({**(self.plan() or {}), "ended": True})
         for entry in self.folder.glob("*/"):
             if entry.is_dir() and entry.name not in keys:
                 shutil.rmtree(entry)

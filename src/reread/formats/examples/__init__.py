@@ -8,22 +8,36 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from reread.errors import RereadError, check_version, unknown
-from reread.example import Example
-from reread.formats import arrow, json_text, splits
+from reread.core.errors import RereadError, check_version, unknown
+from reread.core.example import Example
+from reread.core.question import RECORD_VERSION
+from reread.core.settings import LABEL_TASKS
+from reread.core.validation import Shape, shaped
+from reread.formats import json_text, splits
 from reread.formats.collection import Data, data_files, python_values, selected
+from reread.formats.content import Records, Workbook, content
 from reread.formats.examples import columns, glue, rows
 from reread.formats.json_text import Record
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
-from reread.formats.sources import File, decode, is_collection, single_file
-from reread.formats.tables import delimited, objects, workbook
-from reread.question import RECORD_VERSION
-from reread.settings import LABEL_TASKS
+from reread.formats.sources import File, is_collection, single_file
+from reread.formats.tables import delimited, objects
 
 logger = logging.getLogger(__name__)
 
 _OFFICIAL = re.compile(r"(train|dev|test)(_(mis)?matched)?\.tsv")
+
+
+class _Own(Shape):
+    """`Example` checks the rest."""
+
+    text: str
+    id: object = None
+    second: object = None
+    label: object = None
+    group: object = None
+    meta: dict | None = None
+    format_version: object = RECORD_VERSION
 
 
 def read_examples(data: Data, task: str, **options: Any) -> list[Example]:
@@ -52,7 +66,7 @@ def read(data: Data, task: str, options: ReadOptions, default_split: str | None 
     problems.report(skip=options.skip_bad_rows)
     if not examples:
         raise NotQuestions(f"Found no examples in {data if isinstance(data, str | Path) else 'the data'}.")
-    return selected(examples, options)
+    return selected(examples, options, problems)
 
 
 def _read_path(
@@ -83,23 +97,18 @@ def _one_copy(names: Sequence[str]) -> Sequence[str]:
 
 
 def _read_file(file: File, task: str, options: ReadOptions, problems: Problems) -> list[Example]:
-    data = file.read()
-    if data.startswith(b"PK\x03\x04"):
-        sheets = {sheet.name: sheet for sheet in workbook.sheets(data, file.place) if sheet.rows}
+    found = content(file, options, problems)
+    if isinstance(found, Workbook):
+        sheets = {sheet.name: sheet for sheet in found.sheets if sheet.rows}
         if options.sheet is None and len(sheets) != 1:
             raise RereadError(f"{file.place} has the sheets {list(sheets)}. Choose one with --sheet.")
         if options.sheet is not None and options.sheet not in sheets:
             raise unknown("sheet", options.sheet, list(map(str, sheets)))
         return rows.read(sheets[options.sheet or next(iter(sheets))], task, options, problems)
-    if arrow.matches(data):
-        records = json_text.numbered(arrow.rows(data, file.place), file.place)
-        return _read_records(records, file.place, task, options, problems)
-    if (text := decode(data)) is None:
-        raise NotQuestions(f"{file.place} is not text, an xlsx workbook or Parquet.")
-    if json_text.matches(text):
-        return _read_records(json_text.parse(text, file.place, problems), file.place, task, options, problems)
-    sheet = glue.sheet(text, file.place) or delimited.sheet(
-        text, file.place, options, problems, columns.likeness
+    if isinstance(found, Records):
+        return _read_records(found.rows, file.place, task, options, problems)
+    sheet = glue.sheet(found, file.place) or delimited.sheet(
+        found, file.place, options, problems, columns.likeness
     )
     return rows.read(sheet, task, options, problems)
 
@@ -112,9 +121,8 @@ def _read_records(
     examples = []
     for record in records:  # reread's own
         with problems.at(record.place):
-            check_version("The record", record.value.get("format_version", RECORD_VERSION), RECORD_VERSION)
-            given = {name: record.value.get(name) for name in ("id", "second", "label", "group", "meta")}
-            examples.append(
-                Example(text=record.value["text"], **{k: v for k, v in given.items() if v is not None})
-            )
+            own = shaped(_Own, record.value)
+            check_version("The record", own.format_version, RECORD_VERSION)
+            given = {name: value for name, value in own if value is not None and name != "format_version"}
+            examples.append(Example(**given))
     return examples

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from reread.errors import RereadError, unknown
+from reread.core.errors import RereadError, unknown
 from reread.formats.tables.headers import normalise, position
 
 _ROLES = ("text", "second", "label", "id", "group")

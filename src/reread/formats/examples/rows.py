@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Mapping, Sequence
 
-from reread.errors import RereadError, excerpt
-from reread.example import Example
+from reread.core.errors import RereadError, excerpt
+from reread.core.example import Example
+from reread.core.settings import PAIR_TASKS
 from reread.formats.examples import columns
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
@@ -12,7 +13,6 @@ from reread.formats.tables import exported
 from reread.formats.tables.headers import SEARCHED_ROWS, Columns
 from reread.formats.tables.sheet import Row, Sheet
 from reread.formats.tables.table import Table
-from reread.settings import PAIR_TASKS
 
 logger = logging.getLogger(__name__)
 
@@ -33,7 +33,7 @@ def read(sheet: Sheet, task: str, options: ReadOptions, problems: Problems) -> l
     if "label" not in roles and len(names) > len(roles):
         logger.info(f"{sheet.place}: no column was taken as the label. Name one with --column label=NAME.")
     rows = [row for row in sheet.rows[sheet.rows.index(header) + 1 :] if row.cells != header.cells]
-    table = Table(sheet, Columns(names, roles, [], []), rows, options)
+    table = Table(sheet, Columns(names, roles, [], []), rows, options, problems)
     # SNLI writes "-" where there is no label, and the hub's copies of it and of GLUE write -1.
     no_label = ("", "-", "-1") if "idx" in names or task == "entailment" else ("", "-")
     examples = []

@@ -1,10 +1,10 @@
 """A question bank: which of its sheets hold questions, and which hold their passages."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reread.errors import RereadError, excerpt, unknown
+from reread.core.errors import RereadError, excerpt, unknown
+from reread.core.question import Question
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.tables import headers
@@ -12,9 +12,6 @@ from reread.formats.tables.passages import Passages
 from reread.formats.tables.rows import RowReader
 from reread.formats.tables.sheet import Row, Sheet
 from reread.formats.tables.table import Table
-from reread.question import Question
-
-logger = logging.getLogger(__name__)
 
 
 def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Problems) -> list[Question]:
@@ -29,19 +26,19 @@ def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Pr
             if found := _passages(sheet, problems) if len(sheets) > 1 else None:
                 passages |= found
             elif not options.sheet or sheet in wanted:
-                tables.append(_table(sheet, options))
+                tables.append(_table(sheet, options, problems))
         except NotQuestions as reason:
             passed_over.append(reason)
     if not tables:
         raise passed_over[0] if passed_over else NotQuestions(f"{place} has no sheet of questions.")
     for skipped in passed_over:
-        logger.warning(f"Passed over a sheet. {str(skipped).splitlines()[0]}")
+        problems.note(f"Passed over a sheet. {str(skipped).splitlines()[0]}")
     if several := len(tables) > 1:
         listed = ", ".join(repr(table.sheet.name) for table in tables)
-        logger.warning(f"{place}: reading all of the sheets {listed}. Choose one with --sheet.")
+        problems.note(f"{place}: reading all of the sheets {listed}. Choose one with --sheet.")
     questions: list[Question] = []
     for table in tables:
-        own = RowReader(table, Passages(table, passages)).read(problems)
+        own = RowReader(table, Passages(table, passages)).read()
         questions += [replace(q, group=q.group or table.sheet.name) for q in own] if several else own
     return questions
 
@@ -53,7 +50,7 @@ def _header(sheet: Sheet, options: ReadOptions) -> tuple[list[str], Sequence[Row
     return [cell.strip() for cell in searched[index].cells], sheet.rows[index + 1 :]
 
 
-def _table(sheet: Sheet, options: ReadOptions) -> Table:
+def _table(sheet: Sheet, options: ReadOptions, problems: Problems) -> Table:
     names, rows = _header(sheet, options)
     if not headers.likeness(names, options.columns) and len(names) < 3:
         raise NotQuestions(f"{sheet.place} is in no format that reread knows, and has no header of a table.")
@@ -74,7 +71,7 @@ def _table(sheet: Sheet, options: ReadOptions) -> Table:
         )
     if columns.distractors and "answer" not in columns.roles:
         raise RereadError(f"{sheet.place} has distractors and no right answer. Pass --column answer=NAME.")
-    return Table(sheet, columns, rows, options)
+    return Table(sheet, columns, rows, options, problems)
 
 
 def _passages(sheet: Sheet, problems: Problems) -> dict[str, str] | None:

@@ -6,7 +6,7 @@ import re
 import string
 from collections.abc import Sequence
 
-from reread.errors import RereadError, excerpt
+from reread.core.errors import RereadError, excerpt
 from reread.formats.tables.sheet import Listed
 
 _BLOCKS = "p|div|li|ul|ol|tr|table|h[1-6]|blockquote"

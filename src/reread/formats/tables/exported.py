@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from reread.errors import check_version
+from reread.core.errors import check_version
 from reread.formats.tables.sheet import Row, Sheet
 
 # Its cells say "exact 1" where the columns are reread's, and "own 1" where they are the user's.

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from reread.errors import RereadError, excerpt, unknown
+from reread.core.errors import RereadError, excerpt, unknown
 
 SEARCHED_ROWS = 30  # a header may stand under a title and notes
 

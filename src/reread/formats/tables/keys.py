@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reread.errors import RereadError, excerpt
+from reread.core.errors import RereadError, excerpt
 from reread.formats.tables.sheet import Listed
 
 Key = tuple[int, ...]

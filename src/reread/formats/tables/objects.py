@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from reread import limits
-from reread.errors import RereadError, excerpt
+from reread.core import limits
+from reread.core.errors import RereadError, excerpt
 from reread.formats.json_text import Record
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.tables.headers import normalise

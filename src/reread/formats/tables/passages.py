@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from reread.errors import RereadError, excerpt
+from reread.core.errors import RereadError, excerpt
 from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
 

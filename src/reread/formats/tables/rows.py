@@ -6,16 +6,13 @@ import string
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from reread import limits
-from reread.errors import RereadError, excerpt
-from reread.formats.problems import Problems
+from reread.core import limits
+from reread.core.errors import RereadError, excerpt
+from reread.core.question import Question
 from reread.formats.tables import cells, keys
 from reread.formats.tables.passages import Passages
 from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
-from reread.question import Question
-
-logger = logging.getLogger(__name__)
 
 _SELECT_ALL = re.compile(r"\b(?:select|choose|check|tick|mark) all that\b", re.IGNORECASE)
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0", "")
@@ -39,16 +36,16 @@ class RowReader:
         self.separator = cells.list_separator([row.at(self.columns.listed) for row in table.rows])
         self.asks = 2 * sum(bool(table.raw(row, "question")) for row in table.rows) > len(table.rows)
 
-    def read(self, problems: Problems) -> list[Question]:
+    def read(self) -> list[Question]:
         drafts: list[Draft] = []
         for row in self.table.rows:
-            with problems.at(self.table.sheet.at(row)):
+            with self.table.problems.at(self.table.sheet.at(row)):
                 drafts += filter(None, [self._draft(row)])
         drafts = self._without_labels(drafts)
         convention = self._convention(drafts)
         questions = []
         for draft in drafts:
-            with problems.at(self.table.sheet.at(draft.row)):
+            with self.table.problems.at(self.table.sheet.at(draft.row)):
                 questions.append(self._question(draft, convention))
         self.table.give_notices()
         return questions
@@ -125,7 +122,9 @@ class RowReader:
             convention = self.table.options.keys or keys.decide(keyed)
         except RereadError as error:
             raise RereadError(f"{place}: {self.table.column('answer')}: {error}") from error
-        logger.info(f"{place}: the keys are read as {keys.DESCRIPTIONS[convention]}.")
+        self.table.problems.note(
+            f"{place}: the keys are read as {keys.DESCRIPTIONS[convention]}.", logging.INFO
+        )
         return convention
 
     def _question(self, draft: Draft, convention: str) -> Question:

@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from reread.errors import RereadError, excerpt
+from reread.core.errors import RereadError, excerpt
 from reread.formats.options import ReadOptions
+from reread.formats.problems import Problems
 from reread.formats.tables.cells import without_html
 from reread.formats.tables.headers import Columns
 from reread.formats.tables.sheet import Listed, Row, Sheet, Unreadable
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -21,6 +20,7 @@ class Table:
     columns: Columns
     rows: Sequence[Row]  # those under the header
     options: ReadOptions
+    problems: Problems
     notices: Counter[str] = field(default_factory=Counter)
 
     def raw(self, row: Row, role: str) -> str:
@@ -56,12 +56,12 @@ class Table:
             # Where no passage was found, one of these columns may well be it.
             level = logging.INFO if {"passage", "passage_id"} & self.columns.roles.keys() else logging.WARNING
             listed = ", ".join(map(excerpt, unused[:10]))
-            logger.log(level, f"{place}: not read, but kept: {listed}. --column ROLE=NAME reads one.")
+            self.problems.note(f"{place}: not read, but kept: {listed}. --column ROLE=NAME reads one.", level)
         self.give_counts()
 
     def give_counts(self) -> None:
         for notice, count in (+self.notices).items():
-            logger.warning(f"{self.sheet.place}: {count} {notice}.")
+            self.problems.note(f"{self.sheet.place}: {count} {notice}.")
 
     @cached_property
     def _own_names(self) -> dict[int, str]:

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import repeat
 from typing import Any
 
-from reread import limits
-from reread.errors import RereadError
+from reread.core import limits
+from reread.core.errors import RereadError
 from reread.formats.problems import NotQuestions
 from reread.formats.sources import check_unpacked
 from reread.formats.tables.sheet import Row, Sheet, Unreadable

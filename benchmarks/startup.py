@@ -1,0 +1,68 @@
+"""Seconds and memory for the first answer in a new process. Run it on an idle machine.
+
+python benchmarks/startup.py [--rounds N]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from statistics import median
+
+import contenders
+import records
+
+import reread
+from reread.core.settings import DEFAULT_READER
+
+TRANSFORMERS = """
+import sys, torch, transformers
+tokenizer = transformers.AutoTokenizer.from_pretrained(sys.argv[1], local_files_only=True)
+model = transformers.AutoModelForSeq2SeqLM.from_pretrained(sys.argv[1], local_files_only=True)
+with torch.inference_mode():
+    output = model(**tokenizer(sys.argv[2], return_tensors="pt"), decoder_input_ids=torch.tensor([[0]]))
+print(tokenizer.decode(output.logits[0, 0].argmax()))
+"""
+# A child's peak memory starts from its parent's, so a small parent stands between this process and it.
+MEASURED = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def run(arguments: list[str], cache: str) -> tuple[float, int]:
+    started = time.perf_counter()
+    peak = subprocess.check_output(
+        [sys.executable, "-c", MEASURED, sys.executable, *arguments], env=os.environ | {"REREAD_CACHE": cache}
+    )
+    return time.perf_counter() - started, int(peak)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    rounds = parser.parse_args().rounds
+    (question,) = reread.read_questions(records.DATA / "mctest", split="mc500.dev", limit=1)
+    ours = ["-m", "reread", "answer", "--passage", question.passage, "--question", question.question]
+    ours += [f"--option={option}" for option in question.options]
+    commands = {
+        "`transformers`": ["-c", TRANSFORMERS, DEFAULT_READER, contenders.prompt(question)],
+        "reread": ours,
+    }
+    with tempfile.TemporaryDirectory() as cache:
+        converting = run(ours, cache)
+        found = [[run(command, cache) for command in commands.values()] for _ in range(rounds)]
+    runs = dict(zip(commands, zip(*found, strict=True), strict=True)) | {"reread, converting": [converting]}
+    table = [["", "Seconds (range)", "Peak GB"]]
+    for name, own in runs.items():
+        seconds, peaks = zip(*own, strict=True)
+        spread = f" ({min(seconds):.1f} to {max(seconds):.1f})" if len(own) > 1 else ""
+        table.append([name, f"{median(seconds):.1f}{spread}", f"{max(peaks) / 2**30:.1f}"])
+    records.store_table("speed/startup", table, {"rounds": rounds, "words": len(question.passage.split())})
+
+
+if __name__ == "__main__":
+    main()

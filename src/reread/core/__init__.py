@@ -1,0 +1,1 @@
+"""The data, errors, settings and files that every other floor speaks."""

@@ -1,0 +1,40 @@
+"""From logits to probabilities and a choice."""
+
+import math
+import random
+from collections.abc import Sequence
+
+from reread.core.question import Question
+
+_TIE = 1e-6
+
+
+def probabilities(question: Question, logits: Sequence[float]) -> tuple[float, ...]:
+    """A softmax across the options, or a sigmoid for each where several may be right."""
+    if question.multiple:
+        return tuple((1 + math.tanh(logit / 2)) / 2 for logit in logits)
+    return softmax(logits)
+
+
+def choose(question: Question, logits: Sequence[float]) -> tuple[int, ...]:
+    if question.multiple:
+        return tuple(index for index, logit in enumerate(logits) if logit > 0)
+    return (best(logits, (question.id, question.question, question.options)),)
+
+
+def confidence(question: Question, chances: Sequence[float]) -> float:
+    """The probability of the choice, or of the least sure one where each option is a choice of its own."""
+    return min(max(p, 1 - p) for p in chances) if question.multiple else max(chances)
+
+
+def softmax(logits: Sequence[float]) -> tuple[float, ...]:
+    top = max(logits)
+    weights = [math.exp(logit - top) for logit in logits]
+    total = sum(weights)
+    return tuple(weight / total for weight in weights)
+
+
+def best(logits: Sequence[float], seed: object) -> int:
+    # Taking the first of a tie would give full marks on a file that always has the key first.
+    top = max(logits)
+    return random.Random(repr(seed)).choice([i for i, logit in enumerate(logits) if logit >= top - _TIE])

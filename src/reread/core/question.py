@@ -1,0 +1,173 @@
+"""Questions and answers: the plain, frozen data that everything else speaks."""
+
+import re
+import string
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from numbers import Integral
+from typing import Any
+
+from reread.core import limits
+from reread.core.errors import RereadError, excerpt
+
+RECORD_VERSION = 1
+
+_LETTER = r"\(?[A-H]\)?(?![\w'’])"
+_REFERS_TO_OTHER_OPTIONS = re.compile(
+    rf"(?<!\w){_LETTER}\s*(?:,|&|\+|/|and|n?or)\s*{_LETTER}"
+    rf"|(?<!\w)(?i:options?|answers?|choices?|only|both|neither|either|but|except)\s+{_LETTER}"
+    r"|(?i:\b(?:all|none|both|neither|either|any)\b(?:\s+\w+){0,4}?\s+(?:above|below|foregoing)\b)"
+    r"|(?i:^\W*(?:all|none|both|neither)(?:\s+of\s+(?:them|these|the\s+(?:options|answers|choices))))"
+    r"|(?i:^\W*(?:both|neither)\W*$)"
+    r"|(?i:\b(?:both|neither|either)\s+\(?[a-h1-9]\)?\s+(?:and|n?or)\s+\(?[a-h1-9]\b)"
+    r"|^\W*[a-h]\W*(?:and|or|&)\W*[a-h]\W*$"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    """A multiple-choice question about a passage.
+
+    `correct` holds indices into `options`, counted from 0. It is None where there is no key, and empty
+    where no option is right. A question is `multiple` if any number of its options may be right.
+    """
+
+    id: str = ""
+    passage: str = ""
+    question: str = ""
+    options: Sequence[str]
+    correct: Sequence[int] | None = None
+    multiple: bool = False
+    group: str | None = None
+    meta: Mapping[str, Any] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        check_text("passage", self.passage, limits.PASSAGE_CHARACTERS)
+        check_text("question", self.question, limits.QUESTION_CHARACTERS)
+        object.__setattr__(self, "id", str(self.id))
+        check_text("id", self.id, limits.QUESTION_CHARACTERS)
+        object.__setattr__(self, "options", _as_tuple("options", self.options))
+        if self.correct is not None:
+            correct = _checked_key(_as_tuple("correct", self.correct), len(self.options))
+            object.__setattr__(self, "correct", correct)
+            object.__setattr__(self, "multiple", self.multiple or len(correct) != 1)
+        fewest = 1 if self.multiple else 2
+        if not fewest <= len(self.options) <= limits.OPTIONS:
+            raise RereadError(
+                f"A question needs {fewest} to {limits.OPTIONS} options, and this has {len(self.options)}."
+            )
+        for option in self.options:
+            check_text("option", option, limits.QUESTION_CHARACTERS)
+
+    @property
+    def name(self) -> str:
+        """How a message refers to this question."""
+        return f"Question {self.id or excerpt(self.question)}"
+
+    @property
+    def can_reorder(self) -> bool:
+        """False if an option such as "Both A and B" would change its meaning with the order."""
+        return not any(_REFERS_TO_OTHER_OPTIONS.search(option) for option in self.options)
+
+    def reordered(self, order: Sequence[int]) -> "Question":
+        """The same question with option `order[i]` in place `i`."""
+        correct = None if self.correct is None else [order.index(index) for index in self.correct]
+        return replace(self, options=[self.options[index] for index in order], correct=correct)
+
+    def to_record(self) -> dict[str, Any]:
+        record = {
+            "id": self.id,
+            "passage": self.passage,
+            "question": self.question,
+            "options": list(self.options),
+            "correct": None if self.correct is None else list(self.correct),
+        }
+        optional = {"multiple": self.multiple, "group": self.group, "meta": dict(self.meta)}
+        return record | {k: v for k, v in optional.items() if v} | {"format_version": RECORD_VERSION}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A sentence selected for an option. Offsets index the passage, or the text of `source` in a corpus."""
+
+    option: int
+    text: str
+    start: int
+    end: int
+    source: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """The chosen options, a probability for each option, and evidence, the chosen options' first.
+
+    `forward` and `backward` are the probabilities of each direction, from a reader that has both.
+    `shortened` says that the passage was longer than the model's window, so that its best sentences
+    were read. `skimmed` says that a fast reader was sure without reading it all. `warnings` says what
+    the model could not see.
+    """
+
+    id: str
+    chosen: tuple[int, ...]
+    text: str = field(default="", compare=False)  # the chosen options' words
+    probabilities: tuple[float, ...]
+    evidence: tuple[Evidence, ...] = ()
+    forward: tuple[float, ...] = ()
+    backward: tuple[float, ...] = ()
+    shortened: bool = False
+    skimmed: bool = False
+    warnings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        chances = ", ".join(f"{chance:.2f}" for chance in self.probabilities)
+        return f"<Answer {excerpt(self.text, 60)}, chosen={self.chosen}, probabilities=({chances})>"
+
+    def to_record(self) -> dict[str, Any]:
+        record = {
+            "id": self.id,
+            "chosen": list(self.chosen),
+            "text": self.text,
+            "probabilities": list(self.probabilities),
+            "evidence": [{k: v for k, v in asdict(item).items() if v is not None} for item in self.evidence],
+        }
+        optional = {"shortened": self.shortened, "skimmed": self.skimmed, "warnings": list(self.warnings)}
+        optional |= {"forward": list(self.forward), "backward": list(self.backward)}
+        return record | {key: value for key, value in optional.items() if value}
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> "Answer":
+        values: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value for name, value in record.items()
+        }
+        values["evidence"] = tuple(Evidence(**item) for item in record["evidence"])
+        return cls(**values)
+
+
+def letters(question: Question) -> str:
+    """The letters that the user's file gives to the options."""
+    own = question.meta.get("letters")
+    return own if isinstance(own, str) and len(own) >= len(question.options) else string.ascii_uppercase
+
+
+def _as_tuple(name: str, value: Any) -> tuple[Any, ...]:
+    if isinstance(value, str | Mapping) or not hasattr(value, "__iter__"):
+        raise RereadError(f"`{name}` must be a list, not {excerpt(value)}.")
+    return tuple(value)
+
+
+def _checked_key(correct: tuple[Any, ...], options: int) -> tuple[int, ...]:
+    for index in correct:
+        if isinstance(index, bool) or not isinstance(index, Integral) or not 0 <= int(index) < options:
+            raise RereadError(f"`correct` holds {excerpt(index)}; it takes indices from 0 to {options - 1}.")
+    return tuple(sorted(set(map(int, correct))))
+
+
+def check_text(name: str, value: object, limit: int) -> None:
+    if not isinstance(value, str):
+        raise RereadError(f"The {name} must be text, not {excerpt(value)}.")
+    if len(value) > limit:
+        raise RereadError(f"The {name} has {len(value):,} characters; the limit is {limit:,}.")
+    try:
+        value.encode()
+    except UnicodeEncodeError as error:
+        raise RereadError(f"The {name} has a broken character at position {error.start}.") from None

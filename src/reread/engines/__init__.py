@@ -1,0 +1,1 @@
+"""What runs a prompt. base.py has the protocol."""

@@ -1,0 +1,57 @@
+"""T5s that have been converted to int8, kept so that it is done once."""
+
+import logging
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from reread.core.files import atomic_folder, fingerprint
+from reread.engines.t5_files import T5Config, Weights
+
+logger = logging.getLogger(__name__)
+
+GRAPH = "graph.onnx"
+TABLES = ("embeddings", "outputs", "positions", "highlights")
+
+_VERSION = 2  # part of each key, so raise it with any change to the graph
+_KEPT = 12  # the paper's largest ensemble, and a few more
+
+
+def converted(config: T5Config, files: Sequence[Path], home: Path, *, again: bool = False) -> Path:
+    """The folder of the graph and its tables. Weights are known by their place, size and time."""
+    state = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    folder = home / fingerprint(_VERSION, config.model_dump(), state)
+    if (folder / GRAPH).exists() and not again:
+        return folder
+    from filelock import FileLock
+
+    home.mkdir(parents=True, exist_ok=True)
+    with FileLock(home / "converting.lock"):
+        if again or not (folder / GRAPH).exists():  # another process may have done it by now
+            logger.info(f"Converting the model to int8, once, into {home}.")
+            with atomic_folder(folder, GRAPH) as scratch:
+                _convert(config, Weights(files), scratch)
+            others = [path for path in home.iterdir() if path.is_dir()]
+            for old in sorted(others, key=lambda path: path.stat().st_mtime)[:-_KEPT]:
+                shutil.rmtree(old, ignore_errors=True)
+    return folder
+
+
+def _convert(config: T5Config, weights: Weights, folder: Path) -> None:
+    from reread.engines import t5_graph
+
+    embeddings = weights("shared.weight", "encoder.embed_tokens.weight")
+    marks = np.zeros((1, config.d_model), np.float32)  # the first mark adds nothing
+    if "highlights" in weights.files:
+        marks = np.concatenate([marks, weights("scale") * weights("highlights")])
+    tables = (
+        embeddings,
+        weights("lm_head.weight", "shared.weight") * config.output_scale,
+        weights("encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight"),
+        marks,
+    )
+    for name, table in zip(TABLES, tables, strict=True):
+        np.save(folder / name, table)
+    t5_graph.convert(config, weights, embeddings[[config.decoder_start_token_id]], folder / GRAPH)

@@ -1,0 +1,1 @@
+"""Scores, how much of them is noise, and their plots."""

@@ -1,0 +1,64 @@
+"""All the options, lettered, in one prompt; or where several may be right, a yes or no for each."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from reread.core.question import Question
+from reread.core.settings import Reading
+from reread.prompts.base import YES_AND_NO, Prompt, Vocabulary
+from reread.prompts.wording import Template, Wording
+from reread.selection.corpus import Corpus
+from reread.selection.excerpts import Pass, Selector
+from reread.strategies.back_and_forth import arranged, is_backward
+
+
+class _Frame(NamedTuple):
+    opening: list[str]
+    closing: list[str]
+    labels: Sequence[str]
+    own: Pass
+
+
+class Prompter:
+    """An order arranges the blocks of a prompt, and a backward one also reverses the options."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, wording: Wording, reading: Reading, corpus: Corpus | None
+    ) -> None:
+        self.vocabulary, self.wording, self.reading = vocabulary, wording, reading
+        self.selector = Selector(vocabulary.count, reading, corpus)
+
+    def prompts(self, question: Question) -> list[Prompt]:
+        frames = self._frames(question)
+        excerpts = self.selector.excerpts(question, [frame.own for frame in frames])
+        return [
+            Prompt(opening, excerpt, closing, labels, self.reading.highlight, own.used + excerpt.size)
+            for (opening, closing, labels, own), excerpt in zip(frames, excerpts, strict=True)
+        ]
+
+    def check(self, question: Question) -> None:
+        for frame in self._frames(question):
+            self.selector.room(question, frame.own)
+
+    def _frames(self, question: Question) -> list[_Frame]:
+        order = tuple(range(len(question.options)))
+        if question.multiple:
+            return [self._frame(question, self.wording.yes_or_no, (index,)) for index in order]
+        if is_backward(self.reading.order) and question.can_reorder:
+            order = order[::-1]
+        return [self._frame(question, self.wording.choose, order)]
+
+    def _frame(self, question: Question, words: Template, options: tuple[int, ...]) -> _Frame:
+        labels = self.vocabulary.labels[: len(options)]
+        listed = (
+            words.option.format(label=label, text=question.options[index].strip())
+            for label, index in zip(labels, options, strict=True)
+        )
+        asked = words.question.format(question.question.strip() or self.wording.no_question)
+        offered = words.options.format(" ".join(listed)).strip()
+        before, after = arranged(self.reading.order, {"q": [asked], "$": [], "o": [offered]})
+        has_document = self.selector.has_document(question)
+        opening = [words.opening, *before, words.document] if has_document else [words.opening_alone, *before]
+        closing = [*after, words.closing]
+        used = sum(map(self.vocabulary.count, opening + closing)) + self.vocabulary.overhead
+        return _Frame(opening, closing, YES_AND_NO if question.multiple else labels, Pass(options, used))

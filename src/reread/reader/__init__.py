@@ -1,0 +1,1 @@
+"""Loading a reader, answering with it, resuming, and saving it."""

@@ -1,0 +1,123 @@
+"""The saved reader: one folder that can be moved. docs/formats.md describes it."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import xxhash
+from pydantic import Field
+
+from reread import tasks
+from reread.core.errors import RereadError
+from reread.core.files import Record, atomic_folder, check_free, read_manifest, write_json
+from reread.core.settings import Reading
+from reread.core.validation import Shape, shaped
+from reread.reader.card import write_card
+
+FORMAT_VERSION = 2
+MANIFEST = "reader.json"
+WORKSPACE = "reread-training"  # it is deleted when a run ends, so no folder of a user's may have its name
+_PASSAGES = "passages.txt"
+
+Members = list[tuple[str, Reading]]  # where each one's model is, and how it reads
+SaveModel = Callable[[str, Path], None]
+
+
+@dataclass(frozen=True)
+class Description:
+    """A reader without its weights."""
+
+    members: Members
+    history: Sequence[Record] = ()  # a record of each training run that led to it
+    passages: frozenset[str] = field(default_factory=frozenset)  # digests of the training passages
+    task: tasks.Task = tasks.CHOICE
+    temperature: float = 1.0  # by which its logits are divided
+    is_saved: bool = False
+
+
+class _Member(Shape):
+    model: str
+    reading: dict[str, object]
+
+
+class _Manifest(Shape):
+    members: list[_Member] = Field(min_length=1)
+    history: list[dict[str, object]]
+    task: dict[str, object] | None = None
+    temperature: float = Field(1.0, gt=0)
+    files: dict[str, int | None]  # the size of each that holds weights
+    digests: dict[str, str] = Field({})  # of the same. Format 1 has none
+
+
+def check_destination(folder: Path, *, overwrite: bool) -> None:
+    check_free(folder, MANIFEST, "reader", overwrite=overwrite, ours=WORKSPACE)
+
+
+def describe(model: str, *, verify: bool = False) -> Description:
+    """A saved reader as its folder describes it. Anything else is taken to be a stock backbone.
+
+    `verify` reads all the weights, to see that they are those that were saved.
+    """
+    folder = Path(model).expanduser()
+    if not (folder / MANIFEST).is_file():
+        if (folder / WORKSPACE).is_dir() and not (folder / "config.json").exists():
+            raise RereadError(f"{folder} holds an unfinished training run. Finish it with `train --resume`.")
+        if (folder / "model-1").is_dir():
+            raise RereadError(f"{folder} is damaged: {MANIFEST} is missing.")
+        return Description([(str(folder) if folder.exists() else model, Reading())])
+    stored = read_manifest(folder / MANIFEST, FORMAT_VERSION)
+    try:
+        manifest = shaped(_Manifest, stored)
+        members = [(str(folder / Path(m.model).name), Reading().updated(m.reading)) for m in manifest.members]
+        task = tasks.from_record(manifest.task)
+    except RereadError as error:
+        raise RereadError(f"{folder} is damaged: {MANIFEST} has a missing or wrong entry. {error}") from error
+    for name, size in (manifest.files | {_PASSAGES: None}).items():
+        if fault := _fault(folder / name, size, manifest.digests.get(name) if verify else None):
+            raise RereadError(f"{folder} is damaged: {name} {fault}.")
+    passages = frozenset((folder / _PASSAGES).read_text("ascii", "replace").split())
+    return Description(members, manifest.history, passages, task, manifest.temperature, is_saved=True)
+
+
+def write(folder: Path, description: Description, save_model: SaveModel) -> None:
+    """Save a reader. Members that share a model share its folder."""
+    names = {place: f"model-{number}" for number, place in enumerate(dict(description.members), 1)}
+    members = [{"model": names[place], "reading": dict(how)} for place, how in description.members]
+    with atomic_folder(folder, MANIFEST) as scratch:
+        for place, name in names.items():
+            save_model(place, scratch / name)
+        (scratch / _PASSAGES).write_text("\n".join(sorted(description.passages)), encoding="ascii")
+        files = {path.relative_to(scratch).as_posix(): path for path in sorted(scratch.rglob("*.*"))}
+        # Only weights are checked: copying between systems may change a text file's line ends.
+        weights = {name: path for name, path in files.items() if path.suffix == ".safetensors"}
+        task = description.task.to_record()
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "task": task,
+            "temperature": description.temperature,
+            "members": members,
+            "history": list(description.history),
+            "files": dict.fromkeys(files) | {name: path.stat().st_size for name, path in weights.items()},
+            "digests": {name: _digest(path) for name, path in weights.items()},
+        }
+        columns = [task | {"model": names[place], **dict(how)} for place, how in description.members]
+        write_card(scratch, description.history, task=task["name"], members=columns)
+        write_json(scratch / MANIFEST, manifest)
+    for stale in folder.glob("model-*"):
+        if stale.name not in names.values() and stale.name.removeprefix("model-").isdigit():
+            shutil.rmtree(stale)
+
+
+def _fault(path: Path, size: int | None, digest: str | None) -> str | None:
+    if not path.is_file():
+        return "is missing"
+    if size is not None and (found := path.stat().st_size) != size:
+        return f"has {found:,} bytes and should have {size:,}"
+    return "has changed since it was saved" if digest and digest != _digest(path) else None
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()

@@ -1,0 +1,71 @@
+"""The seam for anything that scores a question's options."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import NamedTuple, Protocol, TypeVar
+
+from reread.core.errors import RereadError
+from reread.core.question import Question
+from reread.core.settings import Reading
+from reread.selection.excerpts import Excerpt
+
+Item = TypeVar("Item", contravariant=True)  # a question, or an example of another task
+T = TypeVar("T")
+
+_CHUNK = 32
+
+
+class Scored(NamedTuple):
+    logits: Sequence[float]  # one for each option or class
+    excerpts: Sequence[Excerpt] = ()  # what was read
+    shortened: bool = False
+    warnings: Sequence[str] = ()
+    skimmed: bool = False
+    directions: Mapping[str, Sequence[float]] = MappingProxyType({})  # the logits of each, if it read both
+
+
+class Abilities(NamedTuple):
+    judge_alone: bool = False  # say of one option, with no others beside it, that it is right
+    reverse: bool = False  # read in an order that it was not trained in
+    retrieve: bool = False  # find a passage in a corpus
+
+
+class Scorer(Protocol[Item]):
+    can: Abilities
+
+    def check(self, item: Item, /) -> None:
+        """Raise the error that `score` would, without its cost."""
+
+    def score(self, items: Sequence[Item], /) -> list[Scored]: ...
+
+
+class Member(Scorer[Item], Protocol):
+    """One model, reading in one way."""
+
+    reading: Reading  # with its window settled
+
+    def cost(self, item: Item, /) -> int:
+        """In tokens."""
+
+
+def finite(rows: list[list[float]]) -> list[list[float]]:
+    if not all(math.isfinite(logit) for row in rows for logit in row):
+        raise RereadError("The model gives scores that are not numbers: its weights are damaged.")
+    return rows
+
+
+def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
+    """A few at a time, keeping the questions on one passage together, since they may share their work."""
+    chunk: list[T] = []
+    for item in items:
+        if len(chunk) >= 2 * _CHUNK or (len(chunk) >= _CHUNK and not _share_a_passage(item, chunk[-1])):
+            yield chunk
+            chunk = []
+        chunk.append(item)
+    if chunk:
+        yield chunk
+
+
+def _share_a_passage(first: object, second: object) -> bool:
+    return isinstance(first, Question) and isinstance(second, Question) and first.passage == second.passage

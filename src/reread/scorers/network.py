@@ -1,0 +1,48 @@
+"""Scoring by a network's own outputs: a trained head, or the likelihood of each option."""
+
+from collections.abc import Sequence
+
+from reread.core.errors import RereadError
+from reread.core.settings import Reading
+from reread.model.device import answering
+from reread.model.layout import Encoded
+from reread.model.network import Network
+from reread.scorers.base import Abilities, Scored, finite
+from reread.selection.corpus import Corpus
+
+
+class NetworkScorer:
+    """Its items are those of the network's task."""
+
+    def __init__(self, network: Network, reading: Reading, corpus: Corpus | None = None) -> None:
+        self.network = network
+        self.layout = network.layout(reading, corpus)
+        self.reading = self.layout.reading
+        self.can = Abilities(retrieve=corpus is not None)
+
+    def check(self, item: object) -> None:
+        self.check_trained(item)
+        self.layout.check(item)
+
+    def check_trained(self, item: object = None) -> None:
+        if reason := self.network.cannot_answer(self.reading, item):
+            name = self.network.backbone.name_or_path
+            raise RereadError(
+                f"{name} must be trained first: {reason}. Use `reread train DATA --backbone {name}`."
+            )
+
+    def cost(self, item: object) -> int:
+        return self.network.cost([self.layout.encode(item)])
+
+    def score(self, items: Sequence[object]) -> list[Scored]:
+        return [
+            Scored(logits, encoded.excerpts, encoded.shortened, self.layout.warnings(item, encoded))
+            for item, (encoded, logits) in zip(items, self.read(items), strict=True)
+        ]
+
+    def read(self, items: Sequence[object]) -> list[tuple[Encoded, list[float]]]:
+        """The tokens of each item, and its logits."""
+        encoded = list(map(self.layout.encode, items))
+        with answering():
+            logits = finite([row.tolist() for row in self.network(encoded).logits])
+        return list(zip(encoded, logits, strict=True))

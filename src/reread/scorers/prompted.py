@@ -1,0 +1,39 @@
+"""Scoring by asking: any engine is given lettered options, and its label is the answer."""
+
+from collections.abc import Iterator, Sequence
+
+from reread.core.question import Question
+from reread.core.settings import Reading
+from reread.engines.base import Engine
+from reread.prompts.base import YES_AND_NO, Prompt
+from reread.prompts.lettered import Prompter
+from reread.scorers.base import Abilities, Scored, finite
+from reread.selection.corpus import Corpus
+
+
+class Prompted:
+    def __init__(self, engine: Engine, reading: Reading, corpus: Corpus | None = None) -> None:
+        self.engine, self.reading = engine, reading.within(engine.window)
+        self.prompter = Prompter(engine.vocabulary, engine.wording, self.reading, corpus)
+        self.can = Abilities(judge_alone=True, reverse=True, retrieve=corpus is not None)
+
+    def check(self, question: Question) -> None:
+        self.prompter.check(question)
+
+    def cost(self, question: Question) -> int:
+        return sum(prompt.size for prompt in self.prompter.prompts(question))
+
+    def score(self, questions: Sequence[Question]) -> list[Scored]:
+        asked = list(map(self.prompter.prompts, questions))
+        rows = iter(finite(self.engine.log_probabilities([prompt for own in asked for prompt in own])))
+        return [self._scored(prompts, rows) for prompts in asked]
+
+    def _scored(self, prompts: Sequence[Prompt], rows: Iterator[list[float]]) -> Scored:
+        logits: dict[int, float] = {}
+        for prompt, row in zip(prompts, rows, strict=False):
+            own = [row[0] - row[1]] if prompt.labels == YES_AND_NO else row
+            logits.update(zip(prompt.excerpt.rankings, own, strict=True))
+        excerpts = [prompt.excerpt for prompt in prompts]
+        shortened = any(excerpt.shortened for excerpt in excerpts)
+        in_order = [logits[option] for option in sorted(logits)]
+        return Scored(in_order, excerpts, shortened, self.engine.vocabulary.warnings(excerpts))

@@ -1,0 +1,1 @@
+"""Which sentences an option reads: from its passage, or from a corpus."""

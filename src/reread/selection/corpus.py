@@ -1,0 +1,164 @@
+"""Sentences from a corpus, for questions that come with no passage (section 4.4). tantivy does the BM25."""
+
+import hashlib
+import logging
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from reread.core import progress
+from reread.core.errors import RereadError, import_extra
+from reread.core.files import (
+    INCOMING,
+    StrPath,
+    atomic_folder,
+    cache_folder,
+    check_free,
+    fingerprint,
+    read_manifest,
+    write_json,
+)
+from reread.formats.prose import text_files
+from reread.formats.sources import File, is_collection
+from reread.selection.corpus_text import corpus_sentences
+from reread.selection.ranking import Ranking
+from reread.text.sentences import Sentence
+from reread.text.words import STOP_WORDS
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+MANIFEST = "reread-index.json"
+_SEGMENTS = "reread-bm25"
+RETRIEVED = 50  # sentences for each option, as in the paper
+
+_WRITER_BYTES = 256_000_000
+# An index is built with this list, so it cannot change without a new format version.
+_NEVER_INDEXED = "a an and are as at be by for in is it of on or s that the this to was with".split()
+
+
+class Corpus:
+    def __init__(self, folder: Path) -> None:
+        self._tantivy = import_extra("tantivy", "corpus")
+        manifest = read_manifest(folder / MANIFEST, FORMAT_VERSION)
+        try:
+            self._index = self._tantivy.Index.open(str(self._writable(folder / _SEGMENTS)))
+            self._searcher = self._index.searcher()
+            self.name, self.digest, self._sources = manifest["name"], manifest["digest"], manifest["sources"]
+            self.size = manifest["sentences"]
+        except (ValueError, KeyError) as error:
+            raise RereadError(f"The index {folder} is damaged ({error}). Build it again.") from error
+        self.folder = folder
+        self._words, self._stems = _analyzer(stem=False), _analyzer(stem=True)
+        self.rank = lru_cache(maxsize=256)(self._rank)  # the members of an ensemble ask the same in turn
+
+    def _writable(self, segments: Path) -> Path:
+        """tantivy takes a lock in the folder that it reads, so a read-only one is opened through links."""
+        if os.access(segments, os.W_OK) or not segments.is_dir():
+            return segments
+        self._links = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        for file in segments.iterdir():
+            if file.suffix != ".lock":
+                (Path(self._links.name) / file.name).symlink_to(file.resolve())
+        return Path(self._links.name)
+
+    def _rank(self, query: str) -> Ranking:
+        """The best sentences for the query's non-stop words. It is never parsed, so it stays text."""
+        tantivy, schema = self._tantivy, self._index.schema
+        words = [word for word in self._words.analyze(query) if word not in STOP_WORDS]
+        terms = sorted(set(self._stems.analyze(" ".join(words))))
+        clauses = [
+            (tantivy.Occur.Should, tantivy.Query.term_query(schema, "text", term, "freq")) for term in terms
+        ]
+        hits = self._searcher.search(tantivy.Query.boolean_query(clauses), RETRIEVED, count=False).hits
+        found: dict[str, Sentence] = {}
+        for _, address in hits:
+            stored = self._searcher.doc(address)
+            text, source = stored["text"][0], self._sources[stored["source"][0]]
+            found.setdefault(text, Sentence(text, stored["start"][0], source))
+        return Ranking(list(found.values()), range(len(found)), len(found))
+
+
+def open_corpus(path: StrPath) -> Corpus:
+    """An index, or text that is indexed into the cache on first use and again when it changes."""
+    path = Path(path).expanduser()
+    if (path / MANIFEST).is_file():
+        return Corpus(path)
+    if (path / INCOMING).is_dir() or (path / _SEGMENTS).is_dir():
+        raise RereadError(f"{path} is an index whose build did not finish. Run `reread index` again.")
+    files = sorted(path.rglob("*")) if is_collection(path) and path.is_dir() else [path]
+    state = [
+        (file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()
+    ]
+    folder = cache_folder() / "indexes" / fingerprint(FORMAT_VERSION, state)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    from filelock import FileLock
+
+    with FileLock(folder.with_suffix(".lock")):
+        if (folder / MANIFEST).is_file():
+            return Corpus(folder)
+        logger.info(f"Indexing {path} into {folder}, once.")
+        return build_index(path, folder, overwrite=True)
+
+
+def build_index(path: Path, out: Path, *, overwrite: bool = False) -> Corpus:
+    """Stream a file or folder of text into an index. Memory does not grow with the corpus."""
+    tantivy = import_extra("tantivy", "corpus")
+    files = text_files(path)
+    check_free(out, MANIFEST, "index", overwrite=overwrite, ours=_SEGMENTS)
+    schema = tantivy.SchemaBuilder()
+    schema.add_text_field("text", stored=True, tokenizer_name="reread", index_option="freq")
+    schema.add_integer_field("source", stored=True)
+    schema.add_integer_field("start", stored=True)
+    with atomic_folder(out, MANIFEST) as scratch:
+        (scratch / _SEGMENTS).mkdir()
+        index = tantivy.Index(schema.build(), str(scratch / _SEGMENTS))
+        index.register_tokenizer("reread", _analyzer(stem=True))
+        # One thread keeps the sentences in order, so that equal scores rank alike in every build.
+        writer = index.writer(_WRITER_BYTES, num_threads=1)
+        count, digest = 0, hashlib.sha256()
+        try:
+            for source, start, text in _sentences(files):
+                document = tantivy.Document()
+                document.add_text("text", text)
+                document.add_integer("source", source)
+                document.add_integer("start", start)
+                writer.add_document(document)
+                digest.update(text.encode())
+                count += 1
+            writer.commit()
+        except RereadError:
+            raise
+        except ValueError as error:  # how tantivy reports a full disk
+            raise OSError(f"Could not write the index: {error}") from error
+        finally:
+            writer.wait_merging_threads()
+        if not count:
+            raise RereadError(f"{path} has no sentences to index.")
+        about = {"name": path.resolve().name, "sentences": count, "digest": digest.hexdigest()[:16]}
+        sources = [file.name for file in files]
+        write_json(scratch / MANIFEST, {"format_version": FORMAT_VERSION, **about, "sources": sources})
+    return Corpus(out)
+
+
+def _sentences(files: Sequence[File]) -> Iterator[tuple[int, int, str]]:
+    with progress.bar("indexing, MB", sum(file.size for file in files) >> 20) as advance:
+        unreported = 0
+        for source, file in enumerate(files):
+            for start, text in corpus_sentences(file):
+                yield source, start, text
+                if (unreported := unreported + len(text) + 1) >> 20:
+                    advance()
+                    unreported = 0
+
+
+def _analyzer(*, stem: bool) -> Any:
+    tantivy = import_extra("tantivy", "corpus")
+    builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
+    for step in (tantivy.Filter.remove_long(40), tantivy.Filter.lowercase(), tantivy.Filter.ascii_fold()):
+        builder = builder.filter(step)
+    builder = builder.filter(tantivy.Filter.custom_stopword(_NEVER_INDEXED))
+    return (builder.filter(tantivy.Filter.stemmer("english")) if stem else builder).build()

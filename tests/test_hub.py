@@ -1,0 +1,151 @@
+"""Names, revisions, refusals and the default reader, against a stand-in for the hub on this machine."""
+
+import hashlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from huggingface_hub import ModelCard, constants
+from huggingface_hub.utils import _http
+
+import reread
+from reread import RereadError
+from reread.cli.demo import SAMPLE
+from reread.reader import default
+from reread.scorers.ensemble import Ensemble
+
+OLD, NEW = "a" * 40, "b" * 40
+REFUSALS = {
+    "gated": (403, "GatedRepo"),
+    "busy": (429, ""),
+    "down": (503, ""),
+    "missing": (404, "RepoNotFound"),
+}
+
+
+@pytest.fixture
+def hub(tiny, tmp_path, monkeypatch):
+    """Each repository is a tiny T5, but at the revision `old` a GPT-2. `refuse` stops all but one file."""
+    state = SimpleNamespace(refuse=False, requests=[])
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            state.requests.append(self.path)
+            _, _, repository, verb, revision, name = [*self.path.split("/", 5), "", "", ""][:6]
+            commit = {"main": NEW, "old": OLD, NEW: NEW, OLD: OLD}.get(revision)
+            file = Path(tiny("gpt2" if commit == OLD else "t5")) / name
+            status, code = REFUSALS.get(
+                "down" if state.refuse and name != "config.json" else repository, (200, "")
+            )
+            if status == 200 and not (verb == "resolve" and commit and file.is_file()):
+                status, code = (
+                    404,
+                    "RevisionNotFound" if verb == "resolve" and not commit else "EntryNotFound",
+                )
+            body = file.read_bytes() if status == 200 else b""
+            self.send_response(status)
+            headers = {"X-Error-Code": code, "X-Repo-Commit": commit, "ETag": hashlib.sha1(body).hexdigest()}
+            for header, value in (headers | {"Content-Length": len(body)}).items():
+                self.send_header(header, value or 0)
+            self.end_headers()
+            self.wfile.write(body if self.command == "GET" else b"")
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        address = f"http://127.0.0.1:{server.server_port}"
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setattr(_http, "time", SimpleNamespace(**vars(_http.time) | {"sleep": lambda _: None}))
+        monkeypatch.setattr(default, "DEFAULT_READER", "us/large")
+        monkeypatch.setattr(default, "DEFAULT_BACKBONE", "us/base")
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        yield state
+        server.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("us/gated", "is gated. Accept its terms"),
+        ("us/busy", "too many requests"),
+        ("us/down", r"status 503\). Try again"),
+        ("us/missing", "Unknown model 'us/missing'"),
+        ("us/large@typo", "us/large has no revision 'typo'"),
+        ("~/no/folder", "There is no folder ~/no/folder"),
+    ],
+)
+def test_a_refusal_names_its_cause(hub, name, message):
+    with pytest.raises(RereadError, match=message):
+        reread.load(name)
+
+
+def test_no_network_is_told_apart(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(RereadError, match="No network"):
+        reread.load("us/large")
+
+
+def test_a_revision_is_loaded_and_recorded(hub, sample, tmp_path):
+    assert reread.load("us/large").can.judge_alone and not reread.load("us/large@old").can.judge_alone
+    reader = reread.train(
+        sample[:2], tmp_path / "out", dev=sample[:2], backbone="us/base@old", steps=1, quiet=True
+    )
+    card = ModelCard.load(tmp_path / "out" / "README.md")
+    assert reader.history[-1]["revision"] == OLD and OLD in card.text and card.data.base_model == ["us/base"]
+
+
+def test_the_default_is_announced_once_and_then_needs_no_network(hub, caplog):
+    assert reread.load().origin == ([f"us/large@{NEW}"], "int8")
+    hub.requests.clear()
+    reread.load()
+    assert caplog.text.count("3.1 GB") == 1 and "--model us/base" in caplog.text and not hub.requests
+    assert reread.load(exact=True).origin == ([f"us/large@{NEW}"], "fp32")
+    assert reread.load(fast=True).origin == ([f"us/base@{NEW}"], "int8")
+
+
+def test_the_lighter_reader_stands_in_only_if_it_is_here(hub, caplog):
+    hub.refuse = True
+    with pytest.raises(RereadError, match="could not send us/large"):
+        reread.load()
+    hub.refuse = False
+    reread.load("us/base")
+    hub.refuse = True
+    assert reread.load().origin.models == [f"us/base@{NEW}"]
+    assert "Answering with us/base" in caplog.text
+
+
+def test_an_unfinished_run_goes_on_with_the_model_that_began_it(hub, cli, tmp_path, monkeypatch):
+    command = ["answer", SAMPLE / "test.csv", "--limit", 2, "-o", tmp_path / "out.jsonl"]
+    with monkeypatch.context() as patch:
+        patch.setattr(Ensemble, "score", lambda *_: (_ for _ in ()).throw(KeyboardInterrupt))
+        assert cli(*command).code == 130
+    marker = json.loads((tmp_path / "out.jsonl.unfinished").read_text())
+    assert (marker["models"], marker["precision"]) == ([f"us/large@{NEW}"], "int8")
+    monkeypatch.setattr(default, "DEFAULT_READER", "us/missing")
+    assert cli(*command, "--resume").code == 0
+
+
+def test_training_says_when_the_default_reader_does_better_but_never_fetches_it(
+    hub, tiny, sample, tmp_path, caplog
+):
+    def train(out, dev):
+        caplog.clear()
+        reread.train(sample[:2], tmp_path / out, dev=dev, backbone=tiny("bert"), steps=1, quiet=True)
+        return "The default reader does better" in caplog.text
+
+    assert not train("absent", sample[:8]) and not hub.requests
+    chosen = [answer.chosen[0] for answer in reread.load().answer_all(sample[:8])]
+    agreed, refused = (
+        [q.to_record() | {"correct": [(index + shift) % 4]} for q, index in zip(sample, chosen, strict=False)]
+        for shift in (0, 1)
+    )
+    assert train("worse", agreed) and not train("better", refused)

@@ -77,7 +77,7 @@ def store(name: str, record: dict) -> None:
 
 
 def store_table(name: str, table: Sequence[Row], circumstances: dict, **raw: object) -> None:
-    """For a script that makes its own figures: print them, and store them with its command and `raw` scores."""
+    """For a script that makes its own figures: print and store them, with its command and `raw` scores."""
     print(f"\n{name}: {circumstances}\n\n{markdown(table)}", flush=True)
     store(name, {"command": own_command(), "table": table} | circumstances | raw)
 

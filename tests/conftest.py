@@ -20,7 +20,7 @@ from reread.cli.demo import SAMPLE
 from reread.core.settings import Machine, Reading
 from reread.model.loading import load_network, save_network
 from reread.reader import default
-from reread.reader.reader import Origin
+from reread.reader.journal import Origin
 from reread.reader.saved import Description
 from reread.scorers.base import Scored
 from reread.scorers.ensemble import Ensemble

@@ -93,7 +93,7 @@ def test_a_model_is_converted_once_and_again_if_it_changes_or_the_result_is_dama
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(reread.load, [folder] * 2))
     assert len(conversions) == 1
-    for count, name in enumerate(["graph.onnx", "embeddings.npy"], 2):
+    for count, name in enumerate(["encoder.onnx", "embeddings.npy"], 2):
         next(cache_folder().glob(f"int8/*/{name}")).write_bytes(b"torn")
         reread.load(folder)
         assert len(conversions) == count
@@ -111,7 +111,7 @@ def test_a_conversion_that_is_cut_short_leaves_nothing_that_passes_for_whole(tin
         patch.setattr(t5_graph, "convert", interrupted)
         patch.setattr(shutil, "rmtree", lambda *_, **__: None)  # a process that is killed clears nothing up
         reread.load(tiny("t5"))
-    assert not list(cache_folder().glob("int8/*/graph.onnx"))
+    assert not list(cache_folder().glob("int8/*/decoder.onnx"))
     assert reread.load(tiny("t5")).answer(sample[0]).chosen
 
 

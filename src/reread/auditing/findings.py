@@ -8,6 +8,7 @@ from typing import Any
 from reread.auditing.bias import Bias, biases
 from reread.auditing.inspection import Inspection, inspect
 from reread.core.errors import excerpt
+from reread.core.files import Fields
 from reread.core.question import Answer, Question, letters
 from reread.metrics import choices as metrics
 from reread.reader.reader import Reader
@@ -58,7 +59,7 @@ class Finding:
 @dataclass(frozen=True)
 class Audit:
     findings: Sequence[Finding]  # one for each question, the most suspect first
-    agreement: Mapping[str, Any]  # the reader's eval record on this bank
+    agreement: Fields  # the reader's eval record on this bank
     biases: Sequence[Bias]
 
     @property

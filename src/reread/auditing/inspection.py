@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from reread.core.files import Fields
 from reread.core.question import Answer, Question
 from reread.reader.reader import Reader
 
@@ -23,7 +24,7 @@ class Inspection:
         return vars(self) | {"answer": self.answer.to_record()}
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "Inspection":
+    def from_record(cls, record: Fields) -> "Inspection":
         return cls(**{**record, "answer": Answer.from_record(record["answer"])})
 
 

@@ -2,9 +2,8 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -29,10 +28,12 @@ from reread.cli.output import (
 )
 from reread.core.errors import RereadError
 from reread.core.example import Example, Prediction
+from reread.core.files import Fields
 from reread.core.question import Answer, Question
 from reread.core.settings import MULTIPLE_CHOICE, Goal
-from reread.reader.resumable import ResumableRun, Work
-from reread.reader.saved import describe
+
+if TYPE_CHECKING:
+    from reread.reader.resumable import ResumableRun
 
 
 def _one_item(
@@ -65,9 +66,9 @@ def answer(
     task: TaskName = None,
     *,
     saving: Saving,
-    one: dict[str, Any],
-    loading: dict[str, Any],
-    files: dict[str, Any],
+    one: Fields,
+    loading: Fields,
+    files: Fields,
 ) -> None:
     """Answer a file of questions or examples, or one given by flags."""
     from reread.outputs import terminal
@@ -111,8 +112,8 @@ def evaluate(
     task: TaskName = None,
     *,
     saving: Saving,
-    loading: dict[str, Any],
-    files: dict[str, Any],
+    loading: Fields,
+    files: Fields,
 ) -> None:
     """Score a reader, or a file of predictions, against the keys."""
     from reread.evaluation.predictions import compare_files, score_file
@@ -146,17 +147,23 @@ def evaluate(
         print(comparison_lines(record, predictions) if len(predictions) == 2 else score_lines(record))
 
 
-def start(loading: dict[str, Any], saving: Saving, items: Sequence[Any]) -> ResumableRun:
-    """Load the reader, once the results are known to fit their file."""
+def start(
+    loading: Fields, saving: Saving, items: Sequence[Question | Example], *, converted: bool = False
+) -> "ResumableRun":
+    """Load the reader, once the results are known to fit their file. Any but JSON Lines is `converted`."""
+    from reread.reader.resumable import ResumableRun
+
     if saving.output:
         from reread.outputs.spreadsheet import check_fits
 
         check_fits(saving.output, items)
-    return ResumableRun(loading, saving)
+        converted |= not is_jsonl(saving.output)
+    return ResumableRun(loading, saving, converted=converted)
 
 
-def _task(named: str | None, loading: dict[str, Any]) -> str:
+def _task(named: str | None, loading: Fields) -> str:
     """The task that the data is read for. A reader knows its own, so --task only has to agree."""
+    from reread.reader.saved import describe
     from reread.tasks.zero_shot import heuristic
 
     if "zero_shot" in loading:
@@ -168,20 +175,20 @@ def _task(named: str | None, loading: dict[str, Any]) -> str:
     return own
 
 
-def _read(data: Path, task: str, files: dict[str, Any]) -> list[Any]:
+def _read(data: Path, task: str, files: Fields) -> list[Any]:
     from reread.formats import read_items
     from reread.formats.options import ReadOptions
 
     return read_items(data, task, ReadOptions(**files))
 
 
-def _answers(run: ResumableRun, items: Sequence[Any], data: Path | None, *, scored: bool) -> Iterator[Any]:
+def _answers(run: "ResumableRun", items: Sequence[Any], data: Path | None, *, scored: bool) -> Iterator[Any]:
     from reread.outputs.saving import save_answers
+    from reread.reader.resumable import Work
 
-    write, saving = None, run.saving
-    if saving.output and not is_jsonl(saving.output):
-        title = data.resolve().name if data else "one question"
-        write = partial(save_answers, saving.output, items, title=title, scored=scored)
+    def write(path: Path, answers: Iterator[Answer | Prediction]) -> None:
+        save_answers(path, items, answers, data.resolve().name if data else "one question", scored=scored)
+
     kind = Answer if isinstance(items[0], Question) else Prediction
     work: Work = Work("answering", run.reader.answer_all, kind.from_record, write)
     # On a terminal, answers that are printed show the progress by themselves.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -12,12 +12,11 @@ from reread.cli.answering import start
 from reread.cli.flags import AsJson, DataPath, Output, file_flags, reader_flags, with_flags
 from reread.cli.output import FOR_QUESTIONS, Saving, check_output, emit_questions, print_records, saving_flags
 from reread.core import progress
+from reread.core.files import Fields
 
 
 @with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
-def audit(
-    data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: dict[str, Any], files: dict[str, Any]
-) -> None:
+def audit(data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: Fields, files: Fields) -> None:
     """Rank a keyed question bank by what a person should check first."""
     from reread.metrics.choices import require_keys
 
@@ -31,10 +30,10 @@ def audit(
     from reread.outputs.terminal import audit_lines
     from reread.reader.resumable import Work
 
-    def write(inspections: Iterator[Inspection]) -> None:
-        save_audit(Path(str(saving.output)), assemble(questions, inspections), data.resolve().name)
+    def write(path: Path, inspections: Iterator[Inspection]) -> None:
+        save_audit(path, assemble(questions, inspections), data.resolve().name)
 
-    run = start(loading, saving, questions)
+    run = start(loading, saving, questions, converted=True)
     work = Work("auditing", partial(inspect, run.reader), Inspection.from_record, write)
     found = assemble(questions, run.results(auditable(run.reader, questions), work))
     if as_json:
@@ -52,7 +51,7 @@ def quiz(
     output: Output = None,
     as_json: AsJson = False,
     *,
-    loading: dict[str, Any],
+    loading: Fields,
 ) -> None:
     """Write fill-in-the-blank questions on a text."""
     from reread.formats.prose import read_prose

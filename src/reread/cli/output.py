@@ -1,15 +1,16 @@
 """Where a command's records go: standard output, or the file of `-o`."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from reread.cli.flags import Output, Overwrite, Resume
 from reread.core import progress
 from reread.core.errors import RereadError
-from reread.core.files import write_lines
-from reread.reader.resumable import Saving
+from reread.core.example import Example
+from reread.core.files import Fields, write_lines
+from reread.core.question import Question
+from reread.reader.journal import Saving
 
 FOR_ANY = (".jsonl", ".csv", ".tsv", ".xlsx")
 FOR_ANSWERS = (*FOR_ANY, ".html")
@@ -35,12 +36,12 @@ def is_jsonl(output: Path) -> bool:
     return output.suffix.lower() == ".jsonl"
 
 
-def print_records(records: Iterable[Mapping[str, Any]]) -> None:
+def print_records(records: Iterable[Fields]) -> None:
     for record in records:
         print(json.dumps(record, ensure_ascii=False, default=str), flush=True)
 
 
-def emit_questions(questions: Sequence[Any], output: Path | None) -> None:
+def emit_questions(questions: Sequence[Question | Example], output: Path | None) -> None:
     from reread.outputs import gift, saving, spreadsheet
 
     records = (question.to_record() for question in questions)
@@ -50,7 +51,7 @@ def emit_questions(questions: Sequence[Any], output: Path | None) -> None:
     if is_jsonl(output):
         saving.save_records(output, records)
     elif output.suffix.lower() == ".gift":
-        write_lines(output, gift.gift(questions))
+        write_lines(output, gift.gift([own for own in questions if isinstance(own, Question)]))
     else:
         spreadsheet.write_questions(output, questions)
     progress.say(f"Wrote {len(questions):,} {type(questions[0]).__name__.lower()}s to {output}.")

@@ -1,7 +1,7 @@
 """The commands that need no model: convert, practice and index."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -17,6 +17,7 @@ from reread.cli.flags import (
     with_flags,
 )
 from reread.cli.output import FOR_ANY, FOR_QUESTIONS, check_output, emit_questions
+from reread.core.files import Fields
 from reread.core.settings import MULTIPLE_CHOICE, Goal
 
 
@@ -27,7 +28,7 @@ def convert(
     as_json: AsJson = True,
     task: TaskName = None,
     *,
-    files: dict[str, Any],
+    files: Fields,
 ) -> None:
     """Print questions, or with --task examples, as they were understood."""
     from reread.formats import read_items
@@ -47,8 +48,8 @@ def practice(
     output: Output = None,
     as_json: AsJson = True,
     *,
-    settings: dict[str, Any],
-    files: dict[str, Any],
+    settings: Fields,
+    files: Fields,
 ) -> None:
     """Print self-assessment questions, made from text alone."""
     from reread.core.settings import Practice

@@ -1,12 +1,13 @@
 """The serve command."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 import reread
 from reread.cli.flags import reader_flags, with_flags
 from reread.core.errors import import_extra
+from reread.core.files import Fields
 
 
 @with_flags(loading=reader_flags)
@@ -16,7 +17,7 @@ def serve(
     token: Annotated[str | None, Option(envvar="REREAD_TOKEN", help="What clients have to send.")] = None,
     queue: Annotated[int, Option(min=1, help="Requests that may wait for the model.")] = 16,
     *,
-    loading: dict[str, Any],
+    loading: Fields,
 ) -> None:
     """Serve a reader: a page for the browser, and an HTTP API."""
     from reread import server

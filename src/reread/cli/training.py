@@ -1,6 +1,6 @@
 """The commands that train: train and pretrain."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,8 +25,8 @@ from reread.cli.flags import (
 )
 from reread.cli.output import print_records
 from reread.core import progress
+from reread.core.files import Fields
 from reread.core.settings import DEFAULT_BACKBONE
-from reread.reader.saved import WORKSPACE
 
 
 def _run_flags(
@@ -115,7 +115,7 @@ def train(
     resume: Resume = False,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
-    **groups: dict[str, Any],
+    **groups: Fields,
 ) -> None:
     """Train a reader, and save it in a folder."""
     settings = {name: value for group in groups.values() for name, value in group.items()}
@@ -150,8 +150,8 @@ def pretrain(
     overwrite: Overwrite = False,
     as_json: AsJson = False,
     *,
-    model: dict[str, Any],
-    learning: dict[str, Any],
+    model: Fields,
+    learning: Fields,
 ) -> None:
     """Train a language model on plain text, for use as a backbone."""
     with _resumable(out):
@@ -164,12 +164,14 @@ def _resumable(out: Path) -> Iterator[None]:
     try:
         yield
     except (KeyboardInterrupt, OSError):
+        from reread.reader.saved import WORKSPACE
+
         if (out / WORKSPACE).exists():
             progress.say("Training stopped. The same command with --resume goes on from the last checkpoint.")
         raise
 
 
-def _report(record: Mapping[str, Any], as_json: bool) -> None:
+def _report(record: Fields, as_json: bool) -> None:
     if not progress.is_shown():  # another process of the same launch prints it
         return
     if as_json:

@@ -8,6 +8,7 @@ from typing import Any
 
 from reread.core import limits
 from reread.core.errors import RereadError, excerpt
+from reread.core.files import Fields
 from reread.core.question import RECORD_VERSION, check_text
 
 
@@ -20,7 +21,7 @@ class Example:
     second: str | None = None
     label: str | float | None = None
     group: str | None = None
-    meta: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    meta: Fields = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "id", str(self.id))
@@ -64,5 +65,5 @@ class Prediction:
         return {"id": self.id, "label": self.label} | {k: v for k, v in optional.items() if v}
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "Prediction":
+    def from_record(cls, record: Fields) -> "Prediction":
         return cls(**{**record, "warnings": tuple(record.get("warnings", ()))})

@@ -16,7 +16,7 @@ from reread.core.errors import RereadError, check_version
 INCOMING = ".reread-incoming"
 ADDED_WEIGHTS = "reread.safetensors"  # beside a backbone's own
 
-Record = Mapping[str, Any]  # JSON
+Fields = Mapping[str, Any]  # a JSON object, or keyword arguments
 StrPath = str | os.PathLike[str]
 
 

@@ -20,9 +20,10 @@ class Source(NamedTuple):
 
     def file(self, name: str) -> Path | None:
         """It is downloaded if need be. None if the model has no such file."""
-        if self.commit and not (self.folder / name).exists():
-            from huggingface_hub import errors, hf_hub_download
+        from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
+        # The cache also knows which files a model lacks, so that a machine with no network need not ask.
+        if self.commit and try_to_load_from_cache(self.name, name, revision=self.commit) is None:
             with explained(self.name):
                 try:
                     hf_hub_download(self.name, name, revision=self.commit)

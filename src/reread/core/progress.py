@@ -63,10 +63,10 @@ def bar(title: str, total: int, done: int = 0, *, visible: bool = True) -> Itera
     def advance(steps: int = 1, note: str = "") -> None:
         nonlocal printed
         display.update(number, advance=steps, note=note)
-        elapsed = task.elapsed or 0.0
-        if not console().is_terminal and task.time_remaining and elapsed > printed + _SECONDS_BETWEEN_LINES:
-            printed = elapsed
-            left = duration(task.time_remaining)
+        is_due = (elapsed := task.elapsed or 0.0) > printed + _SECONDS_BETWEEN_LINES
+        if is_due and done < task.completed < total and not console().is_terminal:
+            # By the pace since the start: results come in bursts, which mislead the bar's own estimate.
+            printed, left = elapsed, duration(elapsed * (total - task.completed) / (task.completed - done))
             say(f"{title}: {task.completed:.0f}/{total}, {left} left  {note}".rstrip())
 
     with display if console().is_terminal else nullcontext():

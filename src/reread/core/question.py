@@ -9,6 +9,7 @@ from typing import Any
 
 from reread.core import limits
 from reread.core.errors import RereadError, excerpt
+from reread.core.files import Fields
 
 RECORD_VERSION = 1
 
@@ -39,7 +40,7 @@ class Question:
     correct: Sequence[int] | None = None
     multiple: bool = False
     group: str | None = None
-    meta: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    meta: Fields = field(default_factory=dict, compare=False)
 
     def __post_init__(self) -> None:
         check_text("passage", self.passage, limits.PASSAGE_CHARACTERS)
@@ -135,7 +136,7 @@ class Answer:
         return record | {key: value for key, value in optional.items() if value}
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> "Answer":
+    def from_record(cls, record: Fields) -> "Answer":
         values: dict[str, Any] = {
             name: tuple(value) if isinstance(value, list) else value for name, value in record.items()
         }

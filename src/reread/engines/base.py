@@ -11,6 +11,7 @@ from reread.prompts.wording import Wording
 class Engine(Protocol):
     name: str  # by which it is opened again
     precision: str
+    at_once: int  # questions that are worth sending together
     window: Window
     wording: Wording
 

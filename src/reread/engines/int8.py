@@ -5,8 +5,11 @@ Each prompt is a run of its own, so that its score cannot depend on the others.
 
 import json
 import tempfile
+import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +25,15 @@ from reread.engines.t5_files import T5Config, read_tokenizer, weight_files
 from reread.prompts.base import Prompt
 from reread.prompts.tokenizer import Marked
 from reread.prompts.wording import wording_of
+from reread.text import lexicon
 
-_AT_ONCE = 4  # prompts. Each keeps a core busy between the products, and costs its activations' memory
+_SIDE_BY_SIDE = 4  # prompts, which keep each other's cores busy between the products
+_LONG = 512  # tokens. Attention's memory grows with their square, so a longer prompt runs alone
 
 
 class Int8Engine:
     precision = "int8"
+    at_once = 8
     window = Window(T5_WINDOW)
 
     def __init__(self, source: Source, config: T5Config, files: list[Path], threads: int) -> None:
@@ -44,9 +50,11 @@ class Int8Engine:
     def log_probabilities(self, prompts: Sequence[Prompt]) -> list[list[float]]:
         # With the longest first, the cores finish at nearly the same time.
         order = sorted(range(len(prompts)), key=lambda index: -prompts[index].size)
-        with ThreadPoolExecutor(min(self.threads, _AT_ONCE)) as pool:
-            sequences = (self.vocabulary.prompt(prompts[index]) for index in order)
-            states = dict(zip(order, pool.map(self._state, sequences), strict=True))
+        states: dict[int, np.ndarray] = {}
+        for is_long, group in groupby(order, lambda index: prompts[index].size > _LONG):
+            sequences = {index: self.vocabulary.prompt(prompts[index]) for index in group}
+            with ThreadPoolExecutor(1 if is_long else min(self.threads, _SIDE_BY_SIDE)) as pool:
+                states.update(zip(sequences, pool.map(self._state, sequences.values()), strict=True))
         return [
             (self._outputs[self.vocabulary.label_ids(prompt.labels)] * states[index]).sum(1).tolist()
             for index, prompt in enumerate(prompts)
@@ -55,7 +63,8 @@ class Int8Engine:
     def _state(self, sequence: Marked) -> np.ndarray:
         inputs = self._embeddings[sequence.ids] + self._highlights.take(sequence.marks, 0, mode="clip")
         bias = position_bias(self._positions, len(inputs), self.config.relative_attention_max_distance)
-        return self._session.run(None, {"inputs": inputs, "bias": bias})[0]
+        (memory,) = self._encoder.run(None, {"inputs": inputs, "bias": bias})
+        return self._decoder.run(None, {"memory": memory})[0]
 
     def _open(self, files: Sequence[Path], home: Path) -> None:
         folder = t5_cache.converted(self.config, files, home)
@@ -75,12 +84,27 @@ class Int8Engine:
         options.add_session_config_entry(
             "session.intra_op.allow_spinning", "0"
         )  # other prompts need the cores
-        self._session = onnxruntime.InferenceSession(
-            folder / t5_cache.GRAPH, options, ["CPUExecutionProvider"]
+        session = partial(
+            onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"]
         )
-        self._embeddings, self._outputs, self._positions, self._highlights = (
-            np.load(folder / f"{name}.npy", mmap_mode="r") for name in t5_cache.TABLES
-        )
+        with ThreadPoolExecutor() as pool:  # packing the weights is most of the wait for a first answer
+            sessions = pool.map(session, (folder / name for name in t5_cache.GRAPHS))
+            lexicon.tags(["and"])  # its file is read meanwhile
+            self._encoder, self._decoder = sessions
+        self._embeddings, self._outputs = (_Rows(folder / f"{name}.npy") for name in t5_cache.TABLES[:2])
+        self._positions, self._highlights = (np.load(folder / f"{name}.npy") for name in t5_cache.TABLES[2:])
+
+
+class _Rows:
+    """A table that stays on disk. A map that was kept open would bring all of it into memory in time."""
+
+    def __init__(self, path: Path) -> None:
+        table, self.file = np.load(path, mmap_mode="r"), path.open("rb")
+        self.offset, self.shape = table.offset, table.shape
+        weakref.finalize(self, self.file.close)
+
+    def __getitem__(self, rows: list[int]) -> np.ndarray:
+        return np.memmap(self.file, np.float32, "r", self.offset, self.shape)[rows]
 
 
 def open_engine(model: str, machine: Machine, exact: bool) -> Int8Engine | None:

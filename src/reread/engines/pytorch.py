@@ -10,6 +10,8 @@ from reread.prompts.base import Prompt
 
 
 class TorchEngine:
+    at_once = 32
+
     def __init__(self, network: EncoderDecoder) -> None:
         self.network, self.vocabulary = network, network.tokenizer
         self.name, self.window, self.wording = network.source.pinned, network.window, network.wording

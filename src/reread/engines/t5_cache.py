@@ -12,26 +12,27 @@ from reread.engines.t5_files import T5Config, Weights
 
 logger = logging.getLogger(__name__)
 
-GRAPH = "graph.onnx"
+GRAPHS = ("encoder.onnx", "decoder.onnx")
 TABLES = ("embeddings", "outputs", "positions", "highlights")
 
-_VERSION = 2  # part of each key, so raise it with any change to the graph
+_LAST = GRAPHS[-1]  # a folder that has it is whole
+_VERSION = 3  # part of each key, so raise it with any change to the graphs
 _KEPT = 12  # the paper's largest ensemble, and a few more
 
 
 def converted(config: T5Config, files: Sequence[Path], home: Path, *, again: bool = False) -> Path:
-    """The folder of the graph and its tables. Weights are known by their place, size and time."""
+    """The folder of the graphs and their tables. Weights are known by their place, size and time."""
     state = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     folder = home / fingerprint(_VERSION, config.model_dump(), state)
-    if (folder / GRAPH).exists() and not again:
+    if (folder / _LAST).exists() and not again:
         return folder
     from filelock import FileLock
 
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / "converting.lock"):
-        if again or not (folder / GRAPH).exists():  # another process may have done it by now
+        if again or not (folder / _LAST).exists():  # another process may have done it by now
             logger.info(f"Converting the model to int8, once, into {home}.")
-            with atomic_folder(folder, GRAPH) as scratch:
+            with atomic_folder(folder, _LAST) as scratch:
                 _convert(config, Weights(files), scratch)
             others = [path for path in home.iterdir() if path.is_dir()]
             for old in sorted(others, key=lambda path: path.stat().st_mtime)[:-_KEPT]:
@@ -54,4 +55,6 @@ def _convert(config: T5Config, weights: Weights, folder: Path) -> None:
     )
     for name, table in zip(TABLES, tables, strict=True):
         np.save(folder / name, table)
-    t5_graph.convert(config, weights, embeddings[[config.decoder_start_token_id]], folder / GRAPH)
+    t5_graph.convert(
+        config, weights, embeddings[[config.decoder_start_token_id]], *(folder / name for name in GRAPHS)
+    )

@@ -1,6 +1,6 @@
-"""T5's encoder and first decoder step as one ONNX graph in int8. model/t5.py is the same in torch.
+"""T5's encoder and first decoder step as ONNX graphs in int8. model/t5.py is the same in torch.
 
-It takes embeddings, so trained highlights work as they are. Weights are read and written one at a time.
+The encoder takes embeddings, so trained highlights work as they are. One layer is in memory at a time.
 """
 
 from pathlib import Path
@@ -16,11 +16,14 @@ _PAGE = 2**16  # ONNX Runtime maps a weight into memory only from such a boundar
 _STEP, _ZERO = np.float32(1 / 127), np.uint8(128)
 
 
-def convert(config: T5Config, weights: Weights, start: np.ndarray, path: Path) -> None:
-    """The graph takes `inputs` (tokens, width) and `bias`, and gives the decoder's state (1, width)."""
-    with path.with_suffix(".weights").open("wb") as store:
+def convert(config: T5Config, weights: Weights, start: np.ndarray, encoder: Path, decoder: Path) -> None:
+    """From `inputs` (tokens, width) and `bias` to `memory`, and from that to a state (1, width)."""
+    with encoder.with_suffix(".weights").open("wb") as store:
         graph = _T5(config, weights, store)
-        onnx.save(graph.model(graph.decode(start, graph.encode("inputs"))), path)
+        onnx.save(graph.model(graph.encode("inputs"), inputs=2, bias=4), encoder)
+    with decoder.with_suffix(".weights").open("wb") as store:
+        graph = _T5(config, weights, store)
+        onnx.save(graph.model(graph.decode(start, "memory"), memory=2), decoder)
 
 
 def quantise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -70,10 +73,10 @@ class _Graph:
         quantised, scales = self.quantised(rows)
         return [self.add("Mul", self.product(quantised, matrix), scales) for matrix in matrices]
 
-    def model(self, output: str) -> onnx.ModelProto:
+    def model(self, output: str, **ranks: int) -> onnx.ModelProto:
         *inputs, result = (
             helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * rank)
-            for name, rank in (("inputs", 2), ("bias", 4), (output, 2))
+            for name, rank in (*ranks.items(), (output, 2))
         )
         graph = helper.make_graph(self.nodes, "t5", inputs, [result], self.constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]

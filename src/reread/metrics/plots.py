@@ -4,7 +4,7 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from reread.core.files import Record
+from reread.core.files import Fields
 
 Points = Sequence[tuple[float, float]]
 
@@ -49,7 +49,7 @@ def plot(panels: Sequence[Panel], columns: int = 2) -> str:
     return svg.getvalue().rstrip()
 
 
-def learning_curves(stages: Sequence[Record]) -> str:
+def learning_curves(stages: Sequence[Fields]) -> str:
     """The loss and the dev score of each stage, with a line for each member."""
     panels = []
     for name in dict.fromkeys(stage["stage"] for stage in stages):

@@ -1,7 +1,5 @@
 """An LSTM language model that stands in the Transformer's place, as in GPT's ablation."""
 
-from typing import Any
-
 import transformers
 from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutput, CausalLMOutput
@@ -38,7 +36,7 @@ class _Stack(nn.Module):
         self.norm = nn.LayerNorm(config.hidden_size)  # embeddings start too faint to open a gate
         self.layers = nn.ModuleList(_Layer(config) for _ in range(config.num_hidden_layers))
 
-    def forward(self, inputs_embeds: Tensor, **_: Any) -> BaseModelOutput:
+    def forward(self, inputs_embeds: Tensor, **_: object) -> BaseModelOutput:
         """Padding is on the right, where no real token sees it, so there is no use for a mask."""
         states = self.norm(inputs_embeds)
         for layer in self.layers:
@@ -60,7 +58,7 @@ class LstmForCausalLM(transformers.PreTrainedModel):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.model.embeddings
 
-    def forward(self, input_ids: Tensor, **_: Any) -> CausalLMOutput:
+    def forward(self, input_ids: Tensor, **_: object) -> CausalLMOutput:
         return CausalLMOutput(logits=self.lm_head(self.model(self.model.embeddings(input_ids))[0]))
 
 

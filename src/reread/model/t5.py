@@ -5,7 +5,6 @@ head, so it projects that query into the encoder's space, and not every state in
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -13,6 +12,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 from transformers import PreTrainedModel
+from transformers.models.t5.modeling_t5 import T5Attention, T5Block
 
 
 def encode(encoder: PreTrainedModel, inputs: Sequence[Tensor]) -> list[Tensor]:
@@ -56,7 +56,7 @@ def _encode_run(encoder: PreTrainedModel, inputs: Sequence[Tensor]) -> Sequence[
     return encoder.dropout(encoder.final_layer_norm(states)).split(lengths)
 
 
-def _encoder_block(block: Any, states: Tensor, biases: Sequence[Tensor]) -> Tensor:
+def _encoder_block(block: T5Block, states: Tensor, biases: Sequence[Tensor]) -> Tensor:
     layer, feed_forward = block.layer
     attention, normed = layer.SelfAttention, layer.layer_norm(states)
     lengths = [bias.shape[-1] for bias in biases]
@@ -74,7 +74,7 @@ def _encoder_block(block: Any, states: Tensor, biases: Sequence[Tensor]) -> Tens
     return feed_forward(states + layer.dropout(attention.o(torch.cat(attended).flatten(1))))
 
 
-def _cross_attend(attention: Any, states: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
+def _cross_attend(attention: T5Attention, states: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
     heads, width = attention.n_heads, memory.shape[-1]
     to_keys, to_values = (side.weight.view(heads, -1, width) for side in (attention.k, attention.v))
     queries = torch.einsum("rhd,hdw->rhw", attention.q(states).view(len(states), heads, -1), to_keys)

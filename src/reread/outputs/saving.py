@@ -1,16 +1,16 @@
 """Results into a file of the kind that its name asks for."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from reread.auditing.findings import FLAGS, Audit
-from reread.core.files import write_lines
+from reread.core.files import Fields, write_lines
 from reread.outputs import reports, spreadsheet
 
 
-def save_records(path: Path, records: Iterable[Mapping[str, Any]]) -> None:
+def save_records(path: Path, records: Iterable[Fields]) -> None:
     write_lines(path, (json.dumps(record, ensure_ascii=False, default=str) for record in records))
 
 

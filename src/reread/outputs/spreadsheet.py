@@ -16,7 +16,7 @@ from reread.text.labels import shown
 _XLSX_CELL = 32_767  # characters; a longer cell would be cut without a word
 
 
-def write_questions(path: Path, items: Sequence[Any]) -> None:
+def write_questions(path: Path, items: Sequence[Question | Example]) -> None:
     check_fits(path, items, exact=True)
     rows = [row | {exported.FORMAT_COLUMN: exported.stamp(exact=True)} for row in _rows(items, True)]
     write_rows(path, list(rows[0]), rows)
@@ -28,7 +28,10 @@ def write_answers(path: Path, items: Sequence[Any], answers: Iterable[Any]) -> N
 
 
 def write_beside(
-    path: Path, items: Sequence[Any], results: Iterator[Mapping[str, Cell]], summary: Sequence[str] = ()
+    path: Path,
+    items: Sequence[Question | Example],
+    results: Iterator[Mapping[str, Cell]],
+    summary: Sequence[str] = (),
 ) -> None:
     """A row for each item, with its result in columns whose names start with `reread_`."""
     exact = not _has_own_columns(items)
@@ -40,7 +43,7 @@ def write_beside(
     write_rows(path, [*names, *stamp], rows, summary)
 
 
-def check_fits(path: Path, items: Sequence[Any], *, exact: bool = False) -> None:
+def check_fits(path: Path, items: Sequence[Question | Example], *, exact: bool = False) -> None:
     if path.suffix.lower() != ".xlsx":
         return
     for item, row in zip(items, _rows(items, exact or not _has_own_columns(items)), strict=True):
@@ -82,11 +85,11 @@ def _listed(probabilities: Iterable[tuple[str, float]]) -> str:
     return " ".join(f"{label}={value:.3f}" for label, value in probabilities)
 
 
-def _has_own_columns(items: Sequence[Any]) -> bool:
+def _has_own_columns(items: Sequence[Question | Example]) -> bool:
     return all(isinstance(item.meta.get("columns"), dict) for item in items)
 
 
-def _rows(items: Sequence[Any], exact: bool) -> Iterator[dict[str, Cell]]:
+def _rows(items: Sequence[Question | Example], exact: bool) -> Iterator[dict[str, Cell]]:
     width = max((len(item.options) for item in items if isinstance(item, Question)), default=0)
     for item in items:
         if not exact:

@@ -1,15 +1,16 @@
 """Answers, scores, audits and quizzes for a person to read."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.text import Text
 
 from reread.core.example import Example, Prediction
+from reread.core.files import Fields
 from reread.core.question import Answer, Question, letters
 from reread.metrics.statistics import verdict
 from reread.outputs.explanation import disagreement
@@ -69,14 +70,14 @@ def _question_lines(question: Question, prefix: str) -> Iterator[str]:
         yield f"  {label}  {_printable(option)}" + "  (key)" * (index in (question.correct or ()))
 
 
-def score_lines(record: Mapping[str, Any]) -> str:
+def score_lines(record: Fields) -> str:
     groups = record.get("groups", {})
     width = max(map(len, groups), default=0)
     lines = [f"  {_printable(name):{width}}  {_scores(own)}" for name, own in groups.items()]
     return "\n".join([_scores(record), *lines])
 
 
-def comparison_lines(record: Mapping[str, Any], files: Sequence[Path]) -> str:
+def comparison_lines(record: Fields, files: Sequence[Path]) -> str:
     names = [_printable(str(file)) for file in files]
     width = max(map(len, names))
     low, high = record["interval"]
@@ -98,7 +99,7 @@ def prediction_line(example: Example, prediction: Prediction, *, with_id: bool) 
     return _printable(f"{example.id}: {said}: {shorten(texts, 80)}" if with_id else said)
 
 
-def _scores(record: Mapping[str, Any]) -> str:
+def _scores(record: Fields) -> str:
     low, high = record["interval"]
     noise = f"(95% interval {low:.3f} to {high:.3f}, n = {record['n']})"
     if "pearson" in record:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from reread.core.files import Record, write_lines
+from reread.core.files import Fields, write_lines
 from reread.metrics.plots import learning_curves
 
 
-def write_card(folder: Path, runs: Sequence[Record], **about: object) -> None:
+def write_card(folder: Path, runs: Sequence[Fields], **about: object) -> None:
     """`about` has a reader's `task` and `members`, or a language model's `parameters`."""
     from huggingface_hub import ModelCard, ModelCardData
 

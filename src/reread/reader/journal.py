@@ -1,28 +1,41 @@
 """Answers written down as they come, so that an interrupted run can be continued."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from reread.core.errors import RereadError
-from reread.core.files import Record, read_manifest, write_json
-from reread.reader.reader import Origin
+from reread.core.files import Fields, read_manifest, write_json
 
 FORMAT_VERSION = 2
 _FIRST_DEFAULT = "google/flan-t5-base"  # format 1 names no model, and used this where the command did not
 
 
+class Origin(NamedTuple):
+    """What to load, to get the same scores again."""
+
+    models: Sequence[str] = ()
+    precision: str = "fp32"
+
+
+class Saving(NamedTuple):
+    output: Path | None = None
+    resume: bool = False
+    overwrite: bool = False
+
+
 class Journal:
     """Answers in JSON Lines are their own journal. Any other output has one beside it until it is whole."""
 
-    def __init__(self, output: Path, *, is_output: bool = True) -> None:
+    def __init__(self, output: Path, *, is_output: bool) -> None:
         self.output = output
         self.path = output if is_output else output.with_name(f"{output.name}.partial.jsonl")
         self.marker = output.with_name(f"{output.name}.unfinished")
 
-    def loading(self, given: Record) -> Record:
+    def loading(self, given: Fields) -> Fields:
         """The arguments of `load` that an unfinished run has settled."""
-        if not self.marker.exists():
+        if not (self.marker.exists() and self.path.exists()):
             return {}
         stored = read_manifest(self.marker, FORMAT_VERSION)
         if "models" not in stored:
@@ -52,12 +65,12 @@ class Journal:
         write_json(self.marker, {"format_version": FORMAT_VERSION, "request": request, **origin._asdict()})
         return 0
 
-    def extend(self, records: Iterable[Record]) -> None:
+    def extend(self, records: Iterable[Fields]) -> None:
         with self.path.open("a", encoding="utf-8", newline="\n") as file:
             for record in records:
                 print(json.dumps(record, ensure_ascii=False), file=file, flush=True)
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Iterator[Fields]:
         with self.path.open("rb") as file:
             yield from map(json.loads, file)
 

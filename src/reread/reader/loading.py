@@ -13,8 +13,9 @@ from reread.formats.collection import sample
 from reread.formats.options import ReadOptions
 from reread.reader import saved
 from reread.reader.default import default_model
+from reread.reader.journal import Origin
 from reread.reader.models import Model, open_model
-from reread.reader.reader import Origin, Reader
+from reread.reader.reader import Reader
 from reread.scorers.base import Scorer, in_chunks
 from reread.scorers.ensemble import Ensemble
 from reread.scorers.skimming import Skimmer, for_skimming

@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, NamedTuple, overload
+from typing import Any, cast, overload
 
 from reread.core.choosing import choose, probabilities
 from reread.core.errors import RereadError, check_version, unknown
 from reread.core.example import Example, Prediction
-from reread.core.files import Record, StrPath
+from reread.core.files import Fields, StrPath
 from reread.core.question import RECORD_VERSION, Answer, Question
 from reread.evidence.base import Explainer
 from reread.evidence.overlap import by_overlap
 from reread.reader import saved
+from reread.reader.journal import Origin
 from reread.scorers.base import Scored, Scorer, in_chunks
 from reread.tasks.labelling import Labelling
 
@@ -24,13 +25,6 @@ _SHORTENED = {
     Question: "the passage is longer than the model's window, so its best sentences were read",
     Example: "the text is longer than the model's window, so its end was not read",
 }
-
-
-class Origin(NamedTuple):
-    """What to load, to get the same scores again."""
-
-    models: Sequence[str] = ()
-    precision: str = "fp32"
 
 
 class Reader:
@@ -52,7 +46,7 @@ class Reader:
         return f"<Reader of {', '.join(self.origin.models)} in {self.origin.precision}>"
 
     @property
-    def history(self) -> Sequence[Record]:
+    def history(self) -> Sequence[Fields]:
         """A record of each training run that led to this reader, with its `summary` of dev scores."""
         return self.description.history
 
@@ -64,27 +58,27 @@ class Reader:
     @overload
     def answer(self, question: Example) -> Prediction: ...
     @overload
-    def answer(self, question: Question | Record | str | None = None, **given: object) -> Answer: ...
+    def answer(self, question: Question | Fields | str | None = None, **given: object) -> Answer: ...
     def answer(self, question: object = None, **given: object) -> Answer | Prediction:
         """Give a `Question`, a dict of its fields, or the fields: `passage=`, `question=` and `options=`."""
         if given and isinstance(question, Question | Example | Mapping):
             raise RereadError(f"Give a whole {self._task.noun} or its fields, not both.")
         if given or question is None:
             question = given if question is None else {"question": question, **given}
-        (answer,) = self.answer_all(self.checked([question]))
+        (answer,) = self.answer_all([cast(Question, question)])  # it checks what it is given
         return answer
 
     @overload
-    def answer_all(self, questions: Iterable[Question | Record]) -> Iterator[Answer]: ...
+    def answer_all(self, questions: Iterable[Question | Fields]) -> Iterator[Answer]: ...
     @overload
     def answer_all(self, questions: Iterable[Example]) -> Iterator[Prediction]: ...
     def answer_all(self, questions: Iterable[object]) -> Iterator[Answer | Prediction]:
         """An answer for each question, or a prediction for each example: in order, as they come."""
         # A bad last question should not cost the wait for the rest, but a stream cannot be checked ahead.
         if isinstance(questions, Sequence):
-            chunks = in_chunks(self.checked(questions))
+            chunks = in_chunks(self.checked(questions), self.scorer.at_once)
         else:
-            chunks = map(self.checked, in_chunks(questions))
+            chunks = map(self.checked, in_chunks(questions, self.scorer.at_once))
         notes: Counter[str] = Counter()
         for chunk in chunks:
             for answer in map(self._answer, chunk, self.scorer.score(chunk)):
@@ -123,7 +117,7 @@ class Reader:
         saved.check_destination(Path(folder), overwrite=overwrite)
         saved.write(Path(folder), self.description, self._save_model)
 
-    def _from_fields(self, record: Record) -> object:
+    def _from_fields(self, record: Fields) -> object:
         given, known = dict(record), [field.name for field in fields(self._task.item)]
         check_version("The record", given.pop("format_version", RECORD_VERSION), RECORD_VERSION)
         for name in given.keys() - known:  # a misspelt "passage" must not be passed over

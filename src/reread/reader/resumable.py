@@ -6,26 +6,20 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from reread.core import progress
 from reread.core.example import Example
-from reread.core.files import Record, fingerprint
+from reread.core.files import Fields, fingerprint
 from reread.core.processes import Processes
 from reread.core.question import Question
 from reread.core.settings import Machine
-from reread.reader.journal import Journal
+from reread.reader.journal import Journal, Saving
 from reread.reader.loading import load
 
 
 class Recorded(Protocol):
-    def to_record(self) -> Record: ...
+    def to_record(self) -> Fields: ...
 
 
 Item = TypeVar("Item", Question, Example)
 Result = TypeVar("Result", bound=Recorded)
-
-
-class Saving(NamedTuple):
-    output: Path | None = None
-    resume: bool = False
-    overwrite: bool = False
 
 
 class Work(NamedTuple, Generic[Item, Result]):
@@ -33,37 +27,38 @@ class Work(NamedTuple, Generic[Item, Result]):
 
     title: str
     results: Callable[[Sequence[Item]], Iterator[Result]]
-    from_record: Callable[[Record], Result]
-    write: Callable[[Iterator[Result]], None] | None  # None where the journal is itself the output
+    from_record: Callable[[Fields], Result]
+    write: Callable[[Path, Iterator[Result]], None]
 
 
 class ResumableRun:
     """`loading` holds the arguments of `load`. An unfinished run goes on with the models that began it."""
 
-    def __init__(self, loading: Record, saving: Saving) -> None:
+    def __init__(self, loading: Fields, saving: Saving, *, converted: bool) -> None:
+        """`converted` says that the output is made from the journal at the end, and is not the journal."""
         self.loading, self.saving = loading, saving
+        self.journal = Journal(saving.output, is_output=not converted) if saving.output else None
         self.processes = Processes(Machine().updated(loading))
         own = {**loading, "device": self.processes.machine.device}
-        if saving.output and saving.resume and not saving.overwrite:
-            own |= Journal(saving.output).loading(loading)
+        if self.journal and saving.resume and not saving.overwrite:
+            own |= self.journal.loading(loading)
         self.reader = load(**own)
 
     def results(
         self, items: Sequence[Item], work: Work[Item, Result], *, bar: bool = True
     ) -> Iterator[Result]:
         """Every item's result, in the main process. Any other process exits when its share is done."""
-        output, resume, overwrite = self.saving
-        if output is None:
+        journal, (output, resume, overwrite) = self.journal, self.saving
+        if journal is None:
             yield from self._from(0, items, work, bar)
             return
-        journal = Journal(output, is_output=work.write is None)
         request, origin = self._request(items, work.title), self.reader.origin
         done = self.processes.on_main(
             lambda: journal.open(request, origin, resume=resume, overwrite=overwrite)
         )
         journal.extend(result.to_record() for result in self._from(done, items, work, True))
-        if work.write:
-            work.write(map(work.from_record, journal.records()))
+        if journal.path != journal.output:
+            work.write(journal.output, map(work.from_record, journal.records()))
         yield from map(work.from_record, journal.records())
         journal.close()
         progress.say(f"Wrote {len(items):,} results to {output}.")

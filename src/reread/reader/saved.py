@@ -11,7 +11,7 @@ from pydantic import Field
 
 from reread import tasks
 from reread.core.errors import RereadError
-from reread.core.files import Record, atomic_folder, check_free, read_manifest, write_json
+from reread.core.files import Fields, atomic_folder, check_free, read_manifest, write_json
 from reread.core.settings import Reading
 from reread.core.validation import Shape, shaped
 from reread.reader.card import write_card
@@ -30,7 +30,7 @@ class Description:
     """A reader without its weights."""
 
     members: Members
-    history: Sequence[Record] = ()  # a record of each training run that led to it
+    history: Sequence[Fields] = ()  # a record of each training run that led to it
     passages: frozenset[str] = field(default_factory=frozenset)  # digests of the training passages
     task: tasks.Task = tasks.CHOICE
     temperature: float = 1.0  # by which its logits are divided

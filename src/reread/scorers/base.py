@@ -13,7 +13,7 @@ from reread.selection.excerpts import Excerpt
 Item = TypeVar("Item", contravariant=True)  # a question, or an example of another task
 T = TypeVar("T")
 
-_CHUNK = 32
+BATCH = 32
 
 
 class Scored(NamedTuple):
@@ -33,6 +33,7 @@ class Abilities(NamedTuple):
 
 class Scorer(Protocol[Item]):
     can: Abilities
+    at_once: int  # items that are worth scoring together. More would only keep the first answer waiting
 
     def check(self, item: Item, /) -> None:
         """Raise the error that `score` would, without its cost."""
@@ -55,11 +56,11 @@ def finite(rows: list[list[float]]) -> list[list[float]]:
     return rows
 
 
-def in_chunks(items: Iterable[T]) -> Iterator[list[T]]:
+def in_chunks(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
     """A few at a time, keeping the questions on one passage together, since they may share their work."""
     chunk: list[T] = []
     for item in items:
-        if len(chunk) >= 2 * _CHUNK or (len(chunk) >= _CHUNK and not _share_a_passage(item, chunk[-1])):
+        if len(chunk) >= 2 * size or (len(chunk) >= size and not _share_a_passage(item, chunk[-1])):
             yield chunk
             chunk = []
         chunk.append(item)

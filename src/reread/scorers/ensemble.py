@@ -10,6 +10,7 @@ from reread.strategies.back_and_forth import average_logits, is_backward
 class Ensemble(Generic[Item]):
     def __init__(self, members: Sequence[Member[Item]], temperature: float = 1.0) -> None:
         self.members, self.temperature = members, temperature
+        self.at_once = max(member.at_once for member in members)
         self.can = Abilities(*map(all, zip(*(member.can for member in members), strict=True)))
 
     def check(self, item: Item) -> None:

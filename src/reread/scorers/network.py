@@ -7,12 +7,14 @@ from reread.core.settings import Reading
 from reread.model.device import answering
 from reread.model.layout import Encoded
 from reread.model.network import Network
-from reread.scorers.base import Abilities, Scored, finite
+from reread.scorers.base import BATCH, Abilities, Scored, finite
 from reread.selection.corpus import Corpus
 
 
 class NetworkScorer:
     """Its items are those of the network's task."""
+
+    at_once = BATCH
 
     def __init__(self, network: Network, reading: Reading, corpus: Corpus | None = None) -> None:
         self.network = network

@@ -15,6 +15,7 @@ class Prompted:
     def __init__(self, engine: Engine, reading: Reading, corpus: Corpus | None = None) -> None:
         self.engine, self.reading = engine, reading.within(engine.window)
         self.prompter = Prompter(engine.vocabulary, engine.wording, self.reading, corpus)
+        self.at_once = engine.at_once
         self.can = Abilities(judge_alone=True, reverse=True, retrieve=corpus is not None)
 
     def check(self, question: Question) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reread.core.choosing import confidence, probabilities
 from reread.core.question import Question
 from reread.core.settings import Reading
-from reread.scorers.base import Scored
+from reread.scorers.base import BATCH, Scored
 from reread.scorers.ensemble import Ensemble
 
 # Chosen on dev data with benchmarks/skim.py.
@@ -28,7 +28,7 @@ class Skimmer:
     """It learns from the last few questions whether skimming pays."""
 
     def __init__(self, skim: Ensemble[Question], whole: Ensemble[Question]) -> None:
-        self.skim, self.whole, self.can = skim, whole, whole.can
+        self.skim, self.whole, self.can, self.at_once = skim, whole, whole.can, BATCH
         self.savings: deque[float] = deque(maxlen=_REMEMBERED)  # in tokens, beyond what it takes to pay
 
     def check(self, question: Question) -> None:

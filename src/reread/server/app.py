@@ -77,7 +77,7 @@ NamedJob = Annotated[Job, Depends(_job)]
 
 
 @router.post("/answer", response_model=AnswerRecord, response_model_exclude_unset=True, responses=_REFUSALS)
-async def answer(record: QuestionRecord, service: Service) -> Any:
+async def answer(record: QuestionRecord, service: Service) -> object:
     """Answer one question."""
     question = _question(record)
     return (await service.worker.admit(lambda: service.reader.answer(question))).to_record()
@@ -88,7 +88,7 @@ async def answer(record: QuestionRecord, service: Service) -> Any:
 )
 async def answers(
     batch: Annotated[list[QuestionRecord], Body(max_length=limits.BATCH)], service: Service
-) -> Any:
+) -> object:
     """Answer up to 64 questions, in their order."""
     questions = [_question(record, f"Question {number}: ") for number, record in enumerate(batch, 1)]
     return await service.worker.admit(
@@ -97,7 +97,7 @@ async def answers(
 
 
 @router.post("/explain", include_in_schema=False)
-async def explanation(record: QuestionRecord, service: Service) -> Any:
+async def explanation(record: QuestionRecord, service: Service) -> object:
     """For the page alone."""
     question = _question(record)
     return await service.worker.admit(lambda: explain(question, service.reader.answer(question)))
@@ -110,19 +110,19 @@ async def explanation(record: QuestionRecord, service: Service) -> Any:
     responses=_REFUSALS,
     openapi_extra={"requestBody": _FILE},
 )
-async def start_job(kind: Literal["answer", "audit"], request: Request, service: Service) -> Any:
+async def start_job(kind: Literal["answer", "audit"], request: Request, service: Service) -> object:
     """Start to answer or audit a file of questions. The body is the file itself."""
     return service.start(kind, await request.body()).status()
 
 
 @router.get("/jobs/{job_id}", response_model=JobStatus, responses={422: _REFUSALS[422]})
-async def job_status(job: NamedJob) -> Any:
+async def job_status(job: NamedJob) -> object:
     """How far a job has come."""
     return job.status()
 
 
 @router.post("/jobs/{job_id}/stop", response_model=JobStatus, responses={422: _REFUSALS[422]})
-async def stop_job(job: NamedJob) -> Any:
+async def stop_job(job: NamedJob) -> object:
     """Stop a job that is running."""
     job.stop()
     return job.status()

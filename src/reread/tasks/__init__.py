@@ -1,6 +1,6 @@
 """What a model is asked for. A task has a loss and a metric here, and a token layout in `model`."""
 
-from reread.core.files import Record
+from reread.core.files import Fields
 from reread.core.validation import Shape, shaped
 from reread.tasks.base import Task
 from reread.tasks.choice import CHOICE
@@ -17,7 +17,7 @@ class _Scale(Shape):
     spread: float
 
 
-def from_record(record: Record | None) -> Task:
+def from_record(record: Fields | None) -> Task:
     """The task that `Task.to_record` described."""
     if record is None or (stored := shaped(_Stored, record)).name == CHOICE.name:
         return CHOICE

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from reread.core.errors import RereadError, excerpt
+from reread.core.files import Fields
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -55,7 +56,7 @@ class Task(ABC, Generic[Item]):
         """The rows of the task's own head, if it has one."""
         return 0
 
-    def check(self, item: object) -> None:
+    def check(self, item: Item) -> None:
         if not isinstance(item, self.item):
             raise RereadError(
                 f"Expected a reread.{self.item.__name__}, for {self.name}, not {excerpt(item)}."
@@ -88,7 +89,7 @@ class Task(ABC, Generic[Item]):
         """Which items are right, where an answer is right or wrong."""
         return None
 
-    def headline(self, record: dict[str, Any]) -> Headline:
+    def headline(self, record: Fields) -> Headline:
         metric = self.metric or next(name for name in self.metrics if name in record)
         return Headline(metric, record[metric])
 

@@ -29,7 +29,7 @@ logger = logging.getLogger(__name__)
 class Labelling(Task[Example]):
     item = Example
 
-    def check(self, item: Any) -> None:
+    def check(self, item: Example) -> None:
         super().check(item)
         if (item.second is not None) != (self.name in PAIR_TASKS):
             has, takes = ("one text", "two") if item.second is None else ("two texts", "one")

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
-from typing import Any
 
 from reread.core.errors import RereadError, excerpt, unknown
 from reread.core.example import Example, Prediction
+from reread.core.question import Question
 from reread.core.settings import MULTIPLE_CHOICE
 from reread.metrics.labels import matthews
 from reread.tasks.base import Task
@@ -18,7 +18,7 @@ from reread.text.labels import polarity
 class Likeliest(MultipleChoice):
     by_likelihood = True
 
-    def check(self, item: Any) -> None:
+    def check(self, item: Question) -> None:
         super().check(item)
         if item.multiple:
             raise RereadError(f"{item.name} may have several right options, and a heuristic picks one.")

@@ -6,7 +6,7 @@ from typing import Any
 
 from reread.core import progress
 from reread.core.errors import RereadError
-from reread.core.files import Record, StrPath
+from reread.core.files import Fields, StrPath
 from reread.core.processes import Processes
 from reread.core.settings import MULTIPLE_CHOICE, Ensemble, Machine, parse_strategies
 from reread.formats import Data, read_passages
@@ -76,7 +76,7 @@ def _recipe(
     strategies: str | None,
     corpus: StrPath | None,
     practice_text: Data | None,
-    settings: Record,
+    settings: Fields,
 ) -> Recipe:
     """The recipe that a plain call stands for: practice, if asked for, and then the task."""
     chosen = None if strategies is None else parse_strategies(strategies)
@@ -98,7 +98,7 @@ def _recipe(
     return Recipe(str(backbone or default_backbone([stage])), [*warm_up, stage], chosen, settings, ensemble)
 
 
-def _check_fits_task(task: str, given: Record) -> None:
+def _check_fits_task(task: str, given: Fields) -> None:
     if task == MULTIPLE_CHOICE:
         unused, tasks = ["predict", "metric"], "classification, entailment and similarity (see --task)"
     else:

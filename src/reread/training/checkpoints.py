@@ -15,7 +15,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from reread.core.errors import RereadError, check_version
-from reread.core.files import atomic_file
+from reread.core.files import Fields, atomic_file
 from reread.model.loading import write_errors
 
 FORMAT_VERSION = 1
@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 
 def save(
     path: Path,
-    notes: Mapping[str, Any],
+    notes: Fields,
     parameters: Mapping[str, nn.Parameter],
     optimiser: torch.optim.Optimizer | None = None,
 ) -> None:

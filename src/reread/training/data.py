@@ -3,17 +3,24 @@
 import random
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import TypeVar
 
 from reread.core.errors import RereadError
+from reread.core.example import Example
 from reread.core.leakage import by_passage
+from reread.core.question import Question
 from reread.tasks import Task
+from reread.tasks.base import Item
+
+Keyed = TypeVar("Keyed", Question, Example)
 
 _DEV_SHARE = 0.15
 _LARGEST_DEV = 300
 
 
-def hold_out(questions: Sequence[Any], seed: int, share: float | None = None) -> tuple[list[Any], list[Any]]:
+def hold_out(
+    questions: Sequence[Keyed], seed: int, share: float | None = None
+) -> tuple[list[Keyed], list[Keyed]]:
     """Training and dev questions that have no passage in common."""
     groups = by_passage(questions)
     if len(groups) < 2:
@@ -30,7 +37,9 @@ def hold_out(questions: Sequence[Any], seed: int, share: float | None = None) ->
     return [q for i, q in enumerate(questions) if i not in held], [questions[i] for i in sorted(held)]
 
 
-def batches(task: Task, items: Sequence[Any], size: int, seed: int, together: bool) -> Iterator[list[Any]]:
+def batches(
+    task: Task[Item], items: Sequence[Item], size: int, seed: int, together: bool
+) -> Iterator[list[Item]]:
     """Epoch after epoch, shuffled. The seed alone decides the order.
 
     `together` keeps the questions on a passage next to each other, for a model that then reads it once.

@@ -23,7 +23,7 @@ from reread.model.transfer import forget
 from reread.scorers.base import in_chunks
 from reread.scorers.network import NetworkScorer
 from reread.tasks import CHOICE
-from reread.tasks.base import Headline
+from reread.tasks.base import Headline, Item
 from reread.training import checkpoints, data
 from reread.training.parameters import optimiser, trainable
 from reread.training.plan import StageJob
@@ -59,7 +59,7 @@ def train_job(
         return Loop(network, parameters, job, processes, evaluated).run(folder, title)
 
 
-def dev_logits(member: NetworkScorer, questions: Sequence[Any], processes: Processes) -> list[list[float]]:
+def dev_logits(member: NetworkScorer, questions: Sequence[Item], processes: Processes) -> list[list[float]]:
     member.network.eval()
     own = processes.share(questions)
     logits: list[list[float]] = []
@@ -119,7 +119,7 @@ class Loop:
         checkpoints.restore(best, self.parameters)
         return {"step": found["step"], "logits": found["logits"], "curve": self._curve()}
 
-    def step(self, number: int, batch: Sequence[Any]) -> float:
+    def step(self, number: int, batch: Sequence[Item]) -> float:
         """Step `number`, counted from 1. Returns its loss."""
         torch.manual_seed(int(fingerprint(self.job.seed, number, self.processes.rank), 16))
         self.member.network.train()

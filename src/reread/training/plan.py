@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 from reread.core.errors import RereadError, unknown
-from reread.core.files import Record, fingerprint
+from reread.core.files import Fields, fingerprint
 from reread.core.settings import (
     DEFAULT_BACKBONE,
     DEFAULT_CAUSAL_BACKBONE,
@@ -28,6 +28,7 @@ from reread.reader.saved import Description
 from reread.selection.corpus import Corpus
 from reread.strategies.back_and_forth import reverse
 from reread.tasks import CHOICE, Task
+from reread.tasks.base import Item
 from reread.tasks.language import LANGUAGE
 from reread.training.presets import Dimensions
 
@@ -41,12 +42,12 @@ _LANGUAGE_DEFAULTS = {"epochs": 1, "decay": "cosine", "evaluations": 4}
 
 
 @dataclass(frozen=True)
-class Stage:
+class Stage(Generic[Item]):
     name: str
     source: str  # where its items came from, for the model card
-    items: Sequence[Any]
-    dev: Sequence[Any] = ()  # with none, the stage ends on its last weights
-    settings: Record = field(default_factory=dict)
+    items: Sequence[Item]
+    dev: Sequence[Item] = ()  # with none, the stage ends on its last weights
+    settings: Fields = field(default_factory=dict)
     corpus: Corpus | None = None
     task: Task = CHOICE
 
@@ -63,22 +64,22 @@ class Recipe:
     backbone: str
     stages: Sequence[Stage]
     strategies: frozenset[str] | None = None  # None: highlighting, or what a saved reader already does
-    settings: Record = field(default_factory=dict)
+    settings: Fields = field(default_factory=dict)
     ensemble: Ensemble = field(default_factory=Ensemble)
-    members: Sequence[Record] = ()  # their own settings, where they have any
+    members: Sequence[Fields] = ()  # their own settings, where they have any
 
-    def shared_settings(self) -> Record:
+    def shared_settings(self) -> Fields:
         """Those that shape the data and the run, and so are in no job's record."""
         sizes = {name: self.settings[name] for name in Dimensions.names() if name in self.settings}
         return dict(Practice().updated(self.settings)) | dict(self.ensemble) | sizes
 
 
 @dataclass(frozen=True)
-class StageJob:
+class StageJob(Generic[Item]):
     """One stage of one member."""
 
     member: int
-    stage: Stage
+    stage: Stage[Item]
     reading: Reading
     learning: Learning
     seed: int
@@ -104,7 +105,7 @@ class StageJob:
         return math.ceil(self.steps / self._steps_between_evaluations) if self.dev else 0
 
     @cached_property
-    def dev(self) -> Sequence[Any]:
+    def dev(self) -> Sequence[Item]:
         return sample(self.stage.dev, self.dev_size) if self.dev_size else self.stage.dev
 
     def evaluates_at(self, step: int) -> bool:
@@ -142,13 +143,13 @@ class MemberPlan:
         return MemberPlan(self.start, [replace(job, share=share, dev_size=dev_size) for job in self.jobs])
 
 
-def check_names(settings: Record, known: Sequence[str]) -> None:
+def check_names(settings: Fields, known: Sequence[str]) -> None:
     for name in settings:
         if name not in known:
             raise unknown("setting", name, known)
 
 
-def check_values(settings: Record) -> None:
+def check_values(settings: Fields) -> None:
     """So that a wrong value is found before anything slow is done."""
     for group in SETTING_GROUPS:
         group().updated(settings)
@@ -159,7 +160,7 @@ def default_backbone(stages: Sequence[Stage]) -> str:
 
 
 def member_plans(
-    recipe: Recipe, start: Description, network: Network, begun: Sequence[Record] = ()
+    recipe: Recipe, start: Description, network: Network, begun: Sequence[Fields] = ()
 ) -> list[MemberPlan]:
     """Settle each member's jobs. `network` is one of those that training starts from.
 
@@ -203,7 +204,7 @@ def _members(recipe: Recipe, start: Description) -> list[dict[str, Any]]:
     return [{"order": orders[n % len(orders)], "seed": seed + n, **own} for n, own in enumerate(given)]
 
 
-def _highlighting(recipe: Recipe, inherited: Record, variant: str) -> dict[str, str]:
+def _highlighting(recipe: Recipe, inherited: Fields, variant: str) -> dict[str, str]:
     usual = {"highlight": variant}
     if recipe.strategies is None:
         return {} if inherited else usual
@@ -212,7 +213,7 @@ def _highlighting(recipe: Recipe, inherited: Record, variant: str) -> dict[str, 
     return usual if inherited.get("highlight", "none") == "none" else {}
 
 
-def _defaults(network: Network, task: Task, given: Record) -> dict[str, Any]:
+def _defaults(network: Network, task: Task, given: Fields) -> dict[str, Any]:
     values = dict(network.defaults)
     if task == LANGUAGE:
         values = _LANGUAGE_DEFAULTS

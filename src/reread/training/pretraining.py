@@ -8,7 +8,7 @@ from typing import Any
 from reread.core import progress
 from reread.core.errors import RereadError, unknown
 from reread.core.files import (
-    Record,
+    Fields,
     StrPath,
     atomic_folder,
     check_free,
@@ -110,11 +110,11 @@ class Pretraining(TrainingRun):
     def check_destination(self, *, overwrite: bool) -> None:
         check_free(self.out, MANIFEST, "model", overwrite=overwrite, ours=saved.WORKSPACE)
 
-    def write(self, members: saved.Members, record: dict[str, Any]) -> None:
+    def write(self, members: saved.Members, record: Fields) -> None:
         network = load_network(members[0][0], self.processes.machine)
         size = {"parameters": network.backbone.num_parameters()}
         origin = {"backbone": "random weights"} if self.is_new else {}
-        record = {"format_version": FORMAT_VERSION} | record | size | origin
+        record = {"format_version": FORMAT_VERSION, **record, **size, **origin}
         with atomic_folder(self.out, MANIFEST) as scratch:
             save_stock(network.backbone, network.stock_tokenizer, scratch)
             write_card(scratch, [record], **size)
@@ -129,7 +129,7 @@ def _clear(workspace: Workspace, out: Path) -> None:
     workspace.inputs.mkdir(parents=True)  # it marks the folder as a run's own
 
 
-def _settled(preset: str | None, backbone: StrPath | None, given: Record, begun: Record) -> dict[str, Any]:
+def _settled(preset: str | None, backbone: StrPath | None, given: Fields, begun: Fields) -> dict[str, Any]:
     plan.check_names(given, _SETTINGS)
     settings = dict(given)
     if backbone and (
@@ -149,7 +149,7 @@ def _settled(preset: str | None, backbone: StrPath | None, given: Record, begun:
     return settings
 
 
-def _new_model(files: Sequence[File], digest: str, settings: Record, home: Path) -> Path:
+def _new_model(files: Sequence[File], digest: str, settings: Fields, home: Path) -> Path:
     """It is made once, so that a resumed run finds the same start."""
     shape, seed = presets.Dimensions().updated(settings), Ensemble().updated(settings).seed
     folder = home / fingerprint(digest, dict(shape), settings["window"], seed)

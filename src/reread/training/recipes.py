@@ -2,14 +2,14 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from reread.core.errors import RereadError, check_version
-from reread.core.files import StrPath, cache_folder
+from reread.core.files import Fields, StrPath, cache_folder
 from reread.core.settings import (
     DEFAULT_CAUSAL_BACKBONE,
     DevSet,
@@ -66,7 +66,7 @@ class _Structure(Settings):
 
 def read_recipe(
     path: Path,
-    overrides: Mapping[str, Any],
+    overrides: Fields,
     *,
     backbone: StrPath | None = None,
     strategies: str | None = None,
@@ -125,8 +125,8 @@ def read_recipe(
 
 def _stage(
     own: dict[str, Any],
-    top: Mapping[str, Any],
-    overrides: Mapping[str, Any],
+    top: Fields,
+    overrides: Fields,
     seed: int,
     home: Path,
     backbone: str,
@@ -160,7 +160,7 @@ def _parse(path: Path) -> dict[str, Any]:
     return top
 
 
-def _check(table: Mapping[str, Any], known: Sequence[str]) -> None:
+def _check(table: Fields, known: Sequence[str]) -> None:
     check_names(table, known)
     check_values(table)
     _Structure().updated(table)

@@ -2,7 +2,7 @@
 
 import logging
 import platform
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -12,13 +12,14 @@ import torch
 
 from reread.core import progress
 from reread.core.errors import RereadError
+from reread.core.files import Fields
 from reread.core.settings import Machine
 from reread.formats.collection import sample
 from reread.metrics.statistics import mcnemar, verdict
 from reread.reader.default import has_default
 from reread.reader.loading import load
 from reread.tasks import CHOICE
-from reread.tasks.base import Logits, Task
+from reread.tasks.base import Item, Logits, Task
 from reread.training.plan import StageJob
 
 logger = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ _COMPARED = 40  # questions, which take the default reader about a minute on a l
 
 
 def compare(
-    task: Task, dev: Sequence[Any], before: Logits | None, after: Logits, *, fall_back: bool = True
+    task: Task[Item], dev: Sequence[Item], before: Logits | None, after: Logits, *, fall_back: bool = True
 ) -> dict[str, Any]:
     """Dev scores before and after, and whether the start is to be kept."""
     if not dev:
@@ -74,7 +75,7 @@ def against_default(job: StageJob, logits: Logits, machine: Machine) -> None:
         )
 
 
-def stage_record(job: StageJob, result: Mapping[str, Any]) -> dict[str, Any]:
+def stage_record(job: StageJob, result: Fields) -> dict[str, Any]:
     head = {"member": job.member + 1, "stage": job.stage.name, "data": job.stage.source}
     corpus = {"corpus": job.stage.corpus.name} if job.stage.corpus else {}
     size = {f"{job.stage.task.noun}s": len(job.stage.items)}

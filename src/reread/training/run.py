@@ -9,7 +9,7 @@ from typing import Any
 
 from reread.core import progress
 from reread.core.errors import RereadError
-from reread.core.files import fingerprint
+from reread.core.files import Fields, fingerprint
 from reread.core.leakage import passage_digests
 from reread.core.processes import Processes
 from reread.model.device import trains_in_bfloat16
@@ -89,7 +89,7 @@ class TrainingRun:
     def evaluated(self, network: Network, step: int) -> None:
         """Called each time that a job has scored its dev data."""
 
-    def write(self, members: saved.Members, record: dict[str, Any]) -> None:
+    def write(self, members: saved.Members, record: Fields) -> None:
         result = replace(self.start, history=[*self.start.history, record], temperature=record["temperature"])
         if not record["keep_start"]:
             seen = (item for stage in self.recipe.stages if stage.task != LANGUAGE for item in stage.items)
@@ -130,7 +130,7 @@ class TrainingRun:
     def _asked(self) -> list[dict[str, Any]]:
         return [job.record() | self._whole | {"backbone": self.recipe.backbone} for job in self.jobs]
 
-    def _schedule(self, stored: dict[str, Any] | None) -> list[NetworkScorer]:
+    def _schedule(self, stored: Fields | None) -> list[NetworkScorer]:
         """Fit the run to its budget and say how long it will take. Returns the reader to beat."""
         paces = timing.measure(self.member_plans, self.processes)
         start = self._starting_members()

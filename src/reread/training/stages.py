@@ -2,12 +2,11 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from reread.core.errors import RereadError
-from reread.core.files import StrPath
+from reread.core.files import Fields, StrPath
 from reread.core.leakage import passage_digests
 from reread.core.settings import DevSet, Goal, Machine, Practice, Reading
 from reread.formats import Data, read_items
@@ -30,7 +29,7 @@ _SPAN = 512  # tokens, as in the paper
 
 
 def task_stage(
-    name: str, data: Data, dev: Data | None, given: Mapping[str, Any], seed: int, corpus: Corpus | None
+    name: str, data: Data, dev: Data | None, given: Fields, seed: int, corpus: Corpus | None
 ) -> Stage:
     """Where the data has several splits and none is named, `train` and `dev` are taken."""
     options, choice, goal = ReadOptions().updated(given), DevSet().updated(given), Goal().updated(given)
@@ -56,7 +55,7 @@ def text_stage(
     name: str,
     texts: StrPath,
     backbone: str,
-    given: Mapping[str, Any],
+    given: Fields,
     folder: Path,
     digest: str | None = None,
 ) -> Stage:
@@ -74,9 +73,7 @@ def text_stage(
     return Stage(name, source_name(texts), *spans.split(DevSet().updated(given).hold_out), task=LANGUAGE)
 
 
-def practice_stage(
-    name: str, source: str, passages: Iterable[str], given: Mapping[str, Any], seed: int
-) -> Stage:
+def practice_stage(name: str, source: str, passages: Iterable[str], given: Fields, seed: int) -> Stage:
     """Practice takes one epoch, as in the paper, however many the task takes."""
     practice = Practice().updated(given)
     passages = [passage for passage in passages if passage.strip()]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 import torch
 from torch import nn
@@ -13,6 +12,7 @@ from reread.model.device import memory_advice, trains_in_bfloat16
 from reread.model.layout import Encoded
 from reread.model.network import Network
 from reread.scorers.network import NetworkScorer
+from reread.tasks.base import Item
 
 _CPU_ACTIVATION_BYTES = 2 * 2**30
 _FLOATS_KEPT = 32  # for the backward pass, for each token, layer and unit of width
@@ -28,7 +28,7 @@ class Gradients:
         self.max_tokens = processes.machine.max_tokens or _tokens_that_fit(member.network)
         self.bfloat16 = trains_in_bfloat16(processes.machine, self.network.device, self.network.width)
 
-    def accumulate(self, batch: Sequence[Any]) -> float:
+    def accumulate(self, batch: Sequence[Item]) -> float:
         """Returns the task's mean loss, without the auxiliary one."""
         own = self.processes.share(batch)
         # A process with no question of its own still has to take part in the exchange of gradients.
@@ -50,8 +50,8 @@ class Gradients:
             total += loss.item() if own else 0.0
         return sum(self.processes.gather([total]))
 
-    def _pieces(self, questions: Sequence[Any]) -> list[list[tuple[Any, Encoded]]]:
-        pieces: list[list[tuple[Any, Encoded]]] = []
+    def _pieces(self, questions: Sequence[Item]) -> list[list[tuple[Item, Encoded]]]:
+        pieces: list[list[tuple[Item, Encoded]]] = []
         for question in questions:
             encoded = self.member.layout.encode(question)
             if not pieces or self.network.cost([*(e for _, e in pieces[-1]), encoded]) > self.max_tokens:

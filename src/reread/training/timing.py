@@ -4,12 +4,12 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from reread.core.processes import Processes
 from reread.model.loading import load_network
 from reread.model.network import Network
 from reread.scorers.network import NetworkScorer
+from reread.tasks.base import Item
 from reread.training import data
 from reread.training.loop import Loop
 from reread.training.parameters import trainable
@@ -52,7 +52,7 @@ def measure(member_plans: Sequence[MemberPlan], processes: Processes) -> list[Pa
     return processes.on_main(lambda: [paces[id(job)] for member in member_plans for job in member.jobs])
 
 
-def answering_pace(members: Sequence[NetworkScorer], dev: Sequence[Any]) -> float:
+def answering_pace(members: Sequence[NetworkScorer], dev: Sequence[Item]) -> float:
     """Seconds a question, for the reader that training starts from."""
     trial = dev[:4]
     return sum(_timed(member.read, trial) for member in members) / len(trial) if members else 0.0
@@ -96,7 +96,7 @@ def _typical_tokens(network: Network, job: StageJob) -> tuple[float, float]:
     return step, _tokens(member, dev) / len(dev) if dev else 0.0
 
 
-def _tokens(member: NetworkScorer, questions: Sequence[Any]) -> int:
+def _tokens(member: NetworkScorer, questions: Sequence[Item]) -> int:
     return member.network.cost([member.layout.encode(question) for question in questions])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from reread.core.files import Record, atomic_folder, read_manifest, write_json
+from reread.core.files import Fields, atomic_folder, read_manifest, write_json
 from reread.model.loading import save_network
 from reread.model.network import Network
 from reread.reader.saved import WORKSPACE
@@ -22,12 +22,12 @@ class Workspace:
     def plan(self) -> dict[str, Any] | None:
         return self._read(self.folder / "plan.json")
 
-    def begun(self) -> list[Record]:
+    def begun(self) -> list[Fields]:
         """The record of each job, if a run was begun here and has not ended."""
         plan = self.plan()
         return plan["asked"] if plan and not plan.get("ended") else []
 
-    def settings(self) -> Record:
+    def settings(self) -> Fields:
         """What the run that was begun here took for the settings that belong to no one job."""
         plan = self.plan() or {}
         return {"backbone": plan["asked"][0]["backbone"], **plan.get("settings", {})} if plan else {}
@@ -42,7 +42,7 @@ class Workspace:
     def network(self, key: str) -> str:
         return str(self.folder / key / "model")
 
-    def finish(self, key: str, result: dict[str, Any], network: Network | None = None) -> None:
+    def finish(self, key: str, result: Fields, network: Network | None = None) -> None:
         with atomic_folder(self.folder / key, _RESULT) as scratch:
             if network:
                 save_network(network, scratch / "model")

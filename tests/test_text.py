@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textblob.en import parser
 
+from reread.formats.sources import decode
 from reread.text import lexicon
 from reread.text.sentences import LONGEST, split_sentences
 from reread.text.symbols import spell
@@ -106,3 +107,11 @@ def test_the_lexicon_is_textblobs_own(sample):
     tokens = [*" ".join(question.passage for question in sample).split(), "Zorbing", "zorbed", "12.5"]
     assert lexicon.tags(tokens) == [tag for _, tag in parser.find_tags(tokens)]
     assert lexicon.uses_in_a_million("House") == spelling["house"] > 0
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+@pytest.mark.parametrize("text", ["", "Zoë", "a,b\n“café”,½ × 4\n"])
+def test_bytes_become_the_text_that_was_saved(text, encoding):
+    assert decode(text.encode(encoding)) == text

@@ -1,8 +1,10 @@
 """The files under a path, whether it is a file, a folder or an archive. Nothing is unpacked to disk."""
 
+import codecs
 import gzip
 import io
 import json
+import logging
 import lzma
 import re
 import tarfile
@@ -19,7 +21,10 @@ from reread.core import limits
 from reread.core.errors import RereadError
 
 _ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
+_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$)")
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # reread words those failures itself
 
 
 @dataclass(frozen=True)
@@ -59,11 +64,12 @@ def decoded(data: bytes) -> tuple[str, str] | None:
     """
     from bs4.dammit import UnicodeDammit
 
-    likely = [json.detect_encoding(data), "cp1252"]
-    found = UnicodeDammit(data, user_encodings=likely)
-    text, encoding = found.unicode_markup or "", found.original_encoding or "utf-8"
-    is_likely = encoding.startswith(("utf", "cp1252")) and not found.contains_replacement_characters
-    return (text, encoding) if is_likely and "\0" not in text else None
+    if data in _EMPTY:
+        return "", "utf-8"
+    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"])
+    text, encoding = found.unicode_markup or "", found.original_encoding or ""
+    is_text = encoding.startswith(("utf", "cp1252")) and not found.contains_replacement_characters
+    return (text, encoding) if is_text and "\0" not in text else None
 
 
 def decode(data: bytes) -> str | None:

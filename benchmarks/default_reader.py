@@ -11,13 +11,21 @@ import records
 BASE, LARGE = (f"--model google/flan-t5-{size}" for size in ("base", "large"))
 MCTEST = "$D/mctest --split test"
 # Flan-T5 was tuned on ARC's and OpenBookQA's held-out questions, so it is never scored on those.
-SAMPLES = {
-    "story-cloze": "$D/storycloze --split test --sample 1000",
-    "semeval": "$D/mcscript --split test --sample 1000",
-    "race": "$D/race --split test --sample 1000",
-    "multirc": "$D/multirc/dev_83-fixedIds.json --sample 300",
+SETS = {
+    "story-cloze": ("$D/storycloze --split test", 1000, 1000),
+    "semeval": ("$D/mcscript --split test", 1000, 500),
+    "race": ("$D/race --split test", 1000, 500),
+    "multirc": ("$D/multirc/dev_83-fixedIds.json", 300, 100),
 }
-UNTRAINED = {"untrained": f"{BASE} --exact", "fast": "--fast", "bf": f"{BASE} --exact --strategies bf"}
+# The larger model takes over three times as long, so some of its samples are a part of the smaller one's.
+FOR_BASE = {name: f"{data} --sample {size}" for name, (data, size, _) in SETS.items()}
+FOR_LARGE = {"mctest": MCTEST} | {name: f"{data} --sample {size}" for name, (data, _, size) in SETS.items()}
+UNTRAINED = {
+    "untrained": f"{BASE} --exact",
+    "int8": BASE,
+    "fast": "--fast",
+    "bf": f"{BASE} --exact --strategies bf",
+}
 
 
 def scoring(name: str, part: str, data: str, flags: str) -> partial:
@@ -30,21 +38,18 @@ def tuned(threads: int) -> None:
 
 
 def compare(_threads: int) -> None:
-    for name in ("base/fast", "base/bf", "base/tuned", "large/mctest"):
+    for name in ("base/int8", "base/fast", "base/bf", "base/tuned", "large/mctest"):
         readers.compare(f"{name}-paired", "test", MCTEST, [name], ["base/untrained"])
 
 
 JOBS = {
     "large/exact": scoring("large/exact", "dev", readers.MIXED_DEV, f"{LARGE} --exact"),
     "large/int8": scoring("large/int8", "dev", readers.MIXED_DEV, LARGE),
-    **{
-        f"large/{n}": scoring(f"large/{n}", "test", d, LARGE)
-        for n, d in {"mctest": MCTEST, **SAMPLES}.items()
-    },
+    **{f"large/{n}": scoring(f"large/{n}", "test", d, LARGE) for n, d in FOR_LARGE.items()},
     **{f"base/{name}": scoring(f"base/{name}", "test", MCTEST, flags) for name, flags in UNTRAINED.items()},
     **{
         f"base/{name}": partial(records.measure, f"base/{name}", f"reread eval {data} {BASE} --exact")
-        for name, data in SAMPLES.items()
+        for name, data in FOR_BASE.items()
     },
     "base/tuned": tuned,
     "compare": compare,

@@ -3,6 +3,7 @@
 python benchmarks/results_page.py [--check]
 """
 
+import math
 import re
 import sys
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from records import Row
 
 from reread.metrics.statistics import p_value
 
-PAGES = [records.ROOT / "docs" / name for name in ("results.md", "speed.md")]
+PAGES = [records.ROOT / name for name in ("README.md", "docs/results.md", "docs/speed.md")]
 _TABLE = re.compile(r"(<!-- ([\w/-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -95,28 +96,64 @@ def forms_table() -> Iterator[Row]:
 
 def default_table() -> Iterator[Row]:
     sets = {
-        "MC500": ("untrained/test", "mc500.test", "82.0", "1 story of 150"),
-        "MC160": ("untrained/test", "mc160.test", "81.7", "9 stories of 60"),
+        "MC500": ("mctest", "mc500.test", "82.0", "1 story of 150"),
+        "MC160": ("mctest", "mc160.test", "81.7", "9 stories of 60"),
         "RACE": ("race", None, "66.7", "its training split"),
         "SemEval-2018": ("semeval", None, "89.5", "its training split, and perhaps more"),
         "Story Cloze": ("story-cloze", None, "88.3", "its training split"),
         "MultiRC dev, F1a": ("multirc", None, "70.5", "its training split, and perhaps dev"),
     }
-    yield "Set", "n", "Flan-T5-base, untrained", "The paper's best", "Seen in instruction tuning"
+
+    def cells(name: str, group: str | None) -> Row:
+        scores = result(name)["groups"][group] if group else result(name)
+        return percent(scores["f1a"]) if "f1a" in scores else accuracy(scores), f"{scores['n']:,}"
+
+    yield "Set", "Large, int8", "n", "Base, fp32", "n", "The paper's best", "Seen in instruction tuning"
     for title, (name, group, papers, seen) in sets.items():
-        if records.exists(f"base/{name}"):
-            scores = result(f"base/{name}")["groups"][group] if group else result(f"base/{name}")
-            figure = percent(scores["f1a"]) if "f1a" in scores else accuracy(scores)
-            yield title, f"{scores['n']:,}", figure, papers, seen
+        if records.exists(large := f"large/{name}/test"):
+            base = "base/untrained/test" if group else f"base/{name}"
+            yield title, *cells(large, group), *cells(base, group), papers, seen
+
+
+def precision_table() -> Iterator[Row]:
+    found = {name: records.load(f"large/{name}/dev") for name in ("exact", "int8")}
+    rows = {name: record["log probabilities"] for name, record in found.items()}
+    choices = {name: [row.index(max(row)) for row in own] for name, own in rows.items()}
+    yield "Flan-T5-large", "Accuracy", "Mean probability of its choice", "Log loss", "Same choice as fp32"
+    for name, title in (("exact", "fp32"), ("int8", "int8")):
+        same = sum(map(int.__eq__, choices[name], choices["exact"]))
+        sure = percent(fmean(math.exp(max(row)) for row in rows[name]))
+        loss = f"{found[name]['loss']:.3f}"
+        yield title, accuracy(found[name]["result"]), sure, loss, f"{same}/{len(rows[name])}"
+
+
+def readers_table() -> Iterator[Row]:
+    readers = {
+        "Flan-T5-large, the default": ("large/mctest", "default", "reread", "3.1 GB"),
+        "`--model google/flan-t5-base`": ("base/int8", "light", "reread", "1 GB"),
+        "`--fast`: the same, skimming": ("base/fast", "light", "reread `--fast`", "1 GB"),
+    }
+    yield "Reader, untrained", "MC500 test (n = 600)", "Questions a second", "Download", "Memory"
+    for title, (name, contest, row, download) in readers.items():
+        if records.exists(f"{name}/test") and records.exists(f"speed/{contest}"):
+            _, speed, _, peak, *_ = next(r for r in records.load(f"speed/{contest}")["table"] if r[0] == row)
+            right = percent(result(f"{name}/test")["groups"]["mc500.test"]["accuracy"])
+            yield title, f"{right}%", f"{float(speed):.1f}", download, f"{peak} GB"
 
 
 def additions_table() -> Iterator[Row]:
-    titles = {"untrained": "untrained", "fast": "`--fast`", "bf": "`--strategies bf`", "tuned": "fine-tuned"}
-    yield "Flan-T5-base", "MC500, n = 600", "MC160, n = 240", "Gain on all 840", "Answering, minutes"
+    titles = {
+        "untrained": "untrained, `--exact`",
+        "int8": "int8",
+        "fast": "`--fast`",
+        "bf": "`--exact --strategies bf`",
+        "tuned": "fine-tuned",
+    }
+    yield "Flan-T5-base", "MC500, n = 600", "MC160, n = 240", "Gain on all 840"
     for name, title in titles.items():
         if records.exists(test := f"base/{name}/test"):
             scores = (accuracy(result(test)["groups"][group]) for group in ("mc500.test", "mc160.test"))
-            yield title, *scores, gain(f"base/{name}-paired/test"), minutes(test)
+            yield title, *scores, gain(f"base/{name}-paired/test")
 
 
 def transfer_table() -> Iterator[Row]:
@@ -160,6 +197,8 @@ TABLES = {
     "seeds": seeds_table,
     "forms": forms_table,
     "default": default_table,
+    "precision": precision_table,
+    "readers": readers_table,
     "additions": additions_table,
     "transfer": transfer_table,
     "prompts": prompts_table,

@@ -28,6 +28,7 @@ CAUSAL = {
     "gemma2": TEXT | {"final_logit_softcapping": 2.0},
     "cohere": TEXT | {"logit_scale": 0.25},
     "mistral": TEXT | {"sliding_window": 16},
+    "llama4_text": TEXT | {"attention_chunk_size": 16, "intermediate_size_mlp": 32, "num_local_experts": 2},
     "opt": SIZES | {"word_embed_proj_dim": 16, "ffn_dim": 32, "do_layer_norm_before": False, "init_std": 0.3},
     "mamba": IDS | {"hidden_size": 32, "num_hidden_layers": 1, "state_size": 4},
     "gemma3": {"text_config": TEXT, "vision_config": VISION | {"image_size": 28, "patch_size": 14}},

@@ -4,6 +4,7 @@ from safetensors.torch import load_file
 
 import reread
 from reread.cli.demo import SAMPLE
+from reread.core.errors import memory_advice
 from reread.core.processes import Processes
 from reread.core.settings import Learning, Machine
 from reread.engines import int8
@@ -91,5 +92,5 @@ def test_an_untrained_t5_answers_in_a_gpus_bf16_unless_exact(monkeypatch, tiny, 
     "words", ["CUDA out of memory.", "DefaultCPUAllocator: not enough memory: you tried"]
 )
 def test_each_systems_words_for_a_full_memory_are_understood(words):
-    with pytest.raises(reread.RereadError, match="Out of memory"), device.memory_advice(""):
+    with pytest.raises(reread.RereadError, match="Out of memory"), memory_advice():
         raise RuntimeError(words)

@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
+from reread.training import loop
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 PAPER, LAPTOP = (sorted(RECIPES.glob(f"{folder}/*.toml")) for folder in ("table*", "laptop"))
@@ -180,3 +181,15 @@ def test_the_papers_recipes_run_with_its_settings(tiny, stand_in, tmp_path, monk
     assert any(stage["stage"] == "practice" for stage in stages) == (
         path.parent.name == "table3" or "sa" in path.stem.split("-")
     )
+
+
+def test_an_unfinished_recipe_that_is_edited_and_resumed_follows_the_edit(tiny, tmp_path, monkeypatch):
+    def train(epochs):
+        stage = f"[[stage]]\ndata = '{SAMPLE / 'train.csv'}'\nlimit = 16\nfocus = 16\nepochs = {epochs}"
+        (tmp_path / "edited.toml").write_text(stage)
+        return reread.train(tmp_path / "edited.toml", tmp_path / "out", backbone=tiny("bert"), resume=True)
+
+    with monkeypatch.context() as patch, pytest.raises(TypeError):
+        patch.setattr(loop, "dev_logits", None)
+        train(1)
+    assert train(2).history[-1]["stages"][0]["steps"] == 4

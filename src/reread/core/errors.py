@@ -2,8 +2,11 @@
 
 import difflib
 import importlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from types import ModuleType
+
+_OUT_OF_MEMORY = ("out of memory", "allocate memory", "not enough memory")  # the last is Windows's
 
 
 class RereadError(ValueError):
@@ -41,3 +44,15 @@ def excerpt(value: object, width: int = 40) -> str:
     """A user's value, short enough for a message."""
     text = repr(value)
     return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+@contextmanager
+def memory_advice(advice: str = "Read less at a time with --focus or --window.") -> Iterator[None]:
+    """Turn running out of memory into an error that names the setting to change."""
+    try:
+        yield
+    except Exception as error:  # on a CPU, torch and ONNX Runtime say it only in words
+        is_said = not isinstance(error, RereadError) and any(w in str(error) for w in _OUT_OF_MEMORY)
+        if is_said or isinstance(error, MemoryError):
+            raise RereadError(f"Out of memory. {advice}") from error
+        raise

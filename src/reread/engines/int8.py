@@ -81,9 +81,8 @@ class Int8Engine:
         options.intra_op_num_threads, options.log_severity_level = self.threads, 4
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # none applies
         options.enable_mem_pattern = False  # it would keep a plan for every length of prompt
-        options.add_session_config_entry(
-            "session.intra_op.allow_spinning", "0"
-        )  # other prompts need the cores
+        # A thread that spun while it waited would keep a core from the other prompts.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         session = partial(
             onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"]
         )

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import torch
 
-from reread.model.device import answering
 from reread.model.encoder_decoder import EncoderDecoder
 from reread.prompts.base import Prompt
 
@@ -20,5 +19,5 @@ class TorchEngine:
     def log_probabilities(self, prompts: Sequence[Prompt]) -> list[list[float]]:
         sequences = list(map(self.vocabulary.prompt, prompts))
         labels = [self.vocabulary.label_ids(prompt.labels) for prompt in prompts]
-        with answering():
+        with torch.no_grad():
             return [row.tolist() for row in self.network.next_logits(sequences, labels)]

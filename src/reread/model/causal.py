@@ -90,7 +90,7 @@ class Causal(Network):
             tokens = padded(ids, self.device)
             tokens = tokens.masked_fill(tokens < 0, self.tokenizer.start or 0)
             where["per_layer_inputs"] = self.backbone.get_decoder().get_per_layer_inputs(tokens, inputs)
-        return self.backbone.base_model(inputs_embeds=inputs, use_cache=False, **where)[0][real.bool()]
+        return self.reading_part(inputs_embeds=inputs, use_cache=False, **where)[0][real.bool()]
 
     def _lm_loss(self, states: Tensor, forest: "_Forest") -> Tensor:
         """Each edge once: a token is predicted from its parent, and weighs for every sequence through it."""
@@ -146,7 +146,7 @@ class Causal(Network):
         def swap(_module: nn.Module, _inputs: object, output: ModelOutput) -> None:
             output.last_hidden_state = states[None]
 
-        with self.backbone.base_model.register_forward_hook(swap):
+        with self.reading_part.register_forward_hook(swap):
             return self.backbone(input_ids=padded([PROBE[:1]], self.device), use_cache=False).logits[0]
 
 

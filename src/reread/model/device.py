@@ -1,15 +1,11 @@
 """The device, and a number format that is safe on it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import torch
 
 from reread.core.errors import RereadError
 from reread.core.settings import Machine
 
 _BFLOAT16_WIDTH = 192  # a narrower network loses more time to conversions than it gains
-_OUT_OF_MEMORY = ("out of memory", "allocate memory", "not enough memory")  # the last is Windows's
 
 
 def prepare(machine: Machine) -> torch.device:
@@ -48,21 +44,3 @@ def trains_in_bfloat16(machine: Machine, device: torch.device, width: int) -> bo
     if machine.bfloat16 is None:
         return has_bfloat16(device) and not machine.plain and width >= _BFLOAT16_WIDTH
     return machine.bfloat16
-
-
-@contextmanager
-def memory_advice(advice: str) -> Iterator[None]:
-    """Turn running out of memory into an error that names the setting to change."""
-    try:
-        yield
-    except (MemoryError, RuntimeError) as error:
-        is_named = isinstance(error, MemoryError | torch.OutOfMemoryError)
-        if is_named or any(words in str(error) for words in _OUT_OF_MEMORY):
-            raise RereadError(f"Out of memory. {advice}") from error
-        raise
-
-
-@contextmanager
-def answering() -> Iterator[None]:
-    with torch.no_grad(), memory_advice("Read less at a time with --focus or --window."):
-        yield

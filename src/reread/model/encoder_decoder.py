@@ -53,7 +53,7 @@ class EncoderDecoder(Network):
 
     @property
     def reading_part(self) -> nn.Module:
-        """The decoder takes a single step."""
+        """The decoder takes a single step, and needs no adapters."""
         return self.backbone.get_encoder()
 
     @cached_property

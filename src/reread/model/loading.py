@@ -18,7 +18,7 @@ from transformers.models.auto.modeling_auto import (
 
 from reread import tasks
 from reread.core import hub
-from reread.core.errors import RereadError
+from reread.core.errors import RereadError, memory_advice
 from reread.core.files import ADDED_WEIGHTS, StrPath
 from reread.core.settings import Machine
 from reread.model import device
@@ -53,7 +53,7 @@ def load_network(name: StrPath, machine: Machine, seed: int = 0, *, rounded: boo
     if not network.trained:
         network.initialise(seed)
     rounded = rounded and backbone.config.model_type == "t5" and device.answers_in_bfloat16(where)
-    with device.memory_advice("Pass --device cpu, or choose a smaller model."):
+    with memory_advice("Pass --device cpu, or choose a smaller model."):
         return network.to(where, torch.bfloat16 if rounded else None).eval()
 
 

@@ -78,9 +78,8 @@ class Network(nn.Module, ABC):
         config = backbone.config
         # A model that also sees or hears keeps the settings for its text apart.
         self.config = (getattr(config, "encoder", None) or config).get_text_config()
-        hidden = getattr(
-            self.config, "word_embed_proj_dim", self.config.hidden_size
-        )  # OPT narrows its states
+        # OPT-350m narrows its states before its output layer.
+        hidden = getattr(self.config, "word_embed_proj_dim", self.config.hidden_size)
         self.added = Added(backbone.get_input_embeddings(), hidden)
         self.trained = False
         self.task: Task = CHOICE
@@ -107,8 +106,9 @@ class Network(nn.Module, ABC):
 
     @property
     def reading_part(self) -> nn.Module:
-        """Where adapters go."""
-        return self.backbone.base_model
+        """The backbone without its output layer. Llama 4 calls all of itself the base model."""
+        base = self.backbone.base_model
+        return base.get_decoder() if base is self.backbone and self.predicts_text else base
 
     def layout(self, reading: Reading, corpus: Corpus | None = None) -> Layout:
         reading, own = reading.within(self.window), TASK_LAYOUTS.get(self.task.name)
@@ -160,9 +160,8 @@ class Network(nn.Module, ABC):
         for row, id_ in enumerate([start, stock.sep_token_id, stock.sep_token_id]):
             if id_ is None:
                 noise = torch.randn(table.weight.shape[1], generator=generator).to(self.device)
-                self.added.specials[row] = (
-                    table.weight.mean(0) * _gain(table) / self.added.scale + 0.02 * noise
-                )
+                mean = table.weight.mean(0) * _gain(table)
+                self.added.specials[row] = mean / self.added.scale + 0.02 * noise
             else:
                 self.added.specials[row] = table(torch.tensor(id_, device=self.device)) / self.added.scale
         # A mark as large as a word is noticed from the first step. A faint one wastes much of a short run.

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from reread.core.errors import RereadError
+import torch
+
+from reread.core.errors import RereadError, memory_advice
 from reread.core.settings import Reading
-from reread.model.device import answering
 from reread.model.layout import Encoded
 from reread.model.network import Network
 from reread.scorers.base import BATCH, Abilities, Scored, finite
@@ -45,6 +46,6 @@ class NetworkScorer:
     def read(self, items: Sequence[object]) -> list[tuple[Encoded, list[float]]]:
         """The tokens of each item, and its logits."""
         encoded = list(map(self.layout.encode, items))
-        with answering():
+        with torch.no_grad(), memory_advice():
             logits = finite([row.tolist() for row in self.network(encoded).logits])
         return list(zip(encoded, logits, strict=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from reread.core.errors import memory_advice
 from reread.core.question import Question
 from reread.core.settings import Reading
 from reread.engines.base import Engine
@@ -26,7 +27,8 @@ class Prompted:
 
     def score(self, questions: Sequence[Question]) -> list[Scored]:
         asked = list(map(self.prompter.prompts, questions))
-        rows = iter(finite(self.engine.log_probabilities([prompt for own in asked for prompt in own])))
+        with memory_advice():
+            rows = iter(finite(self.engine.log_probabilities([prompt for own in asked for prompt in own])))
         return [self._scored(prompts, rows) for prompts in asked]
 
     def _scored(self, prompts: Sequence[Prompt], rows: Iterator[list[float]]) -> Scored:

@@ -132,9 +132,8 @@ def _clear(workspace: Workspace, out: Path) -> None:
 def _settled(preset: str | None, backbone: StrPath | None, given: Fields, begun: Fields) -> dict[str, Any]:
     plan.check_names(given, _SETTINGS)
     settings = dict(given)
-    if backbone and (
-        clash := ["preset"] * bool(preset) + [n for n in presets.Dimensions.names() if n in given]
-    ):
+    clash = ["preset"] * bool(preset) + [name for name in presets.Dimensions.names() if name in given]
+    if backbone and clash:
         raise RereadError(f"--{clash[0]} is for a new model, and --backbone continues one that exists.")
     if not backbone:
         if (name := preset or "small") not in presets.PRESETS:

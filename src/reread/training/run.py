@@ -48,9 +48,12 @@ class TrainingRun:
                 f"{recipe.backbone} has a multiple-choice head. It is left out, and a new one is trained."
             )
         self.bfloat16 = trains_in_bfloat16(processes.machine, network.device, network.width)
-        self.member_plans = plan.member_plans(
-            recipe, self.start, network, self.workspace.begun() if resume else ()
-        )
+        self.member_plans = plan.member_plans(recipe, self.start, network)
+        if resume and (stored := self.workspace.plan()) and (begun := self.workspace.begun()):
+            as_begun = plan.member_plans(recipe, self.start, network, begun)
+            # A recipe that has been edited is planned afresh. Any other run that has changed is refused.
+            if not rerunnable or self._request(as_begun) == stored["request"]:
+                self.member_plans = as_begun
         network.trained = True
         for job in (job for job in self.jobs if job.stage.task != LANGUAGE):
             network.set_task(job.stage.task)
@@ -59,7 +62,7 @@ class TrainingRun:
                 job.stage.task.check(item)
                 layout.check(item)
         check_depth(network, self.jobs[0].transfer)
-        self.request = fingerprint([member.result_keys() for member in self.member_plans], self._whole)
+        self.request = self._request(self.member_plans)
 
     @property
     def jobs(self) -> list[plan.StageJob]:
@@ -100,6 +103,9 @@ class TrainingRun:
             result,
             lambda place, folder: save_network(load_network(place, self.processes.machine), folder),
         )
+
+    def _request(self, member_plans: Sequence[plan.MemberPlan]) -> str:
+        return fingerprint([member.result_keys() for member in member_plans], self._whole)
 
     def _is_finished(self) -> bool:
         try:

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import torch
 from torch import nn
 
+from reread.core.errors import memory_advice
 from reread.core.processes import Processes
 from reread.core.settings import Learning
-from reread.model.device import memory_advice, trains_in_bfloat16
+from reread.model.device import trains_in_bfloat16
 from reread.model.layout import Encoded
 from reread.model.network import Network
 from reread.scorers.network import NetworkScorer

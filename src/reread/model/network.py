@@ -108,7 +108,7 @@ class Network(nn.Module, ABC):
     def reading_part(self) -> nn.Module:
         """The backbone without its output layer. Llama 4 calls all of itself the base model."""
         base = self.backbone.base_model
-        return base.get_decoder() if base is self.backbone and self.predicts_text else base
+        return getattr(base, "model", base) if base is self.backbone and self.predicts_text else base
 
     def layout(self, reading: Reading, corpus: Corpus | None = None) -> Layout:
         reading, own = reading.within(self.window), TASK_LAYOUTS.get(self.task.name)

@@ -11,12 +11,12 @@ from reread.scorers.ensemble import Ensemble
 
 # Chosen on dev data with benchmarks/skim.py.
 BUDGET = 112  # tokens of the passage
-SURE = 0.8
+SURE = 0.9
 
 _SHORT_ENOUGH = 0.7  # a skim that is longer than this share of the whole is not tried
 _REMEMBERED = 32  # skims, from which it is judged whether skimming pays
 # A skim risks a wrong answer, so it has to save more than a little.
-_PAYS_BELOW = 0.85  # of the tokens of reading everything whole
+_PAYS_BELOW = 0.9  # of the tokens of reading everything whole
 _PROBE = 8  # while it does not, one question in this many is still skimmed, in case that changes
 
 

@@ -46,7 +46,7 @@ def contests() -> dict[str, tuple[dict[str, contest.Contender], str, str, int, i
         "reread `--fast`": partial(reread_answering, DEFAULT_BACKBONE, fast=True),
     }
     return {
-        "default": (default, "mctest", "mc500.test", 3, 8),
+        "default": (default, "mctest", "mc500.test", 5, 8),
         "light": (light, "mctest", "mc500.test", 3, 24),
         "training": (training, "mctest", "mc500.train", 3, 8),
         "scoring": (scoring, "race", "test", 3, 16),

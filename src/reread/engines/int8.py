@@ -8,9 +8,9 @@ import tempfile
 import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from itertools import groupby
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,7 +27,11 @@ from reread.prompts.tokenizer import Marked
 from reread.prompts.wording import wording_of
 from reread.text import lexicon
 
-_SIDE_BY_SIDE = 4  # prompts, which keep each other's cores busy between the products
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+# A prompt to each core is faster than all cores on one prompt, but each holds its own activations.
+_SIDE_BY_SIDE = 4  # prompts
 _LONG = 512  # tokens. Attention's memory grows with their square, so a longer prompt runs alone
 
 
@@ -48,23 +52,33 @@ class Int8Engine:
             self._open(files, Path(self._scratch.name))
 
     def log_probabilities(self, prompts: Sequence[Prompt]) -> list[list[float]]:
-        # With the longest first, the cores finish at nearly the same time.
-        order = sorted(range(len(prompts)), key=lambda index: -prompts[index].size)
-        states: dict[int, np.ndarray] = {}
-        for is_long, group in groupby(order, lambda index: prompts[index].size > _LONG):
-            sequences = {index: self.vocabulary.prompt(prompts[index]) for index in group}
-            with ThreadPoolExecutor(1 if is_long else min(self.threads, _SIDE_BY_SIDE)) as pool:
-                states.update(zip(sequences, pool.map(self._state, sequences.values()), strict=True))
+        # Prompts of like length run side by side, so that the cores finish at nearly the same time.
+        order = sorted(range(len(prompts)), key=lambda index: prompts[index].size)
+        tokens = [self.vocabulary.prompt(prompts[index]) for index in order]
+        workers, short = min(self.threads, _SIDE_BY_SIDE), sum(prompt.size <= _LONG for prompt in prompts)
+        together = short - short % workers if workers > 1 else 0
+        found: list[np.ndarray] = []
+        if together:
+            encoder = self._narrow_encoder if workers == self.threads else self._encoder
+            with ThreadPoolExecutor(workers) as pool:
+                found += pool.map(partial(self._state, encoder), tokens[:together])
+        found += (self._state(self._encoder, own) for own in tokens[together:])
+        states = dict(zip(order, found, strict=True))
         return [
             (self._outputs[self.vocabulary.label_ids(prompt.labels)] * states[index]).sum(1).tolist()
             for index, prompt in enumerate(prompts)
         ]
 
-    def _state(self, sequence: Marked) -> np.ndarray:
+    def _state(self, encoder: "InferenceSession", sequence: Marked) -> np.ndarray:
         inputs = self._embeddings[sequence.ids] + self._highlights.take(sequence.marks, 0, mode="clip")
         bias = position_bias(self._positions, len(inputs), self.config.relative_attention_max_distance)
-        (memory,) = self._encoder.run(None, {"inputs": inputs, "bias": bias})
+        (memory,) = encoder.run(None, {"inputs": inputs, "bias": bias})
         return self._decoder.run(None, {"memory": memory})[0]
+
+    @cached_property
+    def _narrow_encoder(self) -> "InferenceSession":
+        """A session's threads are fixed, so one thread to a prompt takes a second copy of the encoder."""
+        return _session(self._graph, 1) if self._graph.exists() else self._encoder
 
     def _open(self, files: Sequence[Path], home: Path) -> None:
         folder = t5_cache.converted(self.config, files, home)
@@ -74,24 +88,27 @@ class Int8Engine:
             self._load(t5_cache.converted(self.config, files, home, again=True))
 
     def _load(self, folder: Path) -> None:
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = self.threads, 4
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # none applies
-        options.enable_mem_pattern = False  # it would keep a plan for every length of prompt
-        # A thread that spun while it waited would keep a core from the other prompts.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        session = partial(
-            onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"]
-        )
+        self._graph, decoder = (folder / name for name in t5_cache.GRAPHS)
         with ThreadPoolExecutor() as pool:  # packing the weights is most of the wait for a first answer
-            sessions = pool.map(session, (folder / name for name in t5_cache.GRAPHS))
+            sessions = pool.map(_session, (self._graph, decoder), (self.threads, 1))
             lexicon.tags(["and"])  # its file is read meanwhile
             self._encoder, self._decoder = sessions
         self._embeddings, self._outputs = (_Rows(folder / f"{name}.npy") for name in t5_cache.TABLES[:2])
         self._positions, self._highlights = (np.load(folder / f"{name}.npy") for name in t5_cache.TABLES[2:])
+
+
+def _session(graph: Path, threads: int) -> "InferenceSession":
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = threads, 4
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # none applies
+    options.enable_mem_pattern = False  # it would keep a plan for every length of prompt
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # another session may be next
+    # A thread that spun while it waited would keep a core from the other prompts of its session.
+    options.add_session_config_entry("session.intra_op.allow_spinning", str(int(threads <= _SIDE_BY_SIDE)))
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 class _Rows:

@@ -14,8 +14,8 @@ def reread_answering(model: str, **options: bool) -> Callable[[Sequence[reread.Q
     config = json.loads((locate(model).folder / "config.json").read_bytes())
     per_token = 2 * config["num_layers"] * config["d_model"] * (4 * config["d_model"] + 3 * config["d_ff"])
     engine = getattr(reader.scorer, "whole", reader.scorer).members[0].engine
-    read, sizes = engine.log_probabilities, []
-    engine.log_probabilities = lambda prompts: sizes.extend(own.size for own in prompts) or read(prompts)
+    read, sizes = engine.ask, []
+    engine.ask = lambda prompts: sizes.extend(own.size for own in prompts) or read(prompts)
 
     def run(questions: Sequence[reread.Question]) -> Work:
         sizes.clear()

@@ -48,7 +48,7 @@ def evaluate(name: str, part: str, data: str, threads: int, flags: str) -> None:
     answers = f"{folder(name)}.{part}.jsonl"
     _path(answers).parent.mkdir(parents=True, exist_ok=True)
     command = f"reread eval {data} {flags} -o {answers}"
-    records.measure(f"{name}/{part}", command, threads, lambda: _kept(_questions(data), _path(answers)))
+    records.measure(f"{name}/{part}", command, threads, lambda: _kept(questions(data), _path(answers)))
 
 
 def combine(name: str, part: str, data: str, members: Sequence[str]) -> None:
@@ -80,10 +80,10 @@ def loss(question: reread.Question, chances: Sequence[float]) -> float:
     return -fmean(math.log(p if i in question.correct else 1 - p) for i, p in enumerate(chances))
 
 
-def _kept(questions: Sequence[reread.Question], answers: Path) -> dict:
+def _kept(asked: Sequence[reread.Question], answers: Path) -> dict:
     rows = [json.loads(line)["probabilities"] for line in answers.read_text().splitlines()]
     return {
-        "loss": fmean(map(loss, questions, rows)),
+        "loss": fmean(map(loss, asked, rows)),
         "log probabilities": [[round(math.log(p), 3) for p in row] for row in rows],
     }
 
@@ -99,11 +99,11 @@ def _predictions(part: str, data: str, members: Sequence[str]) -> str:
     name = f"$M/predictions/{'+'.join(members).replace('/', '-')}.{part}.jsonl"
     rows = map(average_logits, zip(*(_logits(member, part) for member in members), strict=True))
     chosen = ([row.index(max(row))] for row in rows)
-    _write(name, [{"id": q.id, "chosen": own} for q, own in zip(_questions(data), chosen, strict=True)])
+    _write(name, [{"id": q.id, "chosen": own} for q, own in zip(questions(data), chosen, strict=True)])
     return name
 
 
-def _questions(data: str) -> list[reread.Question]:
+def questions(data: str) -> list[reread.Question]:
     _mix(data)
     path, *flags = shlex.split(data)
     options = {
@@ -115,7 +115,7 @@ def _questions(data: str) -> list[reread.Question]:
 
 def _mix(data: str) -> None:
     if data in _MIXES and not _path(data).exists():
-        _write(data, [question.to_record() for part in _MIXES[data] for question in _questions(part)])
+        _write(data, [question.to_record() for part in _MIXES[data] for question in questions(part)])
 
 
 def _write(name: str, lines: Sequence[dict]) -> None:

@@ -87,6 +87,10 @@ def own_command() -> str:
     return " ".join(words).replace(str(DATA), "$D")
 
 
+def share(hits: Sequence[bool]) -> str:
+    return f"{100 * sum(hits) / len(hits):.1f}% ({sum(hits)}/{len(hits)})"
+
+
 def markdown(table: Iterable[Row]) -> str:
     head, *rows = table
     return "".join(f"| {' | '.join(row)} |\n" for row in (head, ["---"] * len(head), *rows))

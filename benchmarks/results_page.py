@@ -16,7 +16,7 @@ from records import Row
 
 from reread.metrics.statistics import p_value
 
-PAGES = [records.ROOT / name for name in ("README.md", "docs/results.md", "docs/speed.md")]
+PAGES = [records.ROOT / "README.md", *sorted((records.ROOT / "docs").glob("*.md"))]
 _TABLE = re.compile(r"(<!-- ([\w/-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 

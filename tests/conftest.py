@@ -25,6 +25,7 @@ from reread.reader.saved import Description
 from reread.scorers.base import Scored
 from reread.scorers.ensemble import Ensemble
 from reread.scorers.network import NetworkScorer
+from reread.selection import meaning
 from reread.server import listen
 from reread.server.app import create_app
 
@@ -49,9 +50,10 @@ ARCHITECTURES = {
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
-    """No test uses the default reader, even on a machine that has it."""
+    """No test uses the default reader or the embedding model, even on a machine that has them."""
     monkeypatch.setenv("REREAD_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(default, "DEFAULT_READER", "reread/no-test-may-load-this")
+    monkeypatch.setattr(meaning, "embedder", lambda: None)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))  # for the processes that a test starts
 
 
@@ -129,8 +131,8 @@ def reader_of():
 def scripted(tiny):
     """A reader whose logits are `script(question)`. All else about it is real."""
 
-    def build(script):
-        reader = reread.load(tiny("t5"), exact=True)
+    def build(script, **options):
+        reader = reread.load(tiny("t5"), exact=True, **options)
         (real,) = reader.scorer.members
 
         def scored(question):

@@ -3,6 +3,7 @@
 import csv
 import math
 import random
+import re
 from dataclasses import replace
 
 import openpyxl
@@ -10,7 +11,10 @@ import pytest
 
 import reread
 from reread import Question
+from reread.auditing import cues
 from reread.auditing.bias import biases
+from reread.auditing.findings import assemble
+from reread.auditing.inspection import Inspection
 from reread.cli.demo import SAMPLE
 
 
@@ -20,44 +24,94 @@ def asked(name, options=("red", "blue", "green"), **fields):
 
 
 def script(question):
-    """By the question's name: the probabilities with the passage, without it, and for each option alone."""
-    name = question.question.rstrip("?")
+    """By the question's name: the logits with the passage, without it, and for each option alone."""
+    name = re.search(r"(\w+)\?", question.question)[1]
+    if question.options[0] == "Yes":
+        backed = {
+            "two": "red blue",
+            "lost": "red blue",
+            "wrong": "blue",
+            "none": "",
+            "hard": "",
+            "absent": "",
+        }
+        return [
+            4 if question.question.split('"')[-2] in backed.get(name, "red Red. 1.5").split() else -4,
+            0,
+            0,
+        ]
     if question.multiple:
-        return [4, 4 if name in ("two", "select") else -4, -4][: len(question.options)]
+        return [4, 4, -4] if name == "select" else [4 if name == "two" else 0]
     if not question.passage:
-        return (
-            [5 * (o == "red") for o in question.options] if name == "easy" else [5 * (name == "fine"), 0, 0]
-        )
-    chances = {"wrong": (1, 95, 4), "unsure": (20, 75, 5), "two": (50, 45, 5), "lost": (50, 45, 5)}
-    return list(map(math.log, chances.get(name, (96, 2, 2))))
+        first = [5 * (name == "fine")] + [0] * (len(question.options) - 1)
+        return [5 * (option == "red") for option in question.options] if name == "easy" else first
+    chances = {
+        "wrong": (1, 95, 4),
+        "absent": (2, 90, 8),
+        "unsure": (20, 75, 5),
+        "two": (50, 45, 5),
+        "lost": (50, 45, 5),
+    }
+    none_of_them = [0.1 if name == "hard" else 100] * (len(question.options) > 3)
+    return list(map(math.log, [*chances.get(name, (96, 2, 2)), *none_of_them]))
 
 
 def test_flags_and_their_order(scripted):
     bank = [
-        *map(asked, ["fine", "easy", "lost", "two", "unsure", "wrong"]),
+        *map(asked, ["fine", "easy", "lost", "two", "unsure", "wrong", "none", "hard", "absent"]),
         asked("twins", ["Red.", " red", "blue"]),
         replace(asked("fine", ["green", "Blue", "red"], correct=[2]), id="again"),
         asked("numbers", ["1.5", "15", "-15"]),
         asked("select", multiple=True),
     ]
     found = reread.audit(scripted(script), bank)
-    assert [(finding.question.id, *finding.reasons) for finding in found.findings] == [
-        ("wrong", "wrong_key"),
-        ("select", "wrong_key"),
-        ("again", "wrong_key", "repeated_question"),
-        ("twins", "repeated_options"),
-        ("two", "two_right"),
-        ("easy", "no_passage_needed"),
-        ("unsure",),
-        ("lost",),
-        ("fine",),
-        ("numbers",),
+    assert [(finding.question.id, finding.suggested, *finding.reasons) for finding in found.findings] == [
+        ("wrong", (1,), "wrong_key"),
+        ("select", (0, 1), "wrong_key"),
+        ("absent", None, "wrong_key", "no_right"),
+        ("again", (0,), "wrong_key", "repeated_question"),
+        ("unsure", None),
+        ("none", None, "no_right"),
+        ("two", None, "two_right"),
+        ("twins", None, "repeated_options"),
+        ("easy", None, "no_passage_needed"),
+        ("lost", None),
+        ("fine", None),
+        ("hard", None),
+        ("numbers", None),
     ]
     assert (
         found.findings[0].reasons["wrong_key"]
         == "The key is A, which the reader gives 1%. It gives 95% to B."
     )
-    assert found.summary[0].startswith("The reader agrees with 60% of these 10 keys.")
+
+
+def test_a_finding_gives_its_row_the_suggested_key_and_its_sentence(scripted):
+    rows = [
+        {
+            "passage": "Sam is here. The hen is blue.",
+            "question": f"{n} {name}?",
+            "A": "red",
+            "B": "blue",
+            "C": "green",
+            "answer": "A",
+        }
+        for n, name in enumerate(["fine"] * 7 + ["wrong"] * 3)
+    ]
+    found = reread.audit(scripted(script), reread.read_questions(rows))
+    assert found.summary[:2] == [
+        "The reader agrees with 70% of these 10 keys. A flag is a reason to look.",
+        "The key looks wrong: row 8, row 9, row 10.",
+    ]
+    assert found.findings[0].advice == "Suggested key: B. The text says: The hen is blue."
+    record = found.findings[0].to_record()
+    assert (record["place"], record["suggested_key"], record["sentence"]) == (
+        "row 8",
+        [1],
+        "The hen is blue.",
+    )
+    worse = reread.audit(scripted(script), [asked("wrong", passage=f"Hen {n}.") for n in range(12)]).summary
+    assert "That is few" in worse[0] and worse[1].endswith("question wrong and 2 more.")
 
 
 def test_a_repeat_says_whether_the_keys_conflict_and_a_stock_question_is_no_repeat(scripted):
@@ -69,7 +123,50 @@ def test_a_repeat_says_whether_the_keys_conflict_and_a_stock_question_is_no_repe
     ]
     found = reread.audit(scripted(script), bank).findings
     repeats = [finding.reasons.get("repeated_question") for finding in found]
-    assert repeats == ["It repeats question 'fine', with another key.", None, None, None]
+    assert repeats == ["It repeats question fine, with another key.", None, None, None]
+
+
+@pytest.mark.parametrize(
+    ("stem", "passage", "expected"),
+    [
+        ("What kind of seeds did David buy?", "A hen.", 1),
+        ("What kind of seeds did David buy?", "Another story.", None),
+        ("Where were the seeds planted?", "A hen.", None),
+        ("Why did David buy seeds and bread?", "A hen.", None),
+    ],
+)
+def test_a_stem_gives_away_a_key_that_it_states(stem, passage, expected):
+    first = asked("", ["Seeds.", "bread", "a kite"], question="What did David buy?")
+    assert list(cues.givers([first, asked("", question=stem, passage=passage)])) == [expected, None]
+
+
+def test_a_key_is_long_only_where_it_stands_out():
+    options = ["because the river had flooded the only road", "it rained", "it was late"]
+    assert cues.has_long_key(asked("why", options))
+    assert not cues.has_long_key(asked("why", options, correct=[1]))
+    assert not cues.has_long_key(asked("why", [*options, "because the horse had gone lame"]))
+    assert not cues.has_long_key(asked("who", ["Alexandra", "Al", "Bo"]))
+
+
+def test_a_key_that_has_its_own_column_has_no_position():
+    rows = [
+        {"question": f"{n}?", "correct_answer": "ab", "distractor1": "cd", "distractor2": "ef"}
+        for n in range(40)
+    ]
+    apart = reread.read_questions(rows)
+    assert not any(bias.beyond_chance for bias in biases(apart))
+    assert biases([replace(question, meta={}) for question in apart])[0].beyond_chance
+
+
+def test_an_inspection_that_the_first_release_stored_still_opens():
+    answer = {
+        "id": "a",
+        "chosen": [0],
+        "probabilities": [0.5, 0.45, 0.05],
+        "evidence": [{"option": 0, "text": "A hen.", "start": 0, "end": 6}],
+    }
+    stored = Inspection.from_record({"answer": answer, "blind": 0.3, "rival": 1, "both": 0.97})
+    assert list(assemble([asked("two")], [stored]).findings[0].reasons) == ["two_right"]
 
 
 def test_bias_is_found_where_it_is_and_rarely_elsewhere():
@@ -122,3 +219,10 @@ def test_an_interrupted_audit_is_continued(cli, tiny, tmp_path, monkeypatch):
 def test_a_bank_needs_keys(scripted):
     with pytest.raises(reread.RereadError, match="have no key"):
         reread.audit(scripted(script), [asked("fine", correct=None)])
+
+
+def test_a_question_that_fills_the_window_is_still_audited(scripted):
+    question = asked("none")
+    used = scripted(script).scorer.members[0].cost(question)
+    (finding,) = reread.audit(scripted(script, window=used), [question]).findings
+    assert not finding.reasons

@@ -26,8 +26,8 @@ def test_one_question_from_flags_is_shown_with_its_highlights(cli, tiny):
     shown = cli("answer", "--model", tiny("gpt2"), *flags).out
     assert "[Tom] has a [red] {kite}." in shown and "\x1b" not in shown
     (record,) = cli("answer", "--model", tiny("gpt2"), *flags, "--json").records
-    assert record.keys() == {"id", "chosen", "text", "probabilities", "evidence"}
-    assert record["evidence"][0].keys() == {"option", "text", "start", "end"}
+    assert record.keys() == {"id", "chosen", "text", "probabilities", "evidence", "evidence_by"}
+    assert record["evidence"][0].keys() == {"option", "text", "start", "end", "weight"}
 
 
 def test_eval_scores_its_own_predictions_alike(cli, tiny, tmp_path):

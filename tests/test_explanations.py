@@ -63,8 +63,8 @@ def test_why_shows_the_passage_and_every_options_evidence(cli, tiny):
     ]
     out = cli("answer", *flags, "--model", tiny("t5"), "--why").out
     assert out.startswith("🐔 Sam swept")
-    assert "A  🐔 Sam swept the {yard}." in out and "B  The [hen] slept in a {basket}." in out
-    assert "not proof" in out
+    assert "%  🐔 Sam swept the {yard}." in out and "%  The [hen] slept in a {basket}." in out
+    assert "Evidence, by shared words" in out
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_without_highlighting_no_vector_is_added(member):
 def test_a_sentence_gains_from_the_words_of_its_neighbours_but_needs_one_of_its_own():
     passage = Passage("Ann ate cake. It rained. It snowed. Tom sat. He ate cake. Night fell.")
     ranking = passage.rank(frozenset({"tom", "ate", "cake"}))
-    assert list(ranking.best_first[: ranking.relevant]) == [4, 3, 0]
+    assert list(ranking.overlap) == list(ranking.best_first[:3]) == [4, 3, 0]
 
 
 def test_focus_gives_each_option_its_best_sentences_in_order(member):

@@ -14,6 +14,7 @@ from reread import RereadError
 from reread.cli.demo import SAMPLE
 from reread.core.choosing import probabilities
 from reread.core.settings import Window
+from reread.engines.base import Reply
 from reread.prompts import wording
 from reread.reader import models
 
@@ -75,8 +76,10 @@ def test_a_new_kind_of_engine_needs_only_its_line(monkeypatch, sample):
             overhead=0, labels="ABCD", count=lambda text: len(text.split()), warnings=lambda _: []
         )
 
-        def log_probabilities(self, prompts):
-            return [[-float(label != "C") for label in prompt.labels] for prompt in prompts]
+        attends = False
+
+        def ask(self, prompts):
+            return [Reply([-float(label != "C") for label in prompt.labels]) for prompt in prompts]
 
     monkeypatch.setattr(models, "_ENGINES", [lambda *_: Words()])
     answer = reread.load("words").answer(sample[0])

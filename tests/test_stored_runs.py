@@ -41,7 +41,9 @@ def assert_as_released(answers, name, tolerance=1e-5):
         assert list(answer.chosen) == stored["chosen"]
         for field in ("probabilities", "forward", "backward"):
             assert getattr(answer, field) == pytest.approx(tuple(stored.get(field, ())), abs=tolerance)
-        assert [[item.option, item.start, item.end] for item in answer.evidence] == stored["evidence"]
+        # Each option has the first sentence that it had. A weak second one is no longer shown.
+        firsts = {item.option: [item.start, item.end] for item in answer.evidence[::-1]}
+        assert firsts == {option: span for option, *span in stored["evidence"][::-1]}
         assert answer.shortened == stored.get("shortened", False)
         assert list(answer.warnings) == stored.get("warnings", [])
 

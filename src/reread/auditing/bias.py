@@ -22,16 +22,20 @@ class Bias:
 
 
 def biases(questions: Sequence[Question]) -> list[Bias]:
-    """Over the questions that have one right answer."""
+    """Over the questions that have one right answer. A key that has its own column has no position."""
     single = [question for question in questions if not question.multiple]
     if not single:
         return []
     places = string.ascii_uppercase[: max(len(question.options) for question in single)]
-    traits = {f"option {letter}": [{index}] * len(single) for index, letter in enumerate(places)}
+    placed = [question for question in single if not question.meta.get("key_apart")]
+    traits = {
+        f"option {name}": (placed, [{index}] * len(placed)) for index, name in enumerate(places) if placed
+    }
     for name, pick in (("longest", max), ("shortest", min)):
         lengths = ([len(option.strip()) for option in question.options] for question in single)
-        traits[f"the {name} option"] = [{i for i, n in enumerate(own) if n == pick(own)} for own in lengths]
-    return [_bias(trait, single, holders, _SIGNIFICANT / len(traits)) for trait, holders in traits.items()]
+        holders = [{i for i, n in enumerate(own) if n == pick(own)} for own in lengths]
+        traits[f"the {name} option"] = (single, holders)
+    return [_bias(trait, *own, _SIGNIFICANT / len(traits)) for trait, own in traits.items()]
 
 
 def _bias(trait: str, questions: Sequence[Question], holders: Sequence[set[int]], level: float) -> Bias:

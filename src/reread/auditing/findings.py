@@ -1,34 +1,21 @@
 """Auditing a keyed bank: what a person should check first, and why."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Any
 
+from reread.auditing import flags
 from reread.auditing.bias import Bias, biases
+from reread.auditing.flags import FLAGS
 from reread.auditing.inspection import Inspection, inspect
-from reread.core.errors import excerpt
 from reread.core.files import Fields
-from reread.core.question import Answer, Question, letters
+from reread.core.question import Answer, Question
 from reread.metrics import choices as metrics
 from reread.reader.reader import Reader
 from reread.tasks import CHOICE
-from reread.text.words import comparable
 
-# Chosen on MC500 dev: see docs/checking.md.
-KEY_BELOW = 0.15  # the key looks wrong if it has less than this, and another option more than the next
-OTHER_ABOVE = 0.5
-BOTH_ABOVE = 0.8
-BLIND_ABOVE = 0.95
-
-# In the order in which they rank.
-FLAGS = {
-    "wrong_key": "The key looks wrong",
-    "repeated_options": "Options repeat",
-    "repeated_question": "The question repeats",
-    "two_right": "Two options look right",
-    "no_passage_needed": "The passage is not needed",
-}
+_NAMED = 10  # questions in a line of the summary
+_OUT_OF_ITS_DEPTH = 0.7  # a reader that surely agrees with less than this share of the keys
 
 
 @dataclass(frozen=True)
@@ -36,6 +23,7 @@ class Finding:
     question: Question
     answer: Answer
     reasons: Mapping[str, str]  # by flag
+    place: str = ""  # such as "row 12"
 
     @property
     def key_probability(self) -> float:
@@ -45,11 +33,41 @@ class Finding:
             return chances[key[0]]
         return min(chance if index in key else 1 - chance for index, chance in enumerate(chances))
 
+    @property
+    def suggested(self) -> tuple[int, ...] | None:
+        """The key that the reader would give, where this one looks wrong and another option is backed."""
+        if "wrong_key" not in self.reasons or "no_right" in self.reasons:
+            return None
+        if not self.question.multiple:
+            return self.answer.chosen
+        return tuple(sorted({*(self.question.correct or ())} ^ {*flags.doubted(self.question, self.answer)}))
+
+    @property
+    def sentence(self) -> str | None:
+        """The one that settles the reader's choice, or where none does, the nearest."""
+        return next((item.text for item in self.answer.evidence if item.option in self.answer.chosen), None)
+
+    @property
+    def title(self) -> str:
+        return self.place[:1].upper() + self.place[1:]
+
+    @property
+    def advice(self) -> str:
+        key = self.suggested
+        suggestion = "" if key is None else f"Suggested key: {flags.named(self.question, key) or 'none'}. "
+        if self.sentence is None:
+            return f"{suggestion}No sentence was found that settles it."
+        lead = "The nearest sentence" if "no_right" in self.reasons else "The text says"
+        return f"{suggestion}{lead}: {self.sentence}"
+
     def to_record(self) -> dict[str, Any]:
         return {
             "id": self.question.id,
+            "place": self.place,
             "flags": list(self.reasons),
             "reasons": list(self.reasons.values()),
+            "suggested_key": None if self.suggested is None else list(self.suggested),
+            "sentence": self.sentence,
             "key_probability": self.key_probability,
             "chosen": list(self.answer.chosen),
             "probabilities": list(self.answer.probabilities),
@@ -65,25 +83,24 @@ class Audit:
     @property
     def summary(self) -> list[str]:
         """In sentences. The first says how far the rest can be trusted."""
-        n, share = len(self.findings), self.agreement["accuracy"]
-        trust = (
-            "It makes mistakes of its own"
-            if share >= 0.8
-            else "So most of its doubts may be its own mistakes"
-        )
-        lines = [
-            f"The reader agrees with {share:.0%} of these {n:,} keys. {trust}: a flag is a reason to look."
-        ]
-        counts = {title: sum(flag in f.reasons for f in self.findings) for flag, title in FLAGS.items()}
-        lines += [f"{title}: {count:,}." for title, count in counts.items() if count] or [
-            "Nothing is flagged."
-        ]
-        lines += [
+        trust = "A flag is a reason to look."
+        if self.agreement["interval"][1] < _OUT_OF_ITS_DEPTH:
+            trust = "That is few: see that the keys were read rightly, and try some flags before the rest."
+        share, n = self.agreement["accuracy"], len(self.findings)
+        places = {
+            title: [f.place for f in self.findings if flag in f.reasons] for flag, title in FLAGS.items()
+        }
+        found = [f"{title}: {_listed(own)}." for title, own in places.items() if own]
+        skews = [
             f"Bias: {bias.share:.0%} of the keys are {bias.trait}; chance gives {bias.expected:.0%}."
             for bias in self.biases
             if bias.beyond_chance
-        ] or ["The keys' positions and lengths show no bias beyond chance."]
-        return lines
+        ]
+        return [
+            f"The reader agrees with {share:.0%} of these {n:,} keys. {trust}",
+            *(found or ["Nothing is flagged."]),
+            *(skews or ["The keys show no bias beyond chance."]),
+        ]
 
 
 def audit(reader: Reader, questions: Iterable[Question]) -> Audit:
@@ -98,68 +115,22 @@ def auditable(reader: Reader, questions: list[Question]) -> list[Question]:
 
 
 def assemble(questions: Sequence[Question], inspections: Iterable[Inspection]) -> Audit:
-    findings = []
-    for question, found, repeats in zip(questions, inspections, _repeats(questions), strict=True):
-        reasons = {
-            "wrong_key": _wrong_key(question, found.answer),
-            "repeated_options": _repeated_options(question),
-            "repeated_question": repeats,
-        }
-        if found.rival is not None and (found.both or 0) >= BOTH_ABOVE and not reasons["repeated_options"]:
-            pair = _named(question, [*(question.correct or ()), found.rival])
-            reasons["two_right"] = f"Asked about each alone, the reader takes both {pair} to be right."
-        if (found.blind or 0) >= BLIND_ABOVE:
-            reasons["no_passage_needed"] = (
-                f"With no passage, the reader still gives the key {found.blind:.0%}."
-            )
-        findings.append(Finding(question, found.answer, {flag: why for flag, why in reasons.items() if why}))
+    inspections = list(inspections)
+    findings = [
+        Finding(questions[index], inspections[index].answer, reasons, flags.place(questions, index))
+        for index, reasons in enumerate(flags.reasons(questions, inspections))
+    ]
     agreement = metrics.score(questions, [finding.answer.chosen for finding in findings])
     return Audit(sorted(findings, key=_rank), agreement, biases(questions))
 
 
-def _rank(finding: Finding) -> tuple[int, float]:
-    return min(map(list(FLAGS).index, finding.reasons), default=len(FLAGS)), finding.key_probability
+def _rank(finding: Finding) -> tuple[float, float]:
+    """A key that the reader does not choose comes next after those that it is sure are wrong."""
+    first = min(map(list(FLAGS).index, finding.reasons), default=len(FLAGS))
+    if first and finding.answer.chosen != finding.question.correct:
+        return 0.5, finding.key_probability
+    return first, finding.key_probability
 
 
-def _wrong_key(question: Question, answer: Answer) -> str | None:
-    key, chances = question.correct or (), answer.probabilities
-    if question.multiple:
-        doubted = [i for i, chance in enumerate(chances) if (chance if i in key else 1 - chance) < KEY_BELOW]
-        return (
-            f"The reader is sure that the key is wrong about {_named(question, doubted)}."
-            if doubted
-            else None
-        )
-    chosen = answer.chosen[0]
-    is_twin = comparable(question.options[chosen]) == comparable(question.options[key[0]])
-    if chances[key[0]] >= KEY_BELOW or chances[chosen] < OTHER_ABOVE or is_twin:
-        return None
-    return (
-        f"The key is {_named(question, key)}, which the reader gives {chances[key[0]]:.0%}. "
-        f"It gives {chances[chosen]:.0%} to {_named(question, [chosen])}."
-    )
-
-
-def _repeated_options(question: Question) -> str | None:
-    texts = list(map(comparable, question.options))
-    pairs = [pair for pair in combinations(range(len(texts)), 2) if texts[pair[0]] == texts[pair[1]] != ""]
-    return f"Options {_named(question, pairs[0])} are the same." if pairs else None
-
-
-def _repeats(questions: Sequence[Question]) -> Iterator[str | None]:
-    """The same words on the same passage, with the same options or the same right answer."""
-    first: dict[object, tuple[Question, frozenset[str]]] = {}
-    for question in questions:
-        asked = hash((comparable(question.passage), comparable(question.question)))
-        options = list(map(comparable, question.options))
-        key = frozenset(options[index] for index in question.correct or ())
-        names = [(asked, "options", frozenset(options))] + [(asked, "key", key)] * bool(key)
-        earlier, its_key = next((first[name] for name in names if name in first), (None, key))
-        conflict = ", with another key" * (its_key != key)
-        yield f"It repeats question {excerpt(earlier.id)}{conflict}." if earlier else None
-        for name in names:
-            first.setdefault(name, (question, key))
-
-
-def _named(question: Question, options: Iterable[int]) -> str:
-    return " and ".join(letters(question)[index] for index in options)
+def _listed(places: Sequence[str]) -> str:
+    return ", ".join(places[:_NAMED]) + f" and {len(places) - _NAMED:,} more" * (len(places) > _NAMED)

@@ -1,24 +1,35 @@
-"""The readings of a question that an audit rests on."""
+"""The readings of a question that an audit rests on. A doubt from a short one is confirmed by a long one."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 from typing import Any
 
+from reread.core import limits
 from reread.core.files import Fields
 from reread.core.question import Answer, Question
+from reread.evidence.support import stands_alone
 from reread.reader.reader import Reader
+from reread.scorers.base import Scored, fits
 
-CLOSE = 0.2  # two options that both have this much of the probability are then judged one by one
-_WORTH_CONFIRMING = 0.9
+# Chosen on dev data with benchmarks/audit.py.
+BACKED, UNBACKED = 0.45, 0.13  # an option's support
+_WORTH_CONFIRMING = 0.9  # a guess with no passage
+
+_NONE_OF_THEM, _NO_GUESS = "none of the above choices", "It depends on the story"
 _CHUNK = 16
+
+Supports = Mapping[int, float]  # of the key, and then of its rival
 
 
 @dataclass(frozen=True)
 class Inspection:
     answer: Answer
     blind: float | None = None  # the key's probability with no passage
-    rival: int | None = None  # the option that comes close to the key
-    both: float | None = None  # the lower probability of those two, each judged by itself
+    rival: int | None = None  # the likeliest option beside the key
+    both: float | None = None  # if both are backed, the probability that the less likely is right too
+    neither: float | None = None  # if neither is, that of an added "none of the above"
 
     def to_record(self) -> dict[str, Any]:
         return vars(self) | {"answer": self.answer.to_record()}
@@ -29,15 +40,47 @@ class Inspection:
 
 
 def inspect(reader: Reader, questions: Sequence[Question]) -> Iterator[Inspection]:
-    answers = reader.answer_all(questions)
+    examined = reader.examine(questions, partial(_contenders, reader))
     for start in range(0, len(questions), _CHUNK):
         chunk = questions[start : start + _CHUNK]
-        found = [next(answers) for _ in chunk]
+        answers, supports = zip(*islice(examined, len(chunk)), strict=True)
         # With a corpus, a question that has no passage is not read blind.
-        blind = {} if reader.can.retrieve else _blind(reader, chunk, found)
-        for index, (question, answer) in enumerate(zip(chunk, found, strict=True)):
-            yield Inspection(answer, blind.get(index), *_rival(reader, question, answer))
-    next(answers, None)  # so that it gives its notices
+        blind = {} if reader.can.retrieve else _blind(reader, chunk, answers)
+        both, neither = _both(reader, chunk, answers, supports), _neither(reader, chunk, supports)
+        for index, (answer, support) in enumerate(zip(answers, supports, strict=True)):
+            rival = list(support)[1] if support else None
+            yield Inspection(answer, blind.get(index), rival, both.get(index), neither.get(index))
+    next(examined, None)  # so that it gives its notices
+
+
+def _contenders(reader: Reader, question: Question, scored: Scored) -> Sequence[int]:
+    """The key and its likeliest rival. A right option, or a second one, is seldom any other."""
+    has_text = any(excerpt.sentences for excerpt in scored.excerpts)
+    can_judge = has_text and reader.can.judge_alone and stands_alone(question)
+    if question.multiple or not (question.correct and can_judge):
+        return ()
+    others = (index for index in range(len(question.options)) if index not in question.correct)
+    return question.correct[0], max(others, key=scored.logits.__getitem__)
+
+
+def _both(
+    reader: Reader, questions: Sequence[Question], answers: Sequence[Answer], supports: Sequence[Supports]
+) -> dict[int, float]:
+    asked = {}
+    for index, (question, answer, support) in enumerate(zip(questions, answers, supports, strict=True)):
+        if support and min(support.values()) >= BACKED:
+            weaker = question.options[min(support, key=answer.probabilities.__getitem__)]
+            asked[index] = replace(question, options=[weaker], correct=[0], multiple=True)
+    return _key_probabilities(reader, asked)
+
+
+def _neither(reader: Reader, questions: Sequence[Question], supports: Sequence[Supports]) -> dict[int, float]:
+    asked = {}
+    for index, (question, support) in enumerate(zip(questions, supports, strict=True)):
+        if support and max(support.values()) < UNBACKED:
+            longer = _with_option(question, _NONE_OF_THEM)
+            asked[index] = replace(longer, correct=[len(longer.options) - 1])
+    return _key_probabilities(reader, asked)
 
 
 def _blind(reader: Reader, questions: Sequence[Question], answers: Sequence[Answer]) -> dict[int, float]:
@@ -47,30 +90,25 @@ def _blind(reader: Reader, questions: Sequence[Question], answers: Sequence[Answ
         for index, (question, answer) in enumerate(zip(questions, answers, strict=True))
         if question.passage.strip() and not question.multiple and answer.chosen == question.correct
     }
-    first = _key_probabilities(reader, blind)
+    # A way out keeps a reader from being sure of what is only plausible.
+    way_out = {i: _with_option(q, _NO_GUESS) for i, q in blind.items() if reader.can.judge_alone}
+    first = _key_probabilities(reader, blind | way_out)
     # A sure guess may be a liking for one letter, which will not survive reversing the options.
     mirrored = {
         index: question.reordered(range(len(question.options))[::-1])
         for index, question in blind.items()
-        if first[index] >= _WORTH_CONFIRMING and question.can_reorder
+        if first.get(index, 0) >= _WORTH_CONFIRMING and question.can_reorder
     }
     return first | {i: min(first[i], chance) for i, chance in _key_probabilities(reader, mirrored).items()}
 
 
+def _with_option(question: Question, text: str) -> Question:
+    """If it has no room for one more, the last option gives way."""
+    return replace(question, options=[*question.options[: limits.OPTIONS - 1], text])
+
+
 def _key_probabilities(reader: Reader, questions: Mapping[int, Question]) -> dict[int, float]:
+    """A question that an added option has made too long for the window is passed over."""
+    questions = {index: own for index, own in questions.items() if fits(reader.scorer, own)}
     pairs = zip(questions.items(), reader.probabilities(list(questions.values())), strict=True)
     return {index: sum(chances[key] for key in q.correct or ()) for (index, q), chances in pairs}
-
-
-def _rival(reader: Reader, question: Question, answer: Answer) -> tuple[int | None, float | None]:
-    """A split vote may only mean that the reader is lost, so each of the two is put to it alone."""
-    if question.multiple or not question.correct or not question.can_reorder or not reader.can.judge_alone:
-        return None, None
-    key, chances = question.correct[0], answer.probabilities
-    rival = max((index for index in range(len(chances)) if index != key), key=chances.__getitem__)
-    if min(chances[key], chances[rival]) < CLOSE:
-        return None, None
-    pair = replace(
-        question, options=[question.options[key], question.options[rival]], correct=None, multiple=True
-    )
-    return rival, min(reader.probabilities([pair])[0])

@@ -37,10 +37,10 @@ def audit(data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: F
     work = Work("auditing", partial(inspect, run.reader), Inspection.from_record, write)
     found = assemble(questions, run.results(auditable(run.reader, questions), work))
     if as_json:
-        progress.say("\n".join(found.summary))
+        progress.say("\n".join(audit_lines(found, in_full=False)))
         print_records(finding.to_record() for finding in found.findings)
     else:
-        print("\n".join(found.summary if saving.output else audit_lines(found)))
+        print("\n".join(audit_lines(found, in_full=not saving.output)))
 
 
 @with_flags(loading=reader_flags)

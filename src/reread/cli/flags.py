@@ -99,6 +99,13 @@ def reader_flags(
         bool | None, Option("--fast", help="Skim first. With no --model, use Flan-T5-base.")
     ] = None,
     exact: Annotated[bool | None, Option("--exact", help="Full precision, in place of int8.")] = None,
+    evidence: Annotated[
+        str | None,
+        Option(help="attention, ablation or overlap. [default: attention for Flan-T5, else overlap]"),
+    ] = None,
+    abstain: Annotated[
+        bool | None, Option("--abstain", help="Choose nothing where the passage does not say.")
+    ] = None,
     zero_shot: Annotated[
         str | None, Option(help="For a causal model: acceptability, sentiment, multiple-choice or winograd.")
     ] = None,

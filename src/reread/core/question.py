@@ -89,19 +89,25 @@ class Question:
 
 @dataclass(frozen=True)
 class Evidence:
-    """A sentence selected for an option. Offsets index the passage, or the text of `source` in a corpus."""
+    """A sentence that bears on an option. Offsets index the passage, or the text of `source` in a corpus.
+
+    `weight` is its share, from 0 to 1, of all that bears on that option.
+    """
 
     option: int
     text: str
     start: int
     end: int
     source: str | None = None
+    weight: float = field(default=0.0, compare=False)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """The chosen options, a probability for each option, and evidence, the chosen options' first.
+    """The chosen options, a probability for each option, and evidence, the settling sentence first.
 
+    `evidence_by` says how that was found. From a reader that may abstain, `support` says how far the
+    passage backs the choice; where that is too little, it has `abstained` and nothing is chosen.
     `forward` and `backward` are the probabilities of each direction, from a reader that has both.
     `shortened` says that the passage was longer than the model's window, so that its best sentences
     were read. `skimmed` says that a fast reader was sure without reading it all. `warnings` says what
@@ -113,6 +119,9 @@ class Answer:
     text: str = field(default="", compare=False)  # the chosen options' words
     probabilities: tuple[float, ...]
     evidence: tuple[Evidence, ...] = ()
+    evidence_by: str = "overlap"
+    support: float | None = None
+    abstained: bool = False
     forward: tuple[float, ...] = ()
     backward: tuple[float, ...] = ()
     shortened: bool = False
@@ -121,16 +130,20 @@ class Answer:
 
     def __repr__(self) -> str:
         chances = ", ".join(f"{chance:.2f}" for chance in self.probabilities)
-        return f"<Answer {excerpt(self.text, 60)}, chosen={self.chosen}, probabilities=({chances})>"
+        said = "abstained" if self.abstained else excerpt(self.text, 60)
+        return f"<Answer {said}, chosen={self.chosen}, probabilities=({chances})>"
 
     def to_record(self) -> dict[str, Any]:
-        record = {
+        record: dict[str, Any] = {
             "id": self.id,
             "chosen": list(self.chosen),
             "text": self.text,
             "probabilities": list(self.probabilities),
             "evidence": [{k: v for k, v in asdict(item).items() if v is not None} for item in self.evidence],
+            "evidence_by": self.evidence_by,
         }
+        if self.support is not None:
+            record |= {"support": self.support, "abstained": self.abstained}
         optional = {"shortened": self.shortened, "skimmed": self.skimmed, "warnings": list(self.warnings)}
         optional |= {"forward": list(self.forward), "backward": list(self.backward)}
         return record | {key: value for key, value in optional.items() if value}

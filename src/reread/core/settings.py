@@ -60,6 +60,7 @@ class Reading(Settings):
     highlight: Annotated[str, one_of("highlight", HIGHLIGHTS)] = "none"
     focus: Count = 0  # tokens of the passage that are read; 0 for as many as fit
     window: Count = 0  # tokens in a sequence; 0 for the backbone's own limit
+    search: Annotated[str, one_of("search", ("words", "meaning"))] = "words"  # in a passage past the window
 
     def within(self, window: Window) -> Self:
         wanted = self.window or window.usual

@@ -5,6 +5,7 @@ Each prompt is a run of its own, so that its score cannot depend on the others.
 
 import json
 import tempfile
+import threading
 import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,9 +22,10 @@ from reread.core.hub import Source, locate
 from reread.core.settings import T5_WINDOW, Machine, Window
 from reread.core.validation import shaped
 from reread.engines import t5_cache
+from reread.engines.base import Reply
+from reread.engines.heads import attention, known_heads
 from reread.engines.t5_files import T5Config, read_tokenizer, weight_files
 from reread.prompts.base import Prompt
-from reread.prompts.tokenizer import Marked
 from reread.prompts.wording import wording_of
 from reread.text import lexicon
 
@@ -50,30 +52,36 @@ class Int8Engine:
         except OSError:  # a cache that cannot be written costs only time
             self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
             self._open(files, Path(self._scratch.name))
+        self.heads = known_heads(self._positions, config.num_layers)
+        self.attends = bool(self.heads)
 
-    def log_probabilities(self, prompts: Sequence[Prompt]) -> list[list[float]]:
+    def ask(self, prompts: Sequence[Prompt]) -> list[Reply]:
         # Prompts of like length run side by side, so that the cores finish at nearly the same time.
         order = sorted(range(len(prompts)), key=lambda index: prompts[index].size)
-        tokens = [self.vocabulary.prompt(prompts[index]) for index in order]
         workers, short = min(self.threads, _SIDE_BY_SIDE), sum(prompt.size <= _LONG for prompt in prompts)
         together = short - short % workers if workers > 1 else 0
-        found: list[np.ndarray] = []
+        found: list[Reply] = []
         if together:
             encoder = self._narrow_encoder if workers == self.threads else self._encoder
             with ThreadPoolExecutor(workers) as pool:
-                found += pool.map(partial(self._state, encoder), tokens[:together])
-        found += (self._state(self._encoder, own) for own in tokens[together:])
-        states = dict(zip(order, found, strict=True))
-        return [
-            (self._outputs[self.vocabulary.label_ids(prompt.labels)] * states[index]).sum(1).tolist()
-            for index, prompt in enumerate(prompts)
-        ]
+                found += pool.map(partial(self._reply, encoder), (prompts[i] for i in order[:together]))
+        found += (self._reply(self._encoder, prompts[index]) for index in order[together:])
+        replies = dict(zip(order, found, strict=True))
+        return [replies[index] for index in range(len(prompts))]
 
-    def _state(self, encoder: "InferenceSession", sequence: Marked) -> np.ndarray:
-        inputs = self._embeddings[sequence.ids] + self._highlights.take(sequence.marks, 0, mode="clip")
+    def _reply(self, encoder: "InferenceSession", prompt: Prompt) -> Reply:
+        ids, marks = self.vocabulary.prompt(prompt)
+        inputs = self._embeddings[ids] + self._highlights.take(marks, 0, mode="clip")
         bias = position_bias(self._positions, len(inputs), self.config.relative_attention_max_distance)
-        (memory,) = encoder.run(None, {"inputs": inputs, "bias": bias})
-        return self._decoder.run(None, {"memory": memory})[0]
+        memory, *seen = encoder.run(None, {"inputs": inputs, "bias": bias})
+        (state,) = self._decoder.run(None, {"memory": memory})
+        logits = (self._outputs[self.vocabulary.label_ids(prompt.labels)] * state).sum(1).tolist()
+        if not self.attends:
+            return Reply(logits)
+        own_bias = bias[0, [head.number for head in self.heads]]
+        return Reply(
+            logits, attention(prompt, self.vocabulary, np.stack(seen[::2]), np.stack(seen[1::2]), own_bias)
+        )
 
     @cached_property
     def _narrow_encoder(self) -> "InferenceSession":
@@ -117,10 +125,12 @@ class _Rows:
     def __init__(self, path: Path) -> None:
         table, self.file = np.load(path, mmap_mode="r"), path.open("rb")
         self.offset, self.shape = table.offset, table.shape
+        self.turn = threading.Lock()  # making a map moves the file's position
         weakref.finalize(self, self.file.close)
 
     def __getitem__(self, rows: list[int]) -> np.ndarray:
-        return np.memmap(self.file, np.float32, "r", self.offset, self.shape)[rows]
+        with self.turn:
+            return np.memmap(self.file, np.float32, "r", self.offset, self.shape)[rows]
 
 
 def open_engine(model: str, machine: Machine, exact: bool) -> Int8Engine | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from reread.core.files import atomic_folder, fingerprint
+from reread.engines import heads
 from reread.engines.t5_files import T5Config, Weights
 
 logger = logging.getLogger(__name__)
@@ -16,14 +17,14 @@ GRAPHS = ("encoder.onnx", "decoder.onnx")
 TABLES = ("embeddings", "outputs", "positions", "highlights")
 
 _LAST = GRAPHS[-1]  # a folder that has it is whole
-_VERSION = 3  # part of each key, so raise it with any change to the graphs
+_VERSION = 4  # part of each key, so raise it with any change to the graphs
 _KEPT = 12  # the paper's largest ensemble, and a few more
 
 
 def converted(config: T5Config, files: Sequence[Path], home: Path, *, again: bool = False) -> Path:
     """The folder of the graphs and their tables. Weights are known by their place, size and time."""
     state = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    folder = home / fingerprint(_VERSION, config.model_dump(), state)
+    folder = home / fingerprint(_VERSION, config.model_dump(), list(heads.KNOWN.items()), state)
     if (folder / _LAST).exists() and not again:
         return folder
     from filelock import FileLock
@@ -47,14 +48,12 @@ def _convert(config: T5Config, weights: Weights, folder: Path) -> None:
     marks = np.zeros((1, config.d_model), np.float32)  # the first mark adds nothing
     if "highlights" in weights.files:
         marks = np.concatenate([marks, weights("scale") * weights("highlights")])
-    tables = (
-        embeddings,
-        weights("lm_head.weight", "shared.weight") * config.output_scale,
-        weights("encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight"),
-        marks,
-    )
+    positions = weights("encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight")
+    tables = (embeddings, weights("lm_head.weight", "shared.weight") * config.output_scale, positions, marks)
     for name, table in zip(TABLES, tables, strict=True):
         np.save(folder / name, table)
-    t5_graph.convert(
-        config, weights, embeddings[[config.decoder_start_token_id]], *(folder / name for name in GRAPHS)
+    watched, start = (
+        heads.known_heads(positions, config.num_layers),
+        embeddings[[config.decoder_start_token_id]],
     )
+    t5_graph.convert(config, weights, watched, start, *(folder / name for name in GRAPHS))

@@ -3,6 +3,7 @@
 The encoder takes embeddings, so trained highlights work as they are. One layer is in memory at a time.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,20 +11,26 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
+from reread.engines.heads import Head
 from reread.engines.t5_files import T5Config, Weights
 
 _PAGE = 2**16  # ONNX Runtime maps a weight into memory only from such a boundary
 _STEP, _ZERO = np.float32(1 / 127), np.uint8(128)
 
 
-def convert(config: T5Config, weights: Weights, start: np.ndarray, encoder: Path, decoder: Path) -> None:
-    """From `inputs` (tokens, width) and `bias` to `memory`, and from that to a state (1, width)."""
+def convert(
+    config: T5Config, weights: Weights, heads: Sequence[Head], start: np.ndarray, encoder: Path, decoder: Path
+) -> None:
+    """From `inputs` (tokens, width) and `bias` to `memory`, and from that to a state (1, width).
+
+    After `memory`, the encoder gives the queries and the keys of each of `heads`.
+    """
     with encoder.with_suffix(".weights").open("wb") as store:
         graph = _T5(config, weights, store)
-        onnx.save(graph.model(graph.encode("inputs"), inputs=2, bias=4), encoder)
+        onnx.save(graph.model(graph.encode("inputs", heads), inputs=2, bias=4), encoder)
     with decoder.with_suffix(".weights").open("wb") as store:
         graph = _T5(config, weights, store)
-        onnx.save(graph.model(graph.decode(start, "memory"), memory=2), decoder)
+        onnx.save(graph.model([graph.decode(start, "memory")], memory=2), decoder)
 
 
 def quantise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -73,12 +80,12 @@ class _Graph:
         quantised, scales = self.quantised(rows)
         return [self.add("Mul", self.product(quantised, matrix), scales) for matrix in matrices]
 
-    def model(self, output: str, **ranks: int) -> onnx.ModelProto:
-        *inputs, result = (
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * rank)
-            for name, rank in (*ranks.items(), (output, 2))
+    def model(self, outputs: Sequence[str], **ranks: int) -> onnx.ModelProto:
+        inputs, results = (
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * n) for name, n in own.items()]
+            for own in (ranks, dict.fromkeys(outputs, 2))
         )
-        graph = helper.make_graph(self.nodes, "t5", inputs, [result], self.constants)
+        graph = helper.make_graph(self.nodes, "t5", inputs, results, self.constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=10)
 
@@ -99,19 +106,25 @@ class _T5(_Graph):
         super().__init__(store)
         self.config, self.weights = config, weights
 
-    def encode(self, states: str) -> str:
+    def encode(self, states: str, watched: Sequence[Head]) -> list[str]:
         heads, inner = self.config.num_heads, self.config.num_heads * self.config.d_kv
+        seen: list[str] = []
         for number in range(self.config.num_layers):
             layer = f"encoder.block.{number}.layer"
             names = (f"{layer}.0.SelfAttention.{name}" for name in "qkv")
             projected = self.linear(self.norm(states, f"{layer}.0.layer_norm"), *names)
+            seen += [self.of_head(own, h) for h in watched if h.layer == number for own in projected[:2]]
             batch = (self.reshape(value, 1, -1, inner) for value in projected)
             attended = self.add(
                 "com.microsoft.MultiHeadAttention", *batch, "", "", "bias", num_heads=heads, scale=1.0
             )
             change = self.linear(self.reshape(attended, -1, inner), f"{layer}.0.SelfAttention.o")
             states = self.feed_forward(self.add("Add", states, *change), f"{layer}.1")
-        return self.norm(states, "encoder.final_layer_norm")
+        return [self.norm(states, "encoder.final_layer_norm"), *seen]
+
+    def of_head(self, projected: str, head: Head) -> str:
+        start = np.array([head.number * self.config.d_kv])
+        return self.add("Slice", projected, start, start + self.config.d_kv, np.array([1]))
 
     def decode(self, start: np.ndarray, memory: str) -> str:
         states = self.add("Identity", start)

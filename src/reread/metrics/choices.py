@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from reread.core.errors import RereadError
-from reread.core.question import Question
+from reread.core.question import Answer, Question
 from reread.metrics.statistics import wilson_interval
 
 Choices = Sequence[Collection[int]]
@@ -14,6 +14,16 @@ Choices = Sequence[Collection[int]]
 def score(questions: Sequence[Question], choices: Choices) -> dict[str, Any]:
     """Accuracy counts a question as right when exactly its right options are chosen."""
     return with_groups(questions, choices, _scores)
+
+
+def score_answers(questions: Sequence[Question], answers: Sequence[Answer]) -> dict[str, Any]:
+    """From a reader that may abstain, also the share that it answered, and its scores on those."""
+    record = score(questions, [answer.chosen for answer in answers])
+    if all(answer.support is None for answer in answers):
+        return record
+    kept = [index for index, answer in enumerate(answers) if not answer.abstained]
+    rest = _scores([questions[i] for i in kept], [answers[i].chosen for i in kept]) if kept else None
+    return record | {"coverage": len(kept) / len(questions), "answered": rest}
 
 
 def with_groups(

@@ -8,10 +8,14 @@ from reread.selection.ranking import analyse
 from reread.strategies.highlighting import Mark, highlight, wanted_words
 from reread.text.sentences import Sentence
 
-EVIDENCE_NOTE = (
-    "Evidence is the sentences that were selected for an option, by the words that they share with it and "
-    "with the question. It is not proof of the model's reasoning."
-)
+EVIDENCE_NOTE = "Evidence shows where to look. It is not proof of the model's reasoning."
+FOUND_BY = {
+    "attention": "the model's attention",
+    "ablation": "leaving sentences out",
+    "overlap": "shared words",
+}
+NOT_SAID = "The passage does not say."
+NO_EVIDENCE = "No sentence was found that settles it."
 _LONGEST_SHOWN = 20_000  # characters; of a longer passage only the evidence is shown
 
 Span = tuple[int, int]
@@ -32,7 +36,10 @@ def explain(question: Question, answer: Answer) -> dict[str, Any]:
         }
         for index, (label, text) in enumerate(zip(letters(question), question.options, strict=False))
     ]
-    notes = [f"Take care: {warning}." for warning in answer.warnings]
+    is_settled = any(item.option in answer.chosen for item in answer.evidence)
+    notes = [f"Evidence was found by {FOUND_BY[answer.evidence_by]}."] * bool(answer.evidence)
+    notes += [NO_EVIDENCE] * (not is_settled and not answer.abstained)
+    notes += [f"Take care: {warning}." for warning in answer.warnings]
     notes += [
         "The passage is longer than the model's window, so its best sentences were read."
     ] * answer.shortened
@@ -44,10 +51,18 @@ def explain(question: Question, answer: Answer) -> dict[str, Any]:
         "words": asked,
         "options": options,
         "chosen": answer.chosen,
+        "opens_on": next(iter([item.option for item in answer.evidence if is_settled] or answer.chosen), 0),
         "correct": question.correct,
+        "abstention": abstention(answer),
         "disagreement": disagreement(question, answer),
         "notes": notes,
     }
+
+
+def abstention(answer: Answer) -> str | None:
+    return (
+        f"{NOT_SAID} It backs the likeliest option only {answer.support:.0%}." if answer.abstained else None
+    )
 
 
 def disagreement(question: Question, answer: Answer) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from reread.auditing.findings import FLAGS, Audit
+from reread.auditing.findings import FLAGS, Audit, Finding
 from reread.core.choosing import confidence
 from reread.core.question import Answer, Question
 from reread.metrics import choices as metrics
@@ -29,7 +29,9 @@ def eval_report(questions: Sequence[Question], found: Iterable[Answer], title: s
     answers = list(found)
     choices = [answer.chosen for answer in answers]
     right = metrics.marks(questions, choices)
-    sure = [confidence(q, answer.probabilities) for q, answer in zip(questions, answers, strict=True)]
+    sure = [
+        0 if a.abstained else confidence(q, a.probabilities) for q, a in zip(questions, answers, strict=True)
+    ]
     typed = [replace(question, group=question_type(question.question)) for question in questions]
     cards = []
     for index in sorted(range(len(questions)), key=lambda i: (right[i], 0 if right[i] else -sure[i])):
@@ -42,7 +44,7 @@ def eval_report(questions: Sequence[Question], found: Iterable[Answer], title: s
         "eval.html",
         f"Score on {title}",
         cards,
-        score=metrics.score(questions, choices),
+        score=metrics.score_answers(questions, answers),
         by_type={name: by_type[name] for name in TYPES if name in by_type},
         bins=bins,
         error=calibration_error(bins),
@@ -55,15 +57,20 @@ def eval_report(questions: Sequence[Question], found: Iterable[Answer], title: s
 def audit_report(audit: Audit, title: str) -> str:
     cards = [
         _card(finding.question, finding.answer, [FLAGS[flag] for flag in finding.reasons])
-        | {"reasons": [f"{FLAGS[flag]}. {reason}" for flag, reason in finding.reasons.items()]}
+        | {"id": finding.title, "reasons": _alerts(finding)}
         for finding in audit.findings
     ]
     return _report("audit.html", f"Audit of {title}", cards, audit=audit)
 
 
+def _alerts(finding: Finding) -> list[str]:
+    reasons = [f"{FLAGS[flag]}. {reason}" for flag, reason in finding.reasons.items()]
+    return [*reasons, finding.advice] if reasons else []
+
+
 def _card(question: Question, answer: Answer, tags: Sequence[str] = ()) -> dict[str, Any]:
     card = explain(question, answer)
-    own = [_WRONG] * (question.correct not in (None, answer.chosen))
+    own = ["Abstained"] if answer.abstained else [_WRONG] * (question.correct not in (None, answer.chosen))
     own += ["Readings disagree"] * bool(card["disagreement"])
     own += [f"Group: {question.group}"] * bool(question.group)
     return card | {"tags": [*tags, *own]}

@@ -7,6 +7,7 @@ from typing import Any
 
 from reread.auditing.findings import FLAGS, Audit
 from reread.core.files import Fields, write_lines
+from reread.core.question import letters
 from reread.outputs import reports, spreadsheet
 
 
@@ -40,6 +41,7 @@ def save_audit(path: Path, audit: Audit, title: str) -> None:
                     "rank": rank,
                     "flags": "; ".join(FLAGS[flag] for flag in finding.reasons),
                     "reasons": "\n".join(finding.reasons.values()),
+                    "suggested_key": ",".join(letters(finding.question)[i] for i in finding.suggested or ()),
                     "key_probability": round(finding.key_probability, 4),
                     **spreadsheet.answer_cells(finding.question, finding.answer),
                 }

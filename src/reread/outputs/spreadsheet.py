@@ -10,6 +10,7 @@ from reread.core.example import Example, Prediction
 from reread.core.question import Answer, Question, letters
 from reread.formats.records import to_row
 from reread.formats.tables import exported
+from reread.outputs.explanation import NO_EVIDENCE, NOT_SAID
 from reread.outputs.grid import Cell, write_rows
 from reread.text.labels import shown
 
@@ -65,11 +66,15 @@ def answer_cells(question: Question, answer: Answer) -> dict[str, Cell]:
     matches = tuple(question.correct or ()) == answer.chosen
     return {
         "choice": ",".join(labels[index] for index in answer.chosen),
-        "choice_text": " | ".join(question.options[index] for index in answer.chosen),
+        "choice_text": NOT_SAID
+        if answer.abstained
+        else " | ".join(question.options[i] for i in answer.chosen),
         "probability": "" if least is None else round(least, 4),
         "matches_key": "" if question.correct is None else "yes" if matches else "no",
         "probabilities": _listed(zip(labels, answer.probabilities, strict=False)),
-        "evidence": "\n".join(evidence),
+        **({} if answer.support is None else {"support": round(answer.support, 4)}),
+        "evidence": "\n".join(evidence) or NO_EVIDENCE,
+        "evidence_by": answer.evidence_by,
         "warnings": "; ".join(answer.warnings),
     }
 

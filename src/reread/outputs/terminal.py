@@ -13,7 +13,7 @@ from reread.core.example import Example, Prediction
 from reread.core.files import Fields
 from reread.core.question import Answer, Question, letters
 from reread.metrics.statistics import verdict
-from reread.outputs.explanation import disagreement
+from reread.outputs.explanation import FOUND_BY, NO_EVIDENCE, abstention, disagreement
 from reread.strategies.highlighting import Mark, highlight, wanted_words
 from reread.text.sentences import split_sentences
 
@@ -37,25 +37,28 @@ def show_answer(question: Question, answer: Answer, *, with_id: bool = False, wh
         bar = ("█" * round(_BAR * chance)).ljust(_BAR, "░")
         line = f"{'>' if chosen else ' '} {labels[index]}  {bar} {chance:4.0%}  {_printable(option)}"
         console.print(Text(line + "  (key)" * is_key, "green" if chosen else ""))
-    if note := disagreement(question, answer):
+    for note in filter(None, (abstention(answer), disagreement(question, answer))):
         console.print(Text(note, "yellow"))
+    if not (answer.abstained or any(item.option in answer.chosen for item in answer.evidence)):
+        console.print(Text(NO_EVIDENCE, "yellow"))
     shown = [item for item in answer.evidence if why or item.option in answer.chosen]
     if shown:
         asked, offered = _marked("question", Mark.MATCH, console), _marked("option", Mark.OPTION, console)
-        heading = "Evidence (sentences selected for words of the ", asked, " and the ", offered
-        console.print(Text.assemble(*heading, "; not proof of the model's reasoning):"))
+        heading = f"Evidence, by {FOUND_BY[answer.evidence_by]} (words of the ", asked, " and the ", offered
+        console.print(Text.assemble(*heading, " are marked):"))
     for item in shown:
         source = Text(f"  ({_printable(item.source)})" if item.source else "", "dim")
         sentence = _highlighted(question, item.text, [item.option], console)
-        console.print(Text.assemble(f"  {labels[item.option]}  ", *sentence, source))
+        console.print(Text.assemble(f"  {labels[item.option]} {item.weight:4.0%}  ", *sentence, source))
 
 
-def audit_lines(audit: "Audit") -> Iterator[str]:
-    yield from audit.summary
-    for finding in (finding for finding in audit.findings if finding.reasons):
+def audit_lines(audit: "Audit", *, in_full: bool) -> Iterator[str]:
+    yield from map(_printable, audit.summary)
+    for finding in (finding for finding in audit.findings if in_full and finding.reasons):
         yield ""
-        yield from _question_lines(finding.question, f"{finding.question.id}: ")
+        yield from _question_lines(finding.question, f"{finding.title}: ")
         yield from (f"  ! {_printable(reason)}" for reason in finding.reasons.values())
+        yield f"  {_printable(finding.advice)}"
 
 
 def quiz_lines(questions: Sequence[Question]) -> Iterator[str]:
@@ -74,6 +77,9 @@ def score_lines(record: Fields) -> str:
     groups = record.get("groups", {})
     width = max(map(len, groups), default=0)
     lines = [f"  {_printable(name):{width}}  {_scores(own)}" for name, own in groups.items()]
+    if "coverage" in record:
+        rest = f"; on the rest, {_scores(record['answered'])}" if record["answered"] else ""
+        lines.append(f"coverage {record['coverage']:.3f}{rest}")
     return "\n".join([_scores(record), *lines])
 
 

@@ -20,6 +20,7 @@ class Prompt(NamedTuple):
     labels: Sequence[str]  # of which one comes next
     highlight: str
     size: int  # in tokens
+    parts: Sequence[range]  # the tokens of the question, and of each option in the excerpt's order
 
 
 class Vocabulary(Protocol):

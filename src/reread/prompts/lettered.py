@@ -1,6 +1,7 @@
 """All the options, lettered, in one prompt; or where several may be right, a yes or no for each."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 from reread.core.question import Question
@@ -8,7 +9,7 @@ from reread.core.settings import Reading
 from reread.prompts.base import YES_AND_NO, Prompt, Vocabulary
 from reread.prompts.wording import Template, Wording
 from reread.selection.corpus import Corpus
-from reread.selection.excerpts import Pass, Selector
+from reread.selection.excerpts import Excerpt, Pass, Selector
 from reread.strategies.back_and_forth import arranged, is_backward
 
 
@@ -17,6 +18,9 @@ class _Frame(NamedTuple):
     closing: list[str]
     labels: Sequence[str]
     own: Pass
+    asked: str
+    offered: str
+    option_sizes: list[int]
 
 
 class Prompter:
@@ -31,14 +35,26 @@ class Prompter:
     def prompts(self, question: Question) -> list[Prompt]:
         frames = self._frames(question)
         excerpts = self.selector.excerpts(question, [frame.own for frame in frames])
-        return [
-            Prompt(opening, excerpt, closing, labels, self.reading.highlight, own.used + excerpt.size)
-            for (opening, closing, labels, own), excerpt in zip(frames, excerpts, strict=True)
-        ]
+        return list(map(self._prompt, frames, excerpts))
 
     def check(self, question: Question) -> None:
         for frame in self._frames(question):
             self.selector.room(question, frame.own)
+
+    def _prompt(self, frame: _Frame, excerpt: Excerpt) -> Prompt:
+        def tokens(piece: str) -> range:
+            pieces = [*frame.opening, *frame.closing]
+            place = pieces.index(piece)
+            start = sum(map(count, pieces[:place])) + excerpt.size * (place >= len(frame.opening))
+            return range(start, start + count(piece))
+
+        count = self.vocabulary.count
+        edges = accumulate(frame.option_sizes, initial=tokens(frame.offered).stop - sum(frame.option_sizes))
+        parts = [tokens(frame.asked), *starmap(range, pairwise(edges))]
+        size = frame.own.used + excerpt.size
+        return Prompt(
+            frame.opening, excerpt, frame.closing, frame.labels, self.reading.highlight, size, parts
+        )
 
     def _frames(self, question: Question) -> list[_Frame]:
         order = tuple(range(len(question.options)))
@@ -50,10 +66,10 @@ class Prompter:
 
     def _frame(self, question: Question, words: Template, options: tuple[int, ...]) -> _Frame:
         labels = self.vocabulary.labels[: len(options)]
-        listed = (
+        listed = [
             words.option.format(label=label, text=question.options[index].strip())
             for label, index in zip(labels, options, strict=True)
-        )
+        ]
         asked = words.question.format(question.question.strip() or self.wording.no_question)
         offered = words.options.format(" ".join(listed)).strip()
         before, after = arranged(self.reading.order, {"q": [asked], "$": [], "o": [offered]})
@@ -61,4 +77,6 @@ class Prompter:
         opening = [words.opening, *before, words.document] if has_document else [words.opening_alone, *before]
         closing = [*after, words.closing]
         used = sum(map(self.vocabulary.count, opening + closing)) + self.vocabulary.overhead
-        return _Frame(opening, closing, YES_AND_NO if question.multiple else labels, Pass(options, used))
+        sizes = [self.vocabulary.count(option.strip()) for option in listed]
+        labels = YES_AND_NO if question.multiple else labels
+        return _Frame(opening, closing, labels, Pass(options, used), asked, offered, sizes)

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from reread.core.errors import RereadError
+from reread.core.errors import RereadError, unknown
 from reread.core.files import StrPath
 from reread.core.settings import Machine, Reading, parse_strategies
+from reread.evidence import METHODS, explainer_for
 from reread.formats import Data, read_items
 from reread.formats.collection import sample
 from reread.formats.options import ReadOptions
@@ -41,6 +42,8 @@ def load(
     threshold: float | Data | None = None,
     fast: bool = False,
     exact: bool = False,
+    evidence: str | None = None,
+    abstain: bool = False,
     device: str = "auto",
     threads: int = 0,
     plain: bool = False,
@@ -50,6 +53,9 @@ def load(
     Several make an ensemble, and none gives Flan-T5-large. An untrained Flan-T5 runs in int8 on a CPU
     unless `exact`. `fast` skims and rereads only where unsure, runs a saved Flan-T5 in int8 too, and with
     no model takes Flan-T5-base. `plain` turns the exact fast paths off.
+
+    `evidence` is "attention", "ablation" or "overlap". With `abstain`, answers gain `support`, and nothing
+    is chosen where the passage does not say.
 
     `strategies="bf"` adds a backward pass of the same encoder-decoder. `focus` and `window` override
     how many tokens of the passage, and in all, the reader takes in. Questions with no passage are
@@ -62,15 +68,18 @@ def load(
     wanted = parse_strategies(strategies or "none")
     if wanted - {"bf"}:
         raise RereadError("Only bf can be added when answering: hl and sa are learnt, with `reread train`.")
+    if evidence not in (None, *METHODS):
+        raise unknown("kind of evidence", str(evidence), METHODS)
     if model is None and zero_shot:
         raise RereadError("A zero-shot heuristic needs a causal model. Name one with --model.")
     given = default_model(fast=fast) if model is None else model
     names = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]
     parts = [saved.describe(name, verify=True) for name in names]
     whole = _joined(parts, zero_shot, threshold)
-    if isinstance(whole.task, Labelling) and (wanted or focus or corpus or fast):
+    if isinstance(whole.task, Labelling) and (wanted or focus or corpus or fast or evidence or abstain):
         raise RereadError(
-            f"--strategies, --focus, --corpus and --fast are for multiple choice, not {whole.task.name}."
+            "--strategies, --focus, --corpus, --fast, --evidence and --abstain are for multiple choice, "
+            f"not {whole.task.name}."
         )
     index = open_corpus(corpus) if corpus else None
     if not corpus and whole.history and (used := whole.history[-1]["stages"][-1].get("corpus")):
@@ -87,12 +96,16 @@ def load(
     settled = [(place, own.reading) for (place, _), own in zip(members, ensemble.members, strict=True)]
     whole = replace(whole, members=settled, task=_with_threshold(whole.task, ensemble, threshold))
     pinned = [models[name].name if name in models else name for name in names]
-    return Reader(
+    reader = Reader(
         _skimmer(ensemble, settled, models, index) if fast else ensemble,
         whole,
         lambda place, folder: models[place].save(folder),
         Origin(pinned, " and ".join(precisions)),
+        explainer_for(ensemble, evidence),
     )
+    if abstain and not reader.can.judge_alone:
+        logger.warning("This reader cannot judge an option alone, so its support is only its probability.")
+    return reader.abstaining() if abstain else reader
 
 
 def _joined(

@@ -2,18 +2,20 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any, cast, overload
+from typing import Any, Self, cast, overload
 
 from reread.core.choosing import choose, probabilities
 from reread.core.errors import RereadError, check_version, unknown
 from reread.core.example import Example, Prediction
 from reread.core.files import Fields, StrPath
 from reread.core.question import RECORD_VERSION, Answer, Question
-from reread.evidence.base import Explainer
-from reread.evidence.overlap import by_overlap
+from reread.evidence import explainer_for
+from reread.evidence.base import Explainer, weightiest
+from reread.evidence.support import ENOUGH, Claim, support
 from reread.reader import saved
 from reread.reader.journal import Origin
 from reread.scorers.base import Scored, Scorer, in_chunks
@@ -25,6 +27,9 @@ _SHORTENED = {
     Question: "the passage is longer than the model's window, so its best sentences were read",
     Example: "the text is longer than the model's window, so its end was not read",
 }
+_NO_PASSAGE = "there is no passage, so the answer rests on what the model already knows"
+
+Pick = Callable[[Question, Scored], Sequence[int]]
 
 
 class Reader:
@@ -36,10 +41,10 @@ class Reader:
         description: saved.Description,
         save_model: saved.SaveModel,
         origin: Origin,
-        explainer: Explainer = by_overlap,
+        explainer: Explainer | None = None,
     ) -> None:
-        self.scorer, self.explainer, self.can = scorer, explainer, scorer.can
-        self.description, self.origin = description, origin
+        self.scorer, self.explainer, self.can = scorer, explainer or explainer_for(scorer), scorer.can
+        self.description, self.origin, self.abstains = description, origin, False
         self._task, self._save_model = description.task, save_model
 
     def __repr__(self) -> str:
@@ -74,6 +79,11 @@ class Reader:
     def answer_all(self, questions: Iterable[Example]) -> Iterator[Prediction]: ...
     def answer_all(self, questions: Iterable[object]) -> Iterator[Answer | Prediction]:
         """An answer for each question, or a prediction for each example: in order, as they come."""
+        for answer, backing in self.examine(questions, _likeliest if self.abstains else lambda *_: ()):
+            yield _with_support(answer, max(backing.values())) if backing else answer
+
+    def examine(self, questions: Iterable[object], pick: Pick) -> Iterator[tuple[Any, dict[int, float]]]:
+        """Each answer, and how far the passage backs each of the options that `pick` names for it."""
         # A bad last question should not cost the wait for the rest, but a stream cannot be checked ahead.
         if isinstance(questions, Sequence):
             chunks = in_chunks(self.checked(questions), self.scorer.at_once)
@@ -81,12 +91,27 @@ class Reader:
             chunks = map(self.checked, in_chunks(questions, self.scorer.at_once))
         notes: Counter[str] = Counter()
         for chunk in chunks:
-            for answer in map(self._answer, chunk, self.scorer.score(chunk)):
+            scores = self.scorer.score(chunk)
+            picked = list(map(pick, chunk, scores))
+            claims = [
+                Claim(q, own, i)
+                for q, own, options in zip(chunk, scores, picked, strict=True)
+                for i in options
+            ]
+            backing = iter(support(self.scorer, claims) if claims else ())
+            for answer, options in zip(map(self._answer, chunk, scores), picked, strict=True):
                 notes.update(answer.warnings)
                 notes[_SHORTENED[self._task.item]] += answer.shortened
-                yield answer
+                yield answer, dict(zip(options, backing, strict=False))
         for note, count in (+notes).items():
             logger.warning(f"For {count} {self._task.noun}{'s' * (count > 1)}, {note}.")
+
+    def abstaining(self, abstains: bool = True) -> Self:
+        """The same reader, which chooses nothing where the passage does not say."""
+        self.require_questions("Abstaining")
+        other = copy(self)
+        other.abstains = abstains
+        return other
 
     def probabilities(self, questions: Iterable[Question]) -> list[tuple[float, ...]]:
         """For questions that reread asks on its own account, which need no evidence and no notices."""
@@ -131,18 +156,29 @@ class Reader:
             assert isinstance(self._task, Labelling)
             prediction = self._task.predict(item, scored.logits)
             return replace(prediction, shortened=scored.shortened, warnings=tuple(scored.warnings))
-        chosen = choose(item, scored.logits)
-        evidence = sorted(self.explainer(item, scored), key=lambda e: (e.option not in chosen, e.option))
+        chosen, weights = choose(item, scored.logits), self.explainer.weigh(item, scored)
+        likeliest = sorted(weights, key=lambda option: (option not in chosen, -scored.logits[option]))
+        is_unread = not (item.passage.strip() or self.can.retrieve)
         ways = {way: probabilities(item, logits) for way, logits in scored.directions.items()}
         return Answer(
             id=item.id,
             chosen=chosen,
             text=" | ".join(item.options[index] for index in chosen),
             probabilities=probabilities(item, scored.logits),
-            evidence=tuple(evidence),
+            evidence=tuple(own for option in likeliest for own in weightiest(option, weights[option])),
+            evidence_by=self.explainer.name,
             forward=ways.get("forward", ()),
             backward=ways.get("backward", ()),
             shortened=scored.shortened,
             skimmed=scored.skimmed,
-            warnings=tuple(scored.warnings),
+            warnings=(*scored.warnings, *[_NO_PASSAGE] * is_unread),
         )
+
+
+def _likeliest(question: Question, scored: Scored) -> Sequence[int]:
+    return choose(question, scored.logits) or [max(range(len(scored.logits)), key=scored.logits.__getitem__)]
+
+
+def _with_support(answer: Answer, backing: float) -> Answer:
+    answer = replace(answer, support=backing)
+    return answer if backing >= ENOUGH else replace(answer, abstained=True, chosen=(), text="")

@@ -66,7 +66,7 @@ def describe(model: str, *, verify: bool = False) -> Description:
             raise RereadError(f"{folder} holds an unfinished training run. Finish it with `train --resume`.")
         if (folder / "model-1").is_dir():
             raise RereadError(f"{folder} is damaged: {MANIFEST} is missing.")
-        return Description([(str(folder) if folder.exists() else model, Reading())])
+        return Description([(str(folder) if folder.exists() else model, Reading(search="meaning"))])
     stored = read_manifest(folder / MANIFEST, FORMAT_VERSION)
     try:
         manifest = shaped(_Manifest, stored)

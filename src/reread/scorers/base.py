@@ -9,9 +9,12 @@ from reread.core.errors import RereadError
 from reread.core.question import Question
 from reread.core.settings import Reading
 from reread.selection.excerpts import Excerpt
+from reread.text.sentences import Sentence
 
 Item = TypeVar("Item", contravariant=True)  # a question, or an example of another task
 T = TypeVar("T")
+
+Attention = Mapping[int, Mapping[Sentence, float]]  # by option, each sentence's share of it
 
 BATCH = 32
 
@@ -23,12 +26,14 @@ class Scored(NamedTuple):
     warnings: Sequence[str] = ()
     skimmed: bool = False
     directions: Mapping[str, Sequence[float]] = MappingProxyType({})  # the logits of each, if it read both
+    attention: Attention = MappingProxyType({})
 
 
 class Abilities(NamedTuple):
     judge_alone: bool = False  # say of one option, with no others beside it, that it is right
     reverse: bool = False  # read in an order that it was not trained in
     retrieve: bool = False  # find a passage in a corpus
+    attend: bool = False  # say where it looked
 
 
 class Scorer(Protocol[Item]):
@@ -48,6 +53,14 @@ class Member(Scorer[Item], Protocol):
 
     def cost(self, item: Item, /) -> int:
         """In tokens."""
+
+
+def fits(scorer: Scorer[T], item: T) -> bool:
+    try:
+        scorer.check(item)
+    except RereadError:
+        return False
+    return True
 
 
 def finite(rows: list[list[float]]) -> list[list[float]]:

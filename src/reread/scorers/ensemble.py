@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Generic
 
-from reread.scorers.base import Abilities, Item, Member, Scored
+from reread.scorers.base import Abilities, Attention, Item, Member, Scored
 from reread.strategies.back_and_forth import average_logits, is_backward
+from reread.text.sentences import Sentence
 
 
 class Ensemble(Generic[Item]):
@@ -30,7 +31,18 @@ class Ensemble(Generic[Item]):
             logits=self._mean(scores),
             shortened=any(scored.shortened for scored in scores),
             directions={way: self._mean(own) for way, own in ways.items() if len(ways) > 1},
+            attention=_mean_attention(scores),
         )
 
     def _mean(self, scores: Sequence[Scored]) -> list[float]:
         return [logit / self.temperature for logit in average_logits([scored.logits for scored in scores])]
+
+
+def _mean_attention(scores: Sequence[Scored]) -> Attention:
+    means: dict[int, dict[Sentence, float]] = {}
+    for scored in scores:
+        for option, shares in scored.attention.items():
+            own = means.setdefault(option, {})
+            for sentence, share in shares.items():
+                own[sentence] = own.get(sentence, 0) + share / len(scores)
+    return means

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from reread.core.errors import memory_advice
 from reread.core.question import Question
 from reread.core.settings import Reading
-from reread.engines.base import Engine
+from reread.engines.base import Engine, Reply
+from reread.engines.heads import shares
 from reread.prompts.base import YES_AND_NO, Prompt
 from reread.prompts.lettered import Prompter
 from reread.scorers.base import Abilities, Scored, finite
@@ -17,7 +18,9 @@ class Prompted:
         self.engine, self.reading = engine, reading.within(engine.window)
         self.prompter = Prompter(engine.vocabulary, engine.wording, self.reading, corpus)
         self.at_once = engine.at_once
-        self.can = Abilities(judge_alone=True, reverse=True, retrieve=corpus is not None)
+        self.can = Abilities(
+            judge_alone=True, reverse=True, retrieve=corpus is not None, attend=engine.attends
+        )
 
     def check(self, question: Question) -> None:
         self.prompter.check(question)
@@ -28,15 +31,25 @@ class Prompted:
     def score(self, questions: Sequence[Question]) -> list[Scored]:
         asked = list(map(self.prompter.prompts, questions))
         with memory_advice():
-            rows = iter(finite(self.engine.log_probabilities([prompt for own in asked for prompt in own])))
-        return [self._scored(prompts, rows) for prompts in asked]
+            replies = self.engine.ask([prompt for own in asked for prompt in own])
+        finite([reply.logits for reply in replies])
+        in_turn = iter(replies)
+        return [self._scored(prompts, in_turn) for prompts in asked]
 
-    def _scored(self, prompts: Sequence[Prompt], rows: Iterator[list[float]]) -> Scored:
+    def _scored(self, prompts: Sequence[Prompt], replies: Iterator[Reply]) -> Scored:
         logits: dict[int, float] = {}
-        for prompt, row in zip(prompts, rows, strict=False):
+        attention = {}
+        for prompt, (row, seen) in zip(prompts, replies, strict=False):
             own = [row[0] - row[1]] if prompt.labels == YES_AND_NO else row
             logits.update(zip(prompt.excerpt.rankings, own, strict=True))
+            if seen is not None:
+                read = prompt.excerpt.sentences
+                for place, option in enumerate(prompt.excerpt.rankings):
+                    attention[option] = dict(
+                        zip(read, shares(seen, place, read).mean(0).tolist(), strict=True)
+                    )
         excerpts = [prompt.excerpt for prompt in prompts]
         shortened = any(excerpt.shortened for excerpt in excerpts)
         in_order = [logits[option] for option in sorted(logits)]
-        return Scored(in_order, excerpts, shortened, self.engine.vocabulary.warnings(excerpts))
+        warnings = self.engine.vocabulary.warnings(excerpts)
+        return Scored(in_order, excerpts, shortened, warnings, attention=attention)

@@ -75,11 +75,14 @@ class Corpus:
         ]
         hits = self._searcher.search(tantivy.Query.boolean_query(clauses), RETRIEVED, count=False).hits
         found: dict[str, Sentence] = {}
-        for _, address in hits:
+        scores: dict[int, float] = {}
+        for score, address in hits:
             stored = self._searcher.doc(address)
             text, source = stored["text"][0], self._sources[stored["source"][0]]
-            found.setdefault(text, Sentence(text, stored["start"][0], source))
-        return Ranking(list(found.values()), range(len(found)), len(found))
+            if text not in found:
+                scores[len(found)] = score
+                found[text] = Sentence(text, stored["start"][0], source)
+        return Ranking(list(found.values()), range(len(found)), scores)
 
 
 def open_corpus(path: StrPath) -> Corpus:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 from reread.core.errors import RereadError
@@ -44,6 +45,10 @@ class Selector:
         else:
             passage, asked = analyse(question.passage), keywords(question.question)
             rankings = [passage.rank(asked | keywords(option)) for option in question.options]
+            if self.reading.search == "meaning" and self._overflows(passage.sentences):
+                from reread.selection.meaning import by_meaning
+
+                rankings = by_meaning(question, passage, rankings)
         return [self._excerpt(question, rankings, own) for own in passes]
 
     def has_document(self, question: Question) -> bool:
@@ -58,6 +63,9 @@ class Selector:
                 f"{self.reading.window}. Shorten them, or use a model with a longer window."
             )
         return self.reading.window - own.used
+
+    def _overflows(self, sentences: Sequence[Sentence]) -> bool:
+        return any(size > self.reading.window for size in accumulate(self.count(s.text) for s in sentences))
 
     def _excerpt(self, question: Question, rankings: Sequence[Ranking], own: Pass) -> Excerpt:
         room = self.room(question, own)

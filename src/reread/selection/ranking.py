@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -18,7 +18,7 @@ class Ranking:
 
     sentences: Sequence[Sentence]  # in reading order
     best_first: Sequence[int]
-    relevant: int  # how many of the best have a word in common with the question or the option
+    overlap: Mapping[int, float]  # of those that share a word with the question or the option, the most first
 
     def distances(self, read: Collection[Sentence]) -> Iterator[tuple[int, Sentence]]:
         """The sentences that are read, each with its distance from the best one."""
@@ -47,7 +47,7 @@ class Passage:
         # The rest follow by their distance from the best, whose neighbours explain its pronouns.
         centre = relevant[0] if relevant else 0
         rest = sorted(set(range(len(self.sentences))) - set(scores), key=lambda i: (abs(i - centre), -i))
-        return Ranking(self.sentences, relevant + rest, len(relevant))
+        return Ranking(self.sentences, relevant + rest, {i: scores[i] + beside[i] for i in relevant})
 
     @cached_property
     def _holders(self) -> dict[str, set[int]]:

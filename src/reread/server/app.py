@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Request, Response
+from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
@@ -67,6 +67,18 @@ async def _jobs(request: Request) -> Jobs:
 Service = Annotated[Jobs, Depends(_jobs)]
 
 
+async def _reader(
+    service: Service,
+    abstain: Annotated[
+        bool | None, Query(description="Choose nothing where the passage does not say.")
+    ] = None,
+) -> Reader:
+    return service.reader if abstain is None else service.reader.abstaining(abstain)
+
+
+Asked = Annotated[Reader, Depends(_reader)]
+
+
 async def _job(job_id: str, service: Service) -> Job:
     if job_id not in service.by_id:
         raise HTTPException(404, "There is no such job. Only the last few are kept.")
@@ -77,30 +89,28 @@ NamedJob = Annotated[Job, Depends(_job)]
 
 
 @router.post("/answer", response_model=AnswerRecord, response_model_exclude_unset=True, responses=_REFUSALS)
-async def answer(record: QuestionRecord, service: Service) -> object:
+async def answer(record: QuestionRecord, service: Service, reader: Asked) -> object:
     """Answer one question."""
     question = _question(record)
-    return (await service.worker.admit(lambda: service.reader.answer(question))).to_record()
+    return (await service.worker.admit(lambda: reader.answer(question))).to_record()
 
 
 @router.post(
     "/answers", response_model=list[AnswerRecord], response_model_exclude_unset=True, responses=_REFUSALS
 )
 async def answers(
-    batch: Annotated[list[QuestionRecord], Body(max_length=limits.BATCH)], service: Service
+    batch: Annotated[list[QuestionRecord], Body(max_length=limits.BATCH)], service: Service, reader: Asked
 ) -> object:
     """Answer up to 64 questions, in their order."""
     questions = [_question(record, f"Question {number}: ") for number, record in enumerate(batch, 1)]
-    return await service.worker.admit(
-        lambda: [found.to_record() for found in service.reader.answer_all(questions)]
-    )
+    return await service.worker.admit(lambda: [found.to_record() for found in reader.answer_all(questions)])
 
 
 @router.post("/explain", include_in_schema=False)
-async def explanation(record: QuestionRecord, service: Service) -> object:
+async def explanation(record: QuestionRecord, service: Service, reader: Asked) -> object:
     """For the page alone."""
     question = _question(record)
-    return await service.worker.admit(lambda: explain(question, service.reader.answer(question)))
+    return await service.worker.admit(lambda: explain(question, reader.answer(question)))
 
 
 @router.post(
@@ -110,9 +120,11 @@ async def explanation(record: QuestionRecord, service: Service) -> object:
     responses=_REFUSALS,
     openapi_extra={"requestBody": _FILE},
 )
-async def start_job(kind: Literal["answer", "audit"], request: Request, service: Service) -> object:
+async def start_job(
+    kind: Literal["answer", "audit"], request: Request, service: Service, reader: Asked
+) -> object:
     """Start to answer or audit a file of questions. The body is the file itself."""
-    return service.start(kind, await request.body()).status()
+    return service.start(kind, await request.body(), reader).status()
 
 
 @router.get("/jobs/{job_id}", response_model=JobStatus, responses={422: _REFUSALS[422]})

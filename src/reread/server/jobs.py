@@ -90,14 +90,14 @@ class Jobs:
         self.by_id: dict[str, Job] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, kind: str, data: bytes) -> Job:
+    def start(self, kind: str, data: bytes, reader: Reader) -> Job:
         if len(self._tasks) >= _RUNNING:
             raise Busy(f"{_RUNNING} files are being read already. Try again when one is done.", 30)
         for ended in [job for job in self.by_id.values() if job.state != "running"][: -_KEPT + 1]:
             del self.by_id[ended.id]
         job = Job(kind)
         self.by_id[job.id] = job
-        task = asyncio.create_task(job.run(data, self.reader, self.worker))
+        task = asyncio.create_task(job.run(data, reader, self.worker))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         return job

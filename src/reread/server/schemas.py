@@ -23,10 +23,11 @@ class QuestionRecord(BaseModel):
 
 class EvidenceRecord(BaseModel):
     option: int
-    text: str = Field(description="A sentence selected for the option; not proof of the model's reasoning.")
+    text: str = Field(description="A sentence that bears on the option. The first settles the answer.")
     start: int = Field(description="In code points of the passage, or of the source.")
     end: int
     source: str | None = Field(None, description="The corpus file, if it came from one.")
+    weight: float = Field(description="Its share, from 0 to 1, of all that bears on the option.")
 
 
 class AnswerRecord(BaseModel):
@@ -35,6 +36,9 @@ class AnswerRecord(BaseModel):
     text: str = Field(description="The chosen options' words.")
     probabilities: list[float]
     evidence: list[EvidenceRecord]
+    evidence_by: Literal["attention", "ablation", "overlap"]
+    support: float | None = Field(None, description="With abstain: how far the passage backs the choice.")
+    abstained: bool = False
     forward: list[float] = Field(
         [], description="The probabilities of each direction, where it read both ways."
     )

@@ -44,7 +44,7 @@ class MultipleChoice(Task[Question]):
         return list(items)
 
     def score_answers(self, items: Sequence[Question], answers: Iterable[Answer]) -> dict[str, Any]:
-        return metrics.score(items, [answer.chosen for answer in answers])
+        return metrics.score_answers(items, list(answers))
 
     def marks(self, items: Sequence[Question], logits: Logits) -> list[bool]:
         return metrics.marks(items, list(map(choose, items, logits)))

@@ -134,6 +134,8 @@ class RowReader:
         meta = {"row": row.number, "columns": self.table.own_cells(row)}
         if self.table.sheet.name:
             meta["sheet"] = self.table.sheet.name
+        if self.columns.distractors:
+            meta["key_apart"] = True
         if len(kept) < len(keyed.options):
             meta["letters"] = "".join(string.ascii_uppercase[index] for index in kept)
             self.notices["rows have an empty cell between their options, which is no option"] += 1

@@ -45,7 +45,7 @@ async function answer() {
   if (mine !== asked) return;
   byId("answer").replaceChildren(drawCard(card));
   byId("answered").hidden = false;
-  say("asking", `It chose ${card.chosen.map((index) => card.options[index].label).join(" and ") || "nothing"}.`);
+  say("asking", card.abstention ?? `It chose ${card.chosen.map((index) => card.options[index].label).join(" and ") || "nothing"}.`);
 }
 
 async function answerExample() {

@@ -42,14 +42,14 @@ function drawCard(card) {
   const select = (index) => {
     const { evidence, words } = card.options[index];
     buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === index));
-    passage.replaceChildren(...marked(card.passage, { evidence, asked: card.words, offered: words }));
-    requestAnimationFrame(() => { passage.scrollTop = (passage.querySelector(".evidence")?.offsetTop ?? 0) - 48; });
+    passage.replaceChildren(...marked(card.passage, { evidence, first: evidence.slice(0, 1), asked: card.words, offered: words }));
+    requestAnimationFrame(() => { passage.scrollTop = (passage.querySelector(".first")?.offsetTop ?? 0) - 48; });
   };
   buttons.forEach((button, index) => button.addEventListener("click", () => select(index)));
-  select(card.chosen[0] ?? 0);
+  select(card.opens_on);
   passage.tabIndex = 0; // so that it can be scrolled by keyboard
   passage.hidden = !card.passage;
-  const alerts = [...(card.reasons ?? []), card.disagreement].filter(Boolean);
+  const alerts = [...(card.reasons ?? []), card.abstention, card.disagreement].filter(Boolean);
   return element("article", "",
     element("h3", "", card.question, " ", element("span", "quiet", card.id)),
     ...alerts.map((text) => element("p", "alert", text)),

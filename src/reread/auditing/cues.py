@@ -1,0 +1,64 @@
+"""Flaws that a rule can find: what repeats, and what tells a student the key without the passage."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from reread.core.question import Question
+from reread.text.words import comparable, keywords
+
+# Chosen on dev data with benchmarks/audit.py.
+LONGER = 2  # times the longest other option,
+LONGER_BY = 20  # and by this many characters
+RESTATED = 0.5  # the share of a question's own words that a stem must repeat, beside its key
+
+
+def same_options(question: Question) -> tuple[int, int] | None:
+    texts = list(map(comparable, question.options))
+    return next(((a, b) for a, b in combinations(range(len(texts)), 2) if texts[a] == texts[b] != ""), None)
+
+
+def has_long_key(question: Question) -> bool:
+    if question.multiple or not question.correct:
+        return False
+    lengths = [len(option.strip()) for option in question.options]
+    key = lengths.pop(question.correct[0])
+    return key >= max(LONGER * max(lengths), LONGER_BY + max(lengths))
+
+
+def repeats(questions: Sequence[Question]) -> Iterator[int | None]:
+    """For each, an earlier one with the same words and passage, and the same options or right answer."""
+    first: dict[object, int] = {}
+    for index, question in enumerate(questions):
+        asked = hash((comparable(question.passage), comparable(question.question)))
+        options, key = frozenset(map(comparable, question.options)), key_texts(question)
+        names = [(asked, "options", options)] + [(asked, "key", key)] * bool(key)
+        yield next((first[name] for name in names if name in first), None)
+        for name in names:
+            first.setdefault(name, index)
+
+
+def key_texts(question: Question) -> frozenset[str]:
+    return frozenset(comparable(question.options[index]) for index in question.correct or ())
+
+
+def givers(questions: Sequence[Question]) -> Iterator[int | None]:
+    """For each, another question on its passage whose stem states its key."""
+    stems = [keywords(question.question) for question in questions]
+    holders: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for index, (question, stem) in enumerate(zip(questions, stems, strict=True)):
+        for word in stem:
+            holders[question.passage, word].add(index)
+    for question, own in zip(questions, stems, strict=True):
+        options = [keywords(option) - own for option in question.options]
+        key = options.pop(question.correct[0]) if question.correct and not question.multiple else frozenset()
+        naming = set.intersection(*(holders[question.passage, word] for word in key)) if key and own else ()
+        yield next((other for other in sorted(naming) if _states(stems[other], own, key, options)), None)
+
+
+def _states(
+    stem: frozenset[str], asked: frozenset[str], key: frozenset[str], distractors: Sequence[frozenset[str]]
+) -> bool:
+    """A stem that only names the key, or names a distractor just as well, gives nothing away."""
+    names_another = any(words and words <= stem and not words < key for words in distractors)
+    return len(stem & asked) >= RESTATED * len(asked) and not names_another

@@ -62,6 +62,11 @@ class Reading(Settings):
     window: Count = 0  # tokens in a sequence; 0 for the backbone's own limit
     search: Annotated[str, one_of("search", ("words", "meaning"))] = "words"  # in a passage past the window
 
+    @classmethod
+    def names(cls) -> list[str]:
+        """Training searches by words, so that a reader's scores rest on no model but its own."""
+        return [name for name in cls.model_fields if name != "search"]
+
     def within(self, window: Window) -> Self:
         wanted = self.window or window.usual
         return self.updated({"window": min(wanted, window.longest or wanted)})

@@ -118,7 +118,9 @@ class StageJob(Generic[Item]):
     def record(self) -> dict[str, Any]:
         """All that decides the weights that the job ends with, given those that it starts from."""
         record = {"data digest": self.stage.digest, "steps": self.steps, "dev size": len(self.dev)}
-        settings = dict(self.reading) | dict(self.learning) | dict(self.transfer)
+        settings = (
+            self.reading.model_dump(include={*Reading.names()}) | dict(self.learning) | dict(self.transfer)
+        )
         return {"task": self.stage.task.name, "seed": self.seed, **settings, **record}
 
 

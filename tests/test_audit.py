@@ -14,6 +14,7 @@ from reread import Question
 from reread.auditing import cues
 from reread.auditing.bias import biases
 from reread.auditing.findings import assemble
+from reread.auditing.flags import places
 from reread.auditing.inspection import Inspection
 from reread.cli.demo import SAMPLE
 
@@ -226,3 +227,17 @@ def test_a_question_that_fills_the_window_is_still_audited(scripted):
     used = scripted(script).scorer.members[0].cost(question)
     (finding,) = reread.audit(scripted(script, window=used), [question]).findings
     assert not finding.reasons
+
+
+@pytest.mark.parametrize(
+    ("metas", "expected"),
+    [
+        ([{"row": 2, "sheet": "One"}, {"row": 3, "sheet": "One"}], ["row 2", "row 3"]),
+        ([{"row": 2, "sheet": "One"}, {"row": 2, "sheet": "Two"}], ["row 2 of One", "row 2 of Two"]),
+        ([{"row": 2}, {"row": 2}], ["question 7", "question quiz"]),
+    ],
+)
+def test_a_place_is_never_ambiguous(metas, expected):
+    assert (
+        places([asked(name, meta=meta) for name, meta in zip(["q7", "quiz"], metas, strict=True)]) == expected
+    )

@@ -44,7 +44,7 @@ class Finding:
 
     @property
     def sentence(self) -> str | None:
-        """The one that settles the reader's choice, or where none does, the nearest."""
+        """The one that settles the reader's choice."""
         return next((item.text for item in self.answer.evidence if item.option in self.answer.chosen), None)
 
     @property
@@ -116,10 +116,10 @@ def auditable(reader: Reader, questions: list[Question]) -> list[Question]:
 
 def assemble(questions: Sequence[Question], inspections: Iterable[Inspection]) -> Audit:
     inspections = list(inspections)
-    findings = [
-        Finding(questions[index], inspections[index].answer, reasons, flags.place(questions, index))
-        for index, reasons in enumerate(flags.reasons(questions, inspections))
-    ]
+    answers = (inspection.answer for inspection in inspections)
+    findings = list(
+        map(Finding, questions, answers, flags.reasons(questions, inspections), flags.places(questions))
+    )
     agreement = metrics.score(questions, [finding.answer.chosen for finding in findings])
     return Audit(sorted(findings, key=_rank), agreement, biases(questions))
 

@@ -1,5 +1,6 @@
 """Each flaw that an audit looks for: when it is raised, and in what words."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from reread.auditing import cues
@@ -29,6 +30,7 @@ FLAGS = {
 
 def reasons(questions: Sequence[Question], inspections: Iterable[Inspection]) -> Iterator[dict[str, str]]:
     """For each question, why each of its flags is raised."""
+    where = places(questions)
     others = zip(cues.repeats(questions), cues.givers(questions), strict=True)
     for question, found, (earlier, giver) in zip(questions, inspections, others, strict=True):
         why = dict(_by_reading(question, found))
@@ -37,21 +39,28 @@ def reasons(questions: Sequence[Question], inspections: Iterable[Inspection]) ->
             why.pop("two_right", None)
         if earlier is not None:
             conflict = ", with another key" * (cues.key_texts(questions[earlier]) != cues.key_texts(question))
-            why["repeated_question"] = f"It repeats {place(questions, earlier)}{conflict}."
+            why["repeated_question"] = f"It repeats {where[earlier]}{conflict}."
         if giver is not None:
-            why["given_away"] = f"The key is stated in {place(questions, giver)}: {questions[giver].question}"
+            why["given_away"] = f"The key is stated in {where[giver]}: {questions[giver].question}"
         if cues.has_long_key(question):
             why["long_key"] = "The key is at least twice as long as any other option."
         yield {flag: why[flag] for flag in FLAGS if flag in why}
 
 
-def place(questions: Sequence[Question], index: int) -> str:
-    """Where its author will find it."""
-    question = questions[index]
-    if "row" not in question.meta:
-        return f"question {question.id or index + 1}"
-    is_ambiguous = "sheet" in question.meta and question.meta["sheet"] == question.group
-    return f"row {question.meta['row']}" + f" of {question.group}" * is_ambiguous
+def places(questions: Sequence[Question]) -> list[str]:
+    """Where its author will find each: by row, unless that could be a row of another file."""
+    sheets = {question.meta.get("sheet") for question in questions}
+    rows = [
+        f"row {q.meta['row']}" + f" of {q.meta.get('sheet')}" * (len(sheets) > 1 and "sheet" in q.meta)
+        for q in questions
+        if "row" in q.meta
+    ]
+    if len(set(rows)) == len(questions):
+        return rows
+    # A question with no id of its own is called q1, q2 and so on.
+    return [
+        f"question {re.sub('^q(?=[0-9]+$)', '', q.id) or number}" for number, q in enumerate(questions, 1)
+    ]
 
 
 def named(question: Question, options: Iterable[int]) -> str:

@@ -57,7 +57,9 @@ def test_no_passage_backs_nothing_and_several_choices_need_one_that_is_backed(re
     [
         ("Which of these is not true?", "a", False),
         ("All were there EXCEPT", "a", False),
-        ("What didn’t Sam buy?", "a", False),
+        ("What isn’t mentioned?", "a", False),
+        ("Which statement is false?", "a", False),
+        ("Who is the man who doesn't believe it?", "a", True),
         ("Who came?", "Both A and B", False),
         ("Why did Sam not come?", "a", True),
         ("What is in the note?", "a", True),

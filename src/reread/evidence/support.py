@@ -17,7 +17,9 @@ _ASKED = 'Does the article say that the answer to "{}" is "{}"?'
 _REPLIES = ("Yes", "No", "The article does not say")
 
 _ASKS_FOR_THE_ODD_ONE = re.compile(
-    r"\b(?:NOT|LEAST)\b|(?i:\bexcept\b|^(?!.*\bwhy\b).*\b(?:which|what|who)\b.*(?:\bnot|n[’']t|\bfalse|\buntrue)\b)"
+    r"\b(?:NOT|LEAST)\b|(?i:\bexcept\b"
+    r"|\bwhich (?:one )?of\b.*(?:\bnot|n['’]t|\bfalse|\buntrue|\bincorrect|\bwrong)\b"
+    r"|(?:\bnot|n['’]t) (?:true|correct|mentioned|stated|listed)\b|\b(?:is|are) (?:false|untrue)\W*$)"
 )
 
 

@@ -91,7 +91,8 @@ def reader_flags(
     model: Annotated[
         list[str] | None,
         Option(
-            help=f"A folder, a hub name or name@revision. Repeat for an ensemble. [default: {DEFAULT_READER}]"
+            help="A folder, a hub name, name@revision, or a server such as http://localhost:8080/v1. "
+            f"Repeat for an ensemble. [default: {DEFAULT_READER}]"
         ),
     ] = None,
     strategies: Annotated[str | None, Option(help="bf also reads backwards, with the same model.")] = None,
@@ -105,6 +106,11 @@ def reader_flags(
     ] = None,
     abstain: Annotated[
         bool | None, Option("--abstain", help="Choose nothing where the passage does not say.")
+    ] = None,
+    served_model: Annotated[str | None, Option(help="Which of the server's models.")] = None,
+    requests: Annotated[int | None, Option(help="Requests to a server, side by side. [default: 4]")] = None,
+    scoring: Annotated[
+        str | None, Option(help="For an untrained causal model: letters or likelihood.")
     ] = None,
     zero_shot: Annotated[
         str | None, Option(help="For a causal model: acceptability, sentiment, multiple-choice or winograd.")

@@ -13,6 +13,10 @@ class RereadError(ValueError):
     """Something that the user can put right. The message names the cause and the fix."""
 
 
+class ServerError(RereadError):
+    """A model server failed, and the question is not at fault."""
+
+
 def unknown(kind: str, found: str, known: Collection[str]) -> RereadError:
     """The error for a name that is not among `known`, with the nearest one if it looks like a typo."""
     nearest = difflib.get_close_matches(found, known, n=1)

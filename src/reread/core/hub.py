@@ -32,8 +32,14 @@ class Source(NamedTuple):
         return path if (path := self.folder / name).exists() else None
 
 
+def is_url(model: str) -> bool:
+    return model.lower().startswith(("http://", "https://"))
+
+
 def locate(model: str) -> Source:
     """A folder, `name` or `name@revision`. A downloaded `name` is used as it is, with no call to the hub."""
+    if is_url(model):
+        raise RereadError("A model on a server can answer questions, but this needs its weights.")
     if Path(model).is_dir():
         return Source(model, Path(model))
     if Path(model).exists():

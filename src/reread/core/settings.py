@@ -159,6 +159,15 @@ class Machine(Settings):
     plain: bool = False  # the reference path: stock modules, one sequence per option
 
 
+class Asking(Settings):
+    """How a model is opened for answering."""
+
+    exact: bool = False
+    scoring: Annotated[str, one_of("scoring", ("letters", "likelihood"))] | None = None  # None: by a trial
+    served_model: str | None = None
+    requests: Annotated[int, Field(gt=0, le=256)] = 4  # to a server, side by side
+
+
 def parse_strategies(given: object) -> frozenset[str]:
     """The strategies in "sa,hl,bf", "none" or a list of names."""
     names = given.replace(",", " ").split() if isinstance(given, str) else given

@@ -19,6 +19,7 @@ _MUST_BE = {
     "greater_than": "more than {gt:g}",
     "greater_than_equal": "{ge:g} or more",
     "less_than": "below {lt:g}",
+    "less_than_equal": "{le:g} or less",
 }
 
 

@@ -19,7 +19,7 @@ from reread.core.errors import RereadError
 from reread.core.files import ADDED_WEIGHTS, cache_folder
 from reread.core.hardware import cpu_threads, is_cpu
 from reread.core.hub import Source, locate
-from reread.core.settings import T5_WINDOW, Machine, Window
+from reread.core.settings import T5_WINDOW, Asking, Machine, Window
 from reread.core.validation import shaped
 from reread.engines import t5_cache
 from reread.engines.base import Reply
@@ -133,14 +133,16 @@ class _Rows:
             return np.memmap(self.file, np.float32, "r", self.offset, self.shape)[rows]
 
 
-def open_engine(model: str, machine: Machine, exact: bool) -> Int8Engine | None:
+def open_engine(model: str, machine: Machine, asking: Asking) -> Int8Engine | None:
     """None unless this is a T5 with safetensors and a fast tokenizer, to be run on a CPU."""
     source = locate(model)
     try:
         config = shaped(T5Config, json.loads((source.folder / "config.json").read_bytes()))
     except (OSError, ValueError):
         return None
-    if exact or not (is_cpu(machine) and source.file("tokenizer.json") and (files := weight_files(source))):
+    if asking.exact or not (
+        is_cpu(machine) and source.file("tokenizer.json") and (files := weight_files(source))
+    ):
         return None
     try:
         return Int8Engine(source, config, files, cpu_threads(machine))

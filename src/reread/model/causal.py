@@ -42,7 +42,7 @@ class Causal(Network):
         if not self._uses_head and reading.order != FORWARD:
             return "an untrained causal model can only read forwards"
         if not self._uses_head and isinstance(question, Question) and question.multiple:
-            return "an untrained causal model cannot say how many options are right"
+            return "by likelihood it cannot say how many options are right (--scoring letters can)"
         return None
 
     def is_faithful(self) -> bool:
@@ -57,6 +57,14 @@ class Causal(Network):
         if not self._uses_head:
             return self._likelihoods(states, forest, sequences), lm_loss
         return list(states[[path[-1] for path in forest.paths]].split(1)), lm_loss
+
+    def next_logits(self, prompts: Sequence[list[int]]) -> Tensor:
+        """(prompts, vocabulary): what comes after each. Those that start alike share that work."""
+        forest = _Forest(
+            self._rows([Tokens(ids, [Mark.NONE] * len(ids), (0,)) for ids in prompts]), self.device
+        )
+        states = torch.cat([self._states(trees) for trees in forest.batches])
+        return self._projection(states[[path[-1] for path in forest.paths]])
 
     def logits(self, states: Tensor) -> Tensor:
         return super().logits(states) if self._uses_head else states

@@ -220,7 +220,12 @@ def _tokenizer(stock: PreTrainedTokenizerBase) -> Tokenizer:
     backend = tokenizers.Tokenizer.from_str(stock.backend_tokenizer.to_str())
     specials = dict(zip(stock.all_special_tokens, stock.all_special_ids, strict=True))
     return Tokenizer(
-        backend, specials, start=stock.bos_token_id, end=stock.eos_token_id, unknown=stock.unk_token_id
+        backend,
+        specials,
+        start=stock.bos_token_id,
+        end=stock.eos_token_id,
+        unknown=stock.unk_token_id,
+        is_chat=bool(stock.chat_template),
     )
 
 

@@ -20,6 +20,8 @@ from reread.text.sentences import Sentence
 from reread.text.symbols import spell
 from reread.text.words import Word, looks_english
 
+_MULTILINGUAL = 100_000  # tokens in a vocabulary. English alone takes half as many
+
 
 class Marked(NamedTuple):
     ids: list[int]
@@ -37,9 +39,11 @@ class Tokenizer:
         start: int | None = None,
         end: int,
         unknown: int | None,
+        is_chat: bool = False,
     ) -> None:
         """It takes `backend` for its own."""
         self._backend, self.start, self.end, self.unknown = backend, start, end, unknown
+        self._only_english = not is_chat and backend.get_vocab_size() < _MULTILINGUAL
         backend.no_truncation()
         backend.no_padding()
         backend.encode_special_tokens = True
@@ -106,7 +110,7 @@ class Tokenizer:
         found = []
         if any(self.unknown in ids for ids in read):
             found.append("it has characters that the model does not know")
-        if not looks_english(text):
+        if self._only_english and not looks_english(text):
             found.append("it does not look like English")
         return found
 

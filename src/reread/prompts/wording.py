@@ -51,8 +51,12 @@ FIRST = Wording(
 DEFAULT = FIRST  # benchmarks/prompts.py chose it
 
 
+def has_wording(folder: Path) -> bool:
+    return (folder / _FILE).exists()
+
+
 def wording_of(folder: Path, *, is_saved: bool) -> Wording:
-    if not (folder / _FILE).exists():
+    if not has_wording(folder):
         return FIRST if is_saved else DEFAULT
     stored = read_manifest(folder / _FILE, FORMAT_VERSION)
     try:

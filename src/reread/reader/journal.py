@@ -39,7 +39,8 @@ class Journal:
             return {}
         stored = read_manifest(self.marker, FORMAT_VERSION)
         if "models" not in stored:
-            return {"model": given.get("model", _FIRST_DEFAULT), "exact": not given.get("fast")}
+            model = given.get("model", _FIRST_DEFAULT)
+            return {"model": model, "exact": not given.get("fast"), "scoring": "likelihood"}
         return {"model": stored["models"], "exact": stored.get("precision") == "fp32"}
 
     def open(self, request: str, origin: Origin, *, resume: bool, overwrite: bool) -> int:

@@ -7,7 +7,8 @@ from statistics import fmean
 
 from reread.core.errors import RereadError, unknown
 from reread.core.files import StrPath
-from reread.core.settings import Machine, Reading, parse_strategies
+from reread.core.hub import is_url
+from reread.core.settings import Asking, Machine, Reading, parse_strategies
 from reread.evidence import METHODS, explainer_for
 from reread.formats import Data, read_items
 from reread.formats.collection import sample
@@ -44,6 +45,9 @@ def load(
     exact: bool = False,
     evidence: str | None = None,
     abstain: bool = False,
+    scoring: str | None = None,
+    served_model: str | None = None,
+    requests: int = 4,
     device: str = "auto",
     threads: int = 0,
     plain: bool = False,
@@ -54,6 +58,10 @@ def load(
     unless `exact`. `fast` skims and rereads only where unsure, runs a saved Flan-T5 in int8 too, and with
     no model takes Flan-T5-base. `plain` turns the exact fast paths off.
 
+    The URL of an OpenAI-compatible server may stand for a model: `served_model` says which of its own, and
+    `requests` how many are sent side by side. An untrained causal model has a `scoring` of "letters" or
+    "likelihood".
+
     `evidence` is "attention", "ablation" or "overlap". With `abstain`, answers gain `support`, and nothing
     is chosen where the passage does not say.
 
@@ -63,6 +71,7 @@ def load(
     heuristics for a causal model; acceptability needs a `threshold`, or labelled examples to fit one on.
     """
     machine = Machine(device=device, threads=threads, plain=plain)
+    asking = Asking(scoring=scoring, served_model=served_model, requests=requests)
     changes = {name: value for name, value in {"focus": focus, "window": window}.items() if value is not None}
     Reading().updated(changes)  # a wrong value should not cost a download
     wanted = parse_strategies(strategies or "none")
@@ -74,6 +83,8 @@ def load(
         raise RereadError("A zero-shot heuristic needs a causal model. Name one with --model.")
     given = default_model(fast=fast) if model is None else model
     names = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]
+    if served_model and not any(map(is_url, names)):
+        raise RereadError("--served-model names one of a server's models. Give its address with --model.")
     parts = [saved.describe(name, verify=True) for name in names]
     whole = _joined(parts, zero_shot, threshold)
     if isinstance(whole.task, Labelling) and (wanted or focus or corpus or fast or evidence or abstain):
@@ -86,7 +97,10 @@ def load(
         logger.warning(f"This reader was trained with the corpus {used}, and has none now. Pass --corpus.")
     # A saved reader gives the scores that it always gave, unless it is asked to be fast.
     is_exact = {p: exact or plain or (part.is_saved and not fast) for part in parts for p, _ in part.members}
-    models = {place: open_model(place, whole.task, machine, exact=own) for place, own in is_exact.items()}
+    models = {
+        place: open_model(place, whole.task, machine, asking.updated({"exact": bool(own)}))
+        for place, own in is_exact.items()
+    }
     precisions = sorted({own.precision for own in models.values()})
     if fast and not exact and "fp32" in precisions:
         logger.warning("This fast reader only skims: int8 is for the Flan-T5 family, on a CPU.")

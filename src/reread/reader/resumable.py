@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from reread.core import progress
+from reread.core.errors import ServerError
 from reread.core.example import Example
 from reread.core.files import Fields, fingerprint
 from reread.core.processes import Processes
@@ -56,7 +57,10 @@ class ResumableRun:
         done = self.processes.on_main(
             lambda: journal.open(request, origin, resume=resume, overwrite=overwrite)
         )
-        journal.extend(result.to_record() for result in self._from(done, items, work, True))
+        try:
+            journal.extend(result.to_record() for result in self._from(done, items, work, True))
+        except ServerError as error:
+            raise ServerError(f"{error} The work so far is kept: go on with --resume.") from None
         if journal.path != journal.output:
             work.write(journal.output, map(work.from_record, journal.records()))
         yield from map(work.from_record, journal.records())
@@ -76,5 +80,7 @@ class ResumableRun:
 
     def _request(self, items: Sequence[Item], title: str) -> str:
         asked = [self.reader.description.task.digest(items), fingerprint([item.id for item in items])]
-        how = {name: value for name, value in self.loading.items() if name not in Machine.names()}
+        how = {
+            name: value for name, value in self.loading.items() if name not in (*Machine.names(), "requests")
+        }
         return fingerprint(title, asked, how, self.reader.history)

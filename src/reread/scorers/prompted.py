@@ -38,8 +38,9 @@ class Prompted:
 
     def _scored(self, prompts: Sequence[Prompt], replies: Iterator[Reply]) -> Scored:
         logits: dict[int, float] = {}
-        attention = {}
-        for prompt, (row, seen) in zip(prompts, replies, strict=False):
+        attention, warnings = {}, []
+        for prompt, (row, seen, warning) in zip(prompts, replies, strict=False):
+            warnings += [warning] if warning and warning not in warnings else []
             own = [row[0] - row[1]] if prompt.labels == YES_AND_NO else row
             logits.update(zip(prompt.excerpt.rankings, own, strict=True))
             if seen is not None:
@@ -51,5 +52,5 @@ class Prompted:
         excerpts = [prompt.excerpt for prompt in prompts]
         shortened = any(excerpt.shortened for excerpt in excerpts)
         in_order = [logits[option] for option in sorted(logits)]
-        warnings = self.engine.vocabulary.warnings(excerpts)
+        warnings += self.engine.vocabulary.warnings(excerpts)
         return Scored(in_order, excerpts, shortened, warnings, attention=attention)

@@ -13,7 +13,7 @@ from fastapi.responses import HTMLResponse, JSONResponse
 
 import reread
 from reread.core import limits, progress
-from reread.core.errors import RereadError, excerpt
+from reread.core.errors import RereadError, ServerError, excerpt
 from reread.core.question import Question
 from reread.formats import records
 from reread.outputs.explanation import EVIDENCE_NOTE, explain
@@ -184,6 +184,8 @@ def _question(record: QuestionRecord, place: str = "") -> Question:
 async def _refuse(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, Busy):
         return JSONResponse({"detail": str(error)}, 503, {"Retry-After": str(error.seconds)})
+    if isinstance(error, ServerError):
+        return JSONResponse({"detail": str(error)}, 502)
     if isinstance(error, RequestValidationError):
         causes = (
             f"{excerpt('.'.join(map(str, found['loc'])), 80)}: {found['msg']}."

@@ -1,0 +1,145 @@
+"""A model behind an OpenAI-compatible server, such as Ollama, llama.cpp or vLLM. It imports no torch."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+from reread.core.errors import RereadError, ServerError, excerpt
+from reread.core.settings import Asking, Window
+from reread.core.validation import Shape, shaped
+from reread.engines.base import Reply
+from reread.engines.completions import Completion
+from reread.engines.connection import Connection, Refused
+from reread.prompts.base import Prompt
+from reread.prompts.chat import CHAT, ChatVocabulary, message, trial
+
+_WINDOW = 4096  # tokens; Ollama's, which does not tell
+_LISTED = 20  # tokens at each position: the most that vLLM and Ollama give
+_LEAD = 8  # tokens that may come before the label, as in "**Answer: B"
+# Each is refused by some server, so they are tried only where they are needed.
+_NO_THINKING: list[dict[str, Any]] = [
+    {"chat_template_kwargs": {"enable_thinking": False}},
+    {"reasoning_effort": "none"},
+]
+_NO_LABEL = "the model gave no option any probability, so the choice is a draw"
+
+
+class _Listed(Shape):
+    id: str
+    max_model_len: int | None = None  # vLLM's
+
+
+class _Models(Shape):
+    data: list[_Listed] | None = None
+
+
+class ServedEngine:
+    precision, attends, wording = "the server's precision", False, CHAT
+    # The server's tokenizer is not at hand. Three bytes to a token is too many tokens for most text.
+    vocabulary = ChatVocabulary(lambda text: math.ceil(len(text.encode()) / 3), overhead=100)
+
+    def __init__(self, address: str, asking: Asking) -> None:
+        if asking.scoring == "likelihood":
+            raise RereadError("A server is asked by letter: it does not give the likelihood of an option.")
+        url, _, named = address.partition("#")
+        self.server, self.requests = Connection(url, asking.requests), asking.requests
+        model = self._model(named or asking.served_model)
+        self.name, self.at_once = f"{self.server.url}#{model.id}", 8 * asking.requests
+        self._settings = {"model": model.id, "temperature": 0, "logprobs": True, "top_logprobs": _LISTED}
+        self._try_out()
+        context = model.max_model_len or self._llama_context()
+        self.window = Window(context or _WINDOW, context)
+
+    def ask(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        # A passage's prompts go one after another, so that all but the first find it in the server's cache.
+        runs = [list(run) for _, run in groupby(prompts, lambda prompt: prompt.excerpt.sentences)]
+        if len(runs) < self.requests:
+            runs = [[prompt] for prompt in prompts]
+        pool = ThreadPoolExecutor(self.requests)
+        try:
+            return [reply for run in pool.map(lambda own: list(map(self._reply, own)), runs) for reply in run]
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _reply(self, prompt: Prompt) -> Reply:
+        text = message(prompt)
+        try:
+            completion = self._complete(text)
+        except Refused as error:
+            raise Refused(f"{error} If the prompt is too long for it, pass a smaller --window.") from None
+        self._require_probabilities(completion)
+        self._require_whole(text, completion)
+        found = completion.log_probabilities(prompt.labels)
+        return Reply(found) if found else Reply([0.0] * len(prompt.labels), warning=_NO_LABEL)
+
+    def _complete(self, text: str, **more: object) -> Completion:
+        body = self._settings | more | {"messages": [{"role": "user", "content": text}]}
+        reply = self.server.call(f"{self.server.path}/chat/completions", body)
+        try:
+            return shaped(Completion, reply)
+        except RereadError as error:
+            raise ServerError(f"{self.server.url} does not reply with a chat completion.") from error
+
+    def _model(self, wanted: str | None) -> _Listed:
+        try:
+            listed = shaped(_Models, self.server.call(f"{self.server.path}/models")).data or []
+        except Refused as error:
+            if wanted:  # not every server has a list
+                return _Listed(id=wanted)
+            raise Refused(
+                f"{error} Its address usually ends in /v1. If it lists no models, pass --served-model."
+            ) from None
+        fitting = [own for own in listed if wanted in (None, own.id, own.id.removesuffix(":latest"))]
+        if len(fitting) == 1:
+            return fitting[0]
+        fault = f"has no model {wanted!r}" if wanted else f"has {len(listed)} models"
+        names = ", ".join(excerpt(own.id, 80) for own in listed[:20]) or "one that you have loaded into it"
+        raise RereadError(f"{self.server.url} {fault}. Set --served-model to one of: {names}.")
+
+    def _llama_context(self) -> int | None:
+        with suppress(ServerError, LookupError, TypeError, ValueError):
+            properties = self.server.call(f"{self.server.path.removesuffix('/v1')}/props")
+            return int(properties["default_generation_settings"]["n_ctx"])
+        return None
+
+    def _try_out(self) -> None:
+        """Find the settings under which the model begins with a letter, or say why it cannot be used."""
+        short, *_, longer = trial(self.vocabulary)
+        first = self._complete(message(short), max_tokens=_LEAD)
+        for settings in _NO_THINKING:
+            if first.is_thinking:
+                with suppress(Refused):
+                    first = self._complete(message(short), max_tokens=_LEAD, **settings)
+                    self._settings |= settings
+        if first.is_thinking:
+            raise RereadError(
+                f"{self.name} thinks before it answers. Turn that off in the server, or choose another model."
+            )
+        self._require_probabilities(first)
+        if first.log_probabilities(short.labels) is None:
+            raise RereadError(f"{self.name} does not answer with a letter: it began {excerpt(first.text)}.")
+        self._settings["max_tokens"] = _LEAD if first.place_of(short.labels) else 1
+        counts = self._complete(message(longer)).tokens_read != first.tokens_read
+        self._longest_whole = len(message(longer).encode()) if counts else math.inf
+
+    def _require_probabilities(self, completion: Completion) -> None:
+        if not completion.positions:
+            raise ServerError(
+                f"{self.name} gives no log-probabilities, and reread needs them. "
+                "llama.cpp and vLLM give them, and Ollama does from version 0.12.11."
+            )
+
+    def _require_whole(self, text: str, completion: Completion) -> None:
+        """Ollama cuts a long prompt without a word. It has, if a longer one comes to as many tokens."""
+        if (size := len(text.encode())) <= self._longest_whole:
+            return
+        with suppress(Refused):  # a server that refuses a long prompt does not cut one
+            if self._complete(f"{text} Be brief.").tokens_read == completion.tokens_read:
+                raise ServerError(
+                    f"{self.name} cut a prompt to {completion.tokens_read} tokens. Give it a longer context "
+                    f"(for Ollama, OLLAMA_CONTEXT_LENGTH), or pass --window {completion.tokens_read}."
+                )
+        self._longest_whole = max(self._longest_whole, size)

@@ -66,29 +66,33 @@ def without(question: Question, removed: Sequence[tuple[int, int]]) -> Question:
 
 
 def faithful(threads: int) -> None:
-    """As many sentences are removed in each way as attention shows."""
-    reader, rng = remembered.load(threads=threads), random.Random(0)
-    questions = [own.question for own in marked.lettered("dev")[:40]]
-    answers = list(reader.answer_all(questions))
-    removed = {"attention": [], "overlap": [], "chance": []}
+    reader = remembered.load(threads=threads)
+    sets = {
+        "MultiRC dev, lettered": [own.question for own in marked.lettered("dev")[:40]],
+        "RACE dev": reread.read_questions(records.DATA / "race", split="dev", sample=30),
+    }
+    drops = {title: _drops(reader, questions) for title, questions in sets.items()}
+    table = [["Fall in the choice's probability, points", "n", "Attention", "Overlap", "At random"]]
+    for title, own in drops.items():
+        table.append([title, str(len(sets[title])), *(f"{100 * fmean(falls):.1f}" for falls in own)])
+    records.store_table("evidence/faithful", table, {}, drops=drops)
+
+
+def _drops(reader: reread.Reader, questions: Sequence[Question]) -> list[list[float]]:
+    """By attention, by overlap and at random. As many sentences are removed in each way."""
+    answers, rng, asked = list(reader.answer_all(questions)), random.Random(0), []
     for question, answer in zip(questions, answers, strict=True):
         ranking = analyse(question.passage).rank(keywords(question.question) | keywords(answer.text))
         ranked = [(own.start, own.end) for own in map(ranking.sentences.__getitem__, ranking.best_first)]
         count = len(shown := spans(answer))
-        for own, gone in zip(
-            removed.values(), (shown, ranked[:count], rng.sample(ranked, count)), strict=True
-        ):
-            own.append(without(question, gone))
-    before = [max(answer.probabilities) for answer in answers]
-    table, drops = (
-        [["Sentences chosen by", "Fall in the choice's probability, points", "The choice changes"]],
-        {},
-    )
-    for name, asked in removed.items():
-        rows = list(zip(reader.probabilities(asked), (answer.chosen[0] for answer in answers), strict=True))
-        drops[name] = [round(was - row[chosen], 3) for was, (row, chosen) in zip(before, rows, strict=True)]
-        table.append([name, f"{100 * fmean(drops[name]):.1f}", share([row[i] < max(row) for row, i in rows])])
-    records.store_table("evidence/faithful", table, {"n": len(questions)}, drops=drops)
+        asked.append([without(question, gone) for gone in (shown, ranked[:count], rng.sample(ranked, count))])
+    return [
+        [
+            round(max(a.probabilities) - row[a.chosen[0]], 3)
+            for a, row in zip(answers, reader.probabilities(way), strict=True)
+        ]
+        for way in zip(*asked, strict=True)
+    ]
 
 
 def cost(threads: int) -> None:

@@ -1,6 +1,6 @@
 """SmolLM2 on llama.cpp's server, against the same model in torch and against a bare client.
 
-python benchmarks/served.py PATH_OF_LLAMA_SERVER [--size 135M]
+python benchmarks/served.py PATH_OF_LLAMA_SERVER [--size 135M] [--limit N]
 """
 
 import argparse
@@ -40,9 +40,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
     parser.add_argument("--size", default="135M")
+    parser.add_argument("--limit", type=int)
     given = parser.parse_args()
     name = f"HuggingFaceTB/SmolLM2-{given.size}-Instruct"
-    questions = reread.read_questions(records.DATA / "mctest/mc500.dev.tsv")
+    questions = reread.read_questions(records.DATA / "mctest/mc500.dev.tsv", limit=given.limit)
     model = llama_server.write_gguf(name, records.MODELS / f"smollm2-{given.size}.gguf")
     served, seconds = [], {"reread": 0.0, "bare": 0.0}
     with llama_server.running(given.program, model, *FLAGS) as url:
@@ -74,7 +75,7 @@ def main() -> None:
         "questions a second": {client: round(len(questions) / own, 2) for client, own in seconds.items()},
     }
     print(result)
-    command = f"python benchmarks/served.py llama-server --size {given.size}"
+    command = f"python benchmarks/served.py llama-server --size {given.size} --limit {len(questions)}"
     records.store(f"served/{given.size}", {"command": command} | result)
 
 

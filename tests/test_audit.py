@@ -36,11 +36,10 @@ def script(question):
             "hard": "",
             "absent": "",
         }
-        return [
-            4 if question.question.split('"')[-2] in backed.get(name, "red Red. 1.5").split() else -4,
-            0,
-            0,
-        ]
+        if name == "guess":
+            return [-4, 0, 0]
+        is_backed = question.question.split('"')[-2] in backed.get(name, "red Red. 1.5").split()
+        return [4 if is_backed else -2, 0, 0]
     if question.multiple:
         return [4, 4, -4] if name == "select" else [4 if name == "two" else 0]
     if not question.passage:
@@ -53,13 +52,13 @@ def script(question):
         "two": (50, 45, 5),
         "lost": (50, 45, 5),
     }
-    none_of_them = [0.1 if name == "hard" else 100] * (len(question.options) > 3)
+    none_of_them = [0.1 if name in ("hard", "guess") else 100] * (len(question.options) > 3)
     return list(map(math.log, [*chances.get(name, (96, 2, 2)), *none_of_them]))
 
 
 def test_flags_and_their_order(scripted):
     bank = [
-        *map(asked, ["fine", "easy", "lost", "two", "unsure", "wrong", "none", "hard", "absent"]),
+        *map(asked, ["fine", "easy", "lost", "two", "unsure", "wrong", "none", "guess", "hard", "absent"]),
         asked("twins", ["Red.", " red", "blue"]),
         replace(asked("fine", ["green", "Blue", "red"], correct=[2]), id="again"),
         asked("numbers", ["1.5", "15", "-15"]),
@@ -73,6 +72,7 @@ def test_flags_and_their_order(scripted):
         ("again", (0,), "wrong_key", "repeated_question"),
         ("unsure", None),
         ("none", None, "no_right"),
+        ("guess", None, "no_right"),
         ("two", None, "two_right"),
         ("twins", None, "repeated_options"),
         ("easy", None, "no_passage_needed"),

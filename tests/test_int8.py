@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import reread
 from reread.core.files import cache_folder
 from reread.engines import t5_graph
-from reread.engines.int8 import position_bias
+from reread.engines.t5_positions import position_bias
 
 
 def logits(reader, questions):

@@ -14,7 +14,7 @@ from reread.reader.reader import Reader
 from reread.scorers.base import Scored, fits
 
 # Chosen on dev data with benchmarks/audit.py.
-BACKED, UNBACKED = 0.45, 0.13  # an option's support
+BACKED, UNBACKED, ABSENT = 0.45, 0.13, 0.03  # an option's support
 _WORTH_CONFIRMING = 0.9  # a guess with no passage
 
 _NONE_OF_THEM, _NO_GUESS = "none of the above choices", "It depends on the story"
@@ -29,7 +29,7 @@ class Inspection:
     blind: float | None = None  # the key's probability with no passage
     rival: int | None = None  # the likeliest option beside the key
     both: float | None = None  # if both are backed, the probability that the less likely is right too
-    neither: float | None = None  # if neither is, that of an added "none of the above"
+    neither: float | None = None  # if neither is, that no option is
 
     def to_record(self) -> dict[str, Any]:
         return vars(self) | {"answer": self.answer.to_record()}
@@ -75,12 +75,15 @@ def _both(
 
 
 def _neither(reader: Reader, questions: Sequence[Question], supports: Sequence[Supports]) -> dict[int, float]:
-    asked = {}
+    asked, sure = {}, {}
     for index, (question, support) in enumerate(zip(questions, supports, strict=True)):
-        if support and max(support.values()) < UNBACKED:
+        best = max(support.values(), default=1)
+        if best < ABSENT:  # asking again would only let a plausible guess win
+            sure[index] = 1 - best
+        elif best < UNBACKED:
             longer = _with_option(question, _NONE_OF_THEM)
             asked[index] = replace(longer, correct=[len(longer.options) - 1])
-    return _key_probabilities(reader, asked)
+    return sure | _key_probabilities(reader, asked)
 
 
 def _blind(reader: Reader, questions: Sequence[Question], answers: Sequence[Answer]) -> dict[int, float]:

@@ -40,7 +40,8 @@ def attention(
     if not prompt.excerpt.sentences:
         return np.zeros((len(queries), len(prompt.parts), 0))
     rows = [token for part in prompt.parts for token in part]
-    scores = queries[:, rows] @ keys.swapaxes(1, 2) + bias[:, rows]
+    # Not by BLAS, whose threads would go on spinning beside the model's.
+    scores = np.einsum("hqw,hkw->hqk", queries[:, rows], keys) + bias[:, rows]
     weights = np.exp(scores - scores.max(-1, keepdims=True))
     weights /= weights.sum(-1, keepdims=True)
     first = sum(map(vocabulary.count, prompt.opening))

@@ -25,6 +25,7 @@ from reread.engines import t5_cache
 from reread.engines.base import Reply
 from reread.engines.heads import attention, known_heads
 from reread.engines.t5_files import T5Config, read_tokenizer, weight_files
+from reread.engines.t5_positions import position_bias
 from reread.prompts.base import Prompt
 from reread.prompts.wording import wording_of
 from reread.text import lexicon
@@ -150,13 +151,3 @@ def open_engine(model: str, machine: Machine, asking: Asking) -> Int8Engine | No
         raise
     except Exception as error:  # safetensors and tokenizers have no narrower class
         raise RereadError(f"{source.name} is damaged, or is not a whole T5: {error}") from error
-
-
-def position_bias(table: np.ndarray, length: int, farthest: int) -> np.ndarray:
-    """(1, heads, length, length) from (buckets, heads). Near offsets have a bucket each; far ones share."""
-    offsets, side = np.arange(1 - length, length), len(table) // 2
-    distances, near = np.abs(offsets), side // 2
-    far = np.log(np.maximum(distances, 1, dtype=np.float32) / near) / np.float32(np.log(farthest / near))
-    shared = np.minimum(near + (far * (side - near)).astype(int), side - 1)
-    by_offset = table[side * (offsets > 0) + np.where(distances < near, distances, shared)].T
-    return np.ascontiguousarray(np.lib.stride_tricks.sliding_window_view(by_offset, length, 1)[None, :, ::-1])

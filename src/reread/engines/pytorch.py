@@ -10,6 +10,7 @@ from torch import Tensor
 
 from reread.engines.base import Reply
 from reread.engines.heads import Head, attention, known_heads
+from reread.engines.t5_positions import position_bias
 from reread.model.encoder_decoder import EncoderDecoder
 from reread.prompts.base import Prompt
 
@@ -44,9 +45,10 @@ class TorchEngine:
         return list(map(Reply, rows, map(self._attention, prompts, by_prompt)))
 
     def _attention(self, prompt: Prompt, seen: np.ndarray) -> np.ndarray:
-        length = seen.shape[1]
-        bias = self._layers[0].compute_bias(length, length)[0, [head.number for head in self.heads]]
-        return attention(prompt, self.vocabulary, seen[::2], seen[1::2], _array(bias))
+        first = self._layers[0]
+        table = _array(first.relative_attention_bias.weight)[:, [head.number for head in self.heads]]
+        (bias,) = position_bias(table, seen.shape[1], first.relative_attention_max_distance)
+        return attention(prompt, self.vocabulary, seen[::2], seen[1::2], bias)
 
     @contextmanager
     def _watching(self) -> Iterator[list[list[np.ndarray]]]:

@@ -77,7 +77,7 @@ def test_flan_in_int8_stays_close(flan, exact_flan, sample):
 
 
 def test_what_flan_cannot_see_is_reported(flan):
-    answer = flan.answer(Question(question="Which is a cat?", options=["猫", "犬"]))
+    answer = flan.answer(Question(passage="A cat.", question="Which is a cat?", options=["猫", "犬"]))
     assert answer.warnings == (
         "it has characters that the model does not know",
         "two different options look alike to the model",

@@ -17,7 +17,7 @@ def load(model: str = DEFAULT_READER, **options: object) -> reread.Reader:
     """It gains `tokens`, a list to which the size of each prompt is added."""
     reader = reread.load(model, **options)
     engine = reader.scorer.members[0].engine
-    ask, watched, reader.tokens = engine.ask, list(engine.heads), []
+    ask, watched, reader.tokens = engine.ask, list(getattr(engine, "heads", ())), []
     records.MODELS.mkdir(parents=True, exist_ok=True)
     store = sqlite3.connect(records.MODELS / "replies.sqlite", timeout=60, isolation_level=None)
     store.execute("CREATE TABLE IF NOT EXISTS replies (name TEXT PRIMARY KEY, reply BLOB)")

@@ -1,6 +1,6 @@
 """SmolLM2 on llama.cpp's server, against the same model in torch and against a bare client.
 
-python benchmarks/served.py PATH_OF_LLAMA_SERVER [--size 135M] [--limit N]
+python benchmarks/served.py PATH_OF_LLAMA_SERVER [--size 360M] [--limit N]
 """
 
 import argparse
@@ -39,7 +39,7 @@ def bare(url: str, texts: list[list[str]]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
-    parser.add_argument("--size", default="135M")
+    parser.add_argument("--size", default="360M")
     parser.add_argument("--limit", type=int)
     given = parser.parse_args()
     name = f"HuggingFaceTB/SmolLM2-{given.size}-Instruct"
@@ -74,9 +74,18 @@ def main() -> None:
         "choices": [sum(a.chosen == (i,) for a in served) for i in range(4)],
         "questions a second": {client: round(len(questions) / own, 2) for client, own in seconds.items()},
     }
-    print(result)
+    rates = result["questions a second"]
+    table = [
+        ("Model", "Same choice as in torch", "Questions a second", "Of a bare client's rate"),
+        (
+            f"SmolLM2-{given.size}-Instruct",
+            result["same choice as torch"],
+            str(rates["reread"]),
+            f"{seconds['bare'] / seconds['reread']:.0%}",
+        ),
+    ]
     command = f"python benchmarks/served.py llama-server --size {given.size} --limit {len(questions)}"
-    records.store(f"served/{given.size}", {"command": command} | result)
+    records.store_table(f"served/{given.size}", table, result, command=command)
 
 
 if __name__ == "__main__":

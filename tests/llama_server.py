@@ -16,6 +16,7 @@ from safetensors.torch import load_file
 def write_gguf(name, path):
     folder = Path(snapshot_download(name, allow_patterns=["config.json", "token*.json", "model.safetensors"]))
     config = json.loads((folder / "config.json").read_bytes())
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     writer = gguf.GGUFWriter(path, "llama")
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_context_length(config["max_position_embeddings"])

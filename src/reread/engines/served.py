@@ -1,7 +1,7 @@
 """A model behind an OpenAI-compatible server, such as Ollama, llama.cpp or vLLM. It imports no torch."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import groupby
@@ -18,6 +18,7 @@ from reread.prompts.chat import CHAT, ChatVocabulary, message, trial
 
 _WINDOW = 4096  # tokens; Ollama's, which does not tell
 _LISTED = 20  # tokens at each position: the most that vLLM and Ollama give
+_SHORTEST_RUN = 8  # prompts. To split fewer among a server's slots costs more than it saves
 _LEAD = 8  # tokens that may come before the label, as in "**Answer: B"
 # Each is refused by some server, so they are tried only where they are needed.
 _NO_THINKING: list[dict[str, Any]] = [
@@ -54,10 +55,7 @@ class ServedEngine:
         self.window = Window(context or _WINDOW, context)
 
     def ask(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        # A passage's prompts go one after another, so that all but the first find it in the server's cache.
-        runs = [list(run) for _, run in groupby(prompts, lambda prompt: prompt.excerpt.sentences)]
-        if len(runs) < self.requests:
-            runs = [[prompt] for prompt in prompts]
+        runs = _runs(prompts, longest=max(_SHORTEST_RUN, math.ceil(len(prompts) / self.requests)))
         pool = ThreadPoolExecutor(self.requests)
         try:
             return [reply for run in pool.map(lambda own: list(map(self._reply, own)), runs) for reply in run]
@@ -143,3 +141,10 @@ class ServedEngine:
                     f"(for Ollama, OLLAMA_CONTEXT_LENGTH), or pass --window {completion.tokens_read}."
                 )
         self._longest_whole = max(self._longest_whole, size)
+
+
+def _runs(prompts: Sequence[Prompt], longest: int) -> Iterator[list[Prompt]]:
+    """A passage's prompts go one after another, so that all but the first find it in the server's cache."""
+    for passage, group in groupby(prompts, lambda prompt: prompt.excerpt.sentences):
+        own, size = list(group), longest if passage else 1
+        yield from (own[start : start + size] for start in range(0, len(own), size))

@@ -9,6 +9,7 @@ import logging
 
 import openpyxl
 import pytest
+import xlwt
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -214,7 +215,7 @@ def test_empty_cells_are_no_options_and_never_shift_the_key(read):
 def test_a_blank_passage_takes_the_one_above(read, caplog):
     rows = [HEADER, ROWS[0], ["", *ROWS[1][1:]]]
     assert read(rows)[1].passage == ROWS[0][0]
-    assert "1 blank passages took the passage above" in caplog.text
+    assert "1 blank passage took the passage above" in caplog.text
     assert read(rows, fill_passages=False)[1].passage == ""
 
 
@@ -399,3 +400,85 @@ def test_any_file_gives_questions_or_a_clear_error(tmp_path_factory, start, piec
     path.write_text(start + "".join(pieces))
     with contextlib.suppress(RereadError):
         assert all(question.options for question in read_questions(path))
+
+
+OWLS, KITE = "Owls hunt at night. They eat mice and frogs.", "Tom bought a red kite. It cost five dollars."
+ASKED = [["When?", "noon", "night", "B"], ["What?", "kite", "ball", "A"]]
+HEAD = ["question", "A", "B", "answer"]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        {"Texts": [["Code", "Body"], ["p1", OWLS], ["p2", KITE]]},
+        {"Texts": [["P1", OWLS], ["P2", KITE]]},
+        {"Texts": [["No", "Name", "Text"], [1, "P1", OWLS[:19]], [None, None, OWLS[20:]], [2, "P2", KITE]]},
+        {"P1": [[OWLS]], "P2": [[KITE]]},
+    ],
+)
+@pytest.mark.parametrize("column", ["Passage", "Source"])
+def test_a_sheet_of_passages_is_joined_by_its_contents(read, others, column):
+    book = {"Items": [[column, *HEAD], ["P1", *ASKED[0]], ["P2", *ASKED[1]]]} | others
+    assert [" ".join(question.passage.split()) for question in read(book, "b.xlsx")] == [OWLS, KITE]
+
+
+def test_passages_that_nothing_names_are_taken_only_if_there_is_one(read):
+    assert read({"Text": [[OWLS]], "Items": [HEAD, *ASKED]}, "b.xlsx")[1].passage == OWLS
+    assert read({"Read me": [[OWLS]], "Items": [HEAD, *ASKED]}, "b.xlsx")[1].passage == ""
+    book = {"Texts": [["id", "text"], ["a", OWLS], ["b", KITE]], "Items": [HEAD, *ASKED]}
+    with pytest.raises(RereadError, match="which passage of 'Texts'"):
+        read(book, "b.xlsx")
+    assert read(book, "b.xlsx", columns={"passage": ""})[0].passage == ""
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        [["B"], ["A"]],
+        [["1. B"], ["2. A"]],
+        [["Question", "Answer"], [2, "A"], [1, "B"]],
+        [["Question", "Key"], ["What?", "kite"], ["When?", "night"]],
+    ],
+)
+def test_keys_on_their_own_sheet(read, sheet):
+    book = {"Items": [row[:3] for row in (HEAD, *ASKED)], "Sheet2": sheet}
+    assert [question.correct for question in read(book, "b.xlsx")] == [(1,), (0,)]
+
+
+def test_an_unread_column_that_looks_like_the_keys_is_taken_or_named(read, caplog):
+    def bank(name, *keys):
+        return [[*HEAD[:3], name], *([*row[:3], key] for row, key in zip(ASKED, keys, strict=True))]
+
+    assert read(bank("Lösung", "B", "A"))[0].correct == (1,) and "'Lösung' looks like the keys" in caplog.text
+    assert read(bank("Level", "B", "A"))[0].correct is read(bank("Points", 2, 1))[0].correct is None
+    with pytest.raises(RereadError, match="'Lösung' may hold them"):
+        read(bank("Lösung", 2, 1))
+    assert read(bank("Lösung", 2, 1), columns={"answer": ""})[0].correct is None
+
+
+def test_true_or_false_rows(read):
+    questions = read([HEAD, ASKED[0], ["It is.", "True", "False", "F"], ["It is.", "", "", "T"]])
+    assert [(q.options, q.correct) for q in questions[1:]] == [
+        (("True", "False"), (1,)),
+        (("True", "False"), (0,)),
+    ]
+
+
+def test_markup_stays_where_it_is_what_is_asked_about(read):
+    rows = [
+        HEADER,
+        ["Owls <b>roost</b> by day.", "What is the bold word?", "<div>x</div>", "<i>x</i>", "y", "A"],
+    ]
+    (question,) = read(rows)
+    assert (question.passage, question.options) == ("Owls **roost** by day.", tuple(rows[1][2:5]))
+
+
+def test_an_old_workbook_has_its_formats_and_its_bold_keys(read):
+    sheet = (book := xlwt.Workbook()).add_sheet("S")
+    for column, name in enumerate(HEAD[:3]):
+        sheet.write(0, column, name)
+    sheet.write(1, 0, "Share?")
+    sheet.write(1, 1, 0.285, xlwt.easyxf(num_format_str="0%"))
+    sheet.write(1, 2, 2.5, xlwt.easyxf("font: bold on", "0"))
+    book.save(data := io.BytesIO())
+    assert essence(read(data.getvalue(), "b.xls")) == [("", "Share?", ("29%", "3"), (1,))]

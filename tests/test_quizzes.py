@@ -12,7 +12,7 @@ import pytest
 
 import reread
 from reread import Question, RereadError
-from reread.outputs.gift import gift
+from reread.formats.exams import gift
 from reread.quizzes.blanks import BLANK, find_blanks
 from reread.text.words import comparable
 
@@ -138,9 +138,9 @@ def test_an_independent_parser_reads_the_gift_that_was_meant(needs):
     questions.append(Question(question="Which?", options=list("abcd"), correct=[0, 1, 3]))
     script = "console.log(JSON.stringify(require('gift-pegjs').parse(require('fs').readFileSync(0, 'utf8'))))"
     output = subprocess.check_output(
-        ["node", "-e", script], input="\n".join(gift(questions)), text=True, cwd=here
+        ["node", "-e", script], input=gift.write(questions).decode(), text=True, cwd=here
     )
-    *parsed, several = json.loads(output)
+    *parsed, _no_passage, several = json.loads(output)
 
     def shown(field):
         return html.unescape(field["text"].replace("<br>", "\n"))
@@ -155,4 +155,4 @@ def test_an_independent_parser_reads_the_gift_that_was_meant(needs):
 
 def test_gift_needs_a_key():
     with pytest.raises(RereadError, match="needs a key"):
-        list(gift([Question(options=["a", "b"])]))
+        gift.write([Question(options=["a", "b"])])

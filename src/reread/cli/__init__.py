@@ -11,7 +11,7 @@ import typer
 
 from reread.cli import answering, checking, demo, questions, serving, training
 from reread.core import progress
-from reread.core.errors import RereadError
+from reread.core.errors import RereadError, inert
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -60,10 +60,10 @@ def main(arguments: list[str] | None = None) -> None:
         with progress.shown(os.environ.get("RANK", "0") == "0"):
             app(arguments, prog_name="reread")
     except RereadError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(inert(f"Error: {error}"), file=sys.stderr)
         sys.exit(2)
     except OSError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(inert(f"Error: {error}"), file=sys.stderr)
         sys.exit(
             2 if error.errno in (errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.EEXIST) else 1
         )

@@ -39,26 +39,27 @@ if TYPE_CHECKING:
 def _one_item(
     passage: Annotated[str | None, Option(help="For one question: its passage.")] = None,
     passage_file: Annotated[
-        Path | None, Option(help="For one question: a text file with its passage.")
+        Path | None, Option(help="For one question: a text or document with its passage.")
     ] = None,
     question: Annotated[str | None, Option(help="For one question: what is asked.")] = None,
     option: Annotated[list[str] | None, Option(help="For one question: an option. Repeat it.")] = None,
     text: Annotated[list[str] | None, Option(help="For one example: its text. Twice for a pair.")] = None,
-) -> dict[str, Any]:
+) -> tuple[Fields, Path | None]:
+    """Its fields, and the file that they came from."""
     if passage_file:
-        from reread.formats.sources import read_text
+        from reread.formats.prose import read_passage
 
         if passage is not None:
             raise RereadError("Give --passage or --passage-file, not both.")
-        passage = read_text(passage_file)
+        passage = read_passage(passage_file)
     fields = {"passage": passage, "question": question, "options": option}
     filled = {name: value for name, value in fields.items() if value}
     if text and (filled or len(text) > 2):
         raise RereadError("An example is one or two --text, and has no passage, question or option.")
-    return dict(zip(("text", "second"), text, strict=False)) if text else filled
+    return (dict(zip(("text", "second"), text, strict=False)) if text else filled), passage_file
 
 
-@with_flags(saving=saving_flags, one=_one_item, loading=reader_flags, files=file_flags)
+@with_flags(saving=saving_flags, single=_one_item, loading=reader_flags, files=file_flags)
 def answer(
     data: Annotated[Path | None, Argument(help=DATA_HELP, show_default=False)] = None,
     as_json: AsJson = False,
@@ -66,19 +67,26 @@ def answer(
     task: TaskName = None,
     *,
     saving: Saving,
-    one: Fields,
+    single: tuple[Fields, Path | None],
     loading: Fields,
     files: Fields,
 ) -> None:
     """Answer a file of questions or examples, or one given by flags."""
     from reread.outputs import terminal
 
+    one, passage_file = single
     if bool(data) == bool(one):
         raise RereadError(
             "Give either a file of questions, or one: --passage, --question and two or more --option."
         )
     task = _task(task, loading)
-    check_output(saving.output, data, suffixes=FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY)
+    check_output(
+        saving.output,
+        data,
+        passage_file,
+        loading.get("corpus"),
+        suffixes=FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY,
+    )
     items: list[Any]
     if data:
         items = _read(data, task, files)

@@ -45,7 +45,7 @@ def audit(data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: F
 
 @with_flags(loading=reader_flags)
 def quiz(
-    text: Annotated[Path, Argument(help="A plain text file.", show_default=False)],
+    text: Annotated[Path, Argument(help="A text: Word, PDF, HTML, Markdown or plain.", show_default=False)],
     n: Annotated[int, Option("-n", min=1, help="How many questions.")] = 10,
     seed: Annotated[int, Option(help="The same seed gives the same quiz.")] = 0,
     output: Output = None,

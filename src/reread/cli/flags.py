@@ -20,7 +20,8 @@ Output = Annotated[
     Option(
         "-o",
         "--output",
-        help="Write .jsonl, .csv, .tsv or .xlsx; answers also as .html, and questions as .gift.",
+        help="Write .jsonl, .csv, .tsv or .xlsx; answers also as .html, "
+        "and questions as .gift, .xml (Moodle), .zip (QTI) or .docx.",
     ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
@@ -69,7 +70,10 @@ def file_flags(
     limit: Annotated[int | None, Option(help="Take only the first N questions.")] = None,
     sample: Annotated[int | None, Option(help="Take N at random, the same ones every time.")] = None,
     sheet: Annotated[str | None, Option(help="Read only this sheet of a workbook.")] = None,
-    column: Annotated[list[str] | None, Option(metavar="ROLE=NAME", help="Say what a column holds.")] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=NAME", help="Say what a column holds. ROLE= says that none does."),
+    ] = None,
     keys: Annotated[str | None, Option(help="How keys are written: letters, from-1, from-0 or text.")] = None,
     multiple: Annotated[bool | None, Option("--multiple", help="Any number of options may be right.")] = None,
     fill_passages: Annotated[

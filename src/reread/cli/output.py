@@ -6,15 +6,16 @@ from pathlib import Path
 
 from reread.cli.flags import Output, Overwrite, Resume
 from reread.core import progress
-from reread.core.errors import RereadError
+from reread.core.errors import RereadError, inert
 from reread.core.example import Example
-from reread.core.files import Fields, write_lines
+from reread.core.files import Fields
 from reread.core.question import Question
 from reread.reader.journal import Saving
+from reread.text.counting import counted
 
 FOR_ANY = (".jsonl", ".csv", ".tsv", ".xlsx")
 FOR_ANSWERS = (*FOR_ANY, ".html")
-FOR_QUESTIONS = (*FOR_ANY, ".gift")
+FOR_QUESTIONS = (*FOR_ANY, ".gift", ".xml", ".zip", ".docx")
 
 
 def saving_flags(output: Output = None, resume: Resume = False, overwrite: Overwrite = False) -> Saving:
@@ -28,8 +29,26 @@ def check_output(output: Path | None, *inputs: Path | None, suffixes: Sequence[s
         return
     if output.suffix.lower() not in suffixes:
         raise RereadError(f"The name of {output} has to end in one of {', '.join(suffixes)}.")
-    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise RereadError(f"{output} is the input. Write to another file, so that nothing in it is lost.")
+    for path in (Path(own).expanduser() for own in inputs if own and output.exists()):
+        if path.exists() and output.samefile(path):
+            raise RereadError(f"{output} is the input. Write to another file, so that nothing in it is lost.")
+        if (
+            path.is_dir()
+            and any(own.exists() and output.samefile(own) for own in path.rglob("*"))
+            and not _is_ours(output)
+        ):
+            raise RereadError(
+                f"{output} is one of the files in {path}. Write outside that folder, so that nothing is lost."
+            )
+
+
+def _is_ours(output: Path) -> bool:
+    """Whether it is an earlier run's report or records of answers, which hold nothing of the user's."""
+    with output.open("rb") as file:
+        start = file.readline(2**20) if is_jsonl(output) else file.read(2000)
+    return not start or (
+        b'"probabilities": ' in start if is_jsonl(output) else b"default-src &#39;none&#39;" in start
+    )
 
 
 def is_jsonl(output: Path) -> bool:
@@ -38,20 +57,14 @@ def is_jsonl(output: Path) -> bool:
 
 def print_records(records: Iterable[Fields]) -> None:
     for record in records:
-        print(json.dumps(record, ensure_ascii=False, default=str), flush=True)
+        print(inert(json.dumps(record, ensure_ascii=False, default=str)), flush=True)
 
 
-def emit_questions(questions: Sequence[Question | Example], output: Path | None) -> None:
-    from reread.outputs import gift, saving, spreadsheet
-
-    records = (question.to_record() for question in questions)
+def emit_questions(questions: Sequence[Question | Example], output: Path | None, seed: int = 0) -> None:
     if output is None:
-        print_records(records)
+        print_records(question.to_record() for question in questions)
         return
-    if is_jsonl(output):
-        saving.save_records(output, records)
-    elif output.suffix.lower() == ".gift":
-        write_lines(output, gift.gift([own for own in questions if isinstance(own, Question)]))
-    else:
-        spreadsheet.write_questions(output, questions)
-    progress.say(f"Wrote {len(questions):,} {type(questions[0]).__name__.lower()}s to {output}.")
+    from reread.outputs.saving import save_questions
+
+    save_questions(output, questions, output.stem, seed)
+    progress.say(f"Wrote {counted(len(questions), type(questions[0]).__name__.lower())} to {output}.")

@@ -27,6 +27,7 @@ def convert(
     output: Output = None,
     as_json: AsJson = True,
     task: TaskName = None,
+    seed: Annotated[int, Option(help="Shuffles options whose key was stored apart, in a test.")] = 0,
     *,
     files: Fields,
 ) -> None:
@@ -36,13 +37,13 @@ def convert(
 
     task = Goal().updated(given({"task": task})).task
     check_output(output, data, suffixes=FOR_QUESTIONS if task == MULTIPLE_CHOICE else FOR_ANY)
-    emit_questions(read_items(data, task, ReadOptions(**files)), output)
+    emit_questions(read_items(data, task, ReadOptions(**files)), output, seed)
 
 
 @with_flags(settings=practice_flags, files=file_flags)
 def practice(
     data: Annotated[
-        Path, Argument(help="Questions whose passages to use, or plain text.", show_default=False)
+        Path, Argument(help="Questions whose passages to use, or a text or document.", show_default=False)
     ],
     seed: Annotated[int, Option(help="The same seed gives the same questions.")] = 0,
     output: Output = None,
@@ -64,7 +65,8 @@ def practice(
 
 def index(
     corpus: Annotated[
-        Path, Argument(help="A list of sentences, a text, or a folder of them.", show_default=False)
+        Path,
+        Argument(help="A list of sentences, a text or document, or a folder of them.", show_default=False),
     ],
     out: Annotated[Path, Option(help="The folder for the index.")],
     overwrite: Overwrite = False,

@@ -2,10 +2,12 @@
 
 import difflib
 import importlib
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from types import ModuleType
 
+_OBEYED = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _OUT_OF_MEMORY = ("out of memory", "allocate memory", "not enough memory")  # the last is Windows's
 
 
@@ -48,6 +50,11 @@ def excerpt(value: object, width: int = 40) -> str:
     """A user's value, short enough for a message."""
     text = repr(value)
     return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def inert(text: str) -> str:
+    """With an escape, as in JSON, for each character that a terminal would obey or reverse a line by."""
+    return _OBEYED.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 @contextmanager

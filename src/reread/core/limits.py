@@ -8,6 +8,8 @@ UNPACKED_BYTES = 2 * 2**30
 ARCHIVE_MEMBERS = 500_000
 NESTING = 32
 SHEET_CELLS = 20_000_000
+DOCUMENT_BYTES = 64 * 2**20  # of text and markup, without pictures
+PDF_PAGES = 2000
 
 # Of the server.
 REQUEST_BYTES = 2**20

@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING
 
+from reread.core.errors import inert
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -36,7 +38,7 @@ def is_shown() -> bool:
 
 def say(message: str) -> None:
     if is_shown():
-        console().print(message)
+        console().print(inert(message))
 
 
 @contextmanager

@@ -10,14 +10,13 @@ from typing import Any
 from reread.core.errors import unknown
 from reread.core.question import Question
 from reread.core.settings import LABEL_TASKS
-from reread.formats import detect, examples, splits
+from reread.formats import detect, examples, prose, splits
 from reread.formats.collection import Data, is_data, python_values, selected
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.sources import File, decode, is_collection, list_files, single_file
 from reread.text.sentences import cut_into_passages
 
-_TEXT_SUFFIXES = {".txt", ".md", ".text", ""}
 # A set may ship twice, in two forms. Fewer questions than this may repeat by chance, as RACE's articles do.
 _SMALLEST_TWIN = 20
 
@@ -80,7 +79,9 @@ def read_passages(data: Data, options: ReadOptions | None = None) -> list[str]:
             raise
         path = Path(data).expanduser()
         files = list_files(path) if is_collection(path) else [single_file(path)]
-        texts = [decode(file.read()) for file in files if file.suffix in _TEXT_SUFFIXES]
+        if not any(file.suffix in prose.READABLE for file in files):
+            raise
+        texts = [decode(file.read()) for file in prose.readable_files(path)]
         if not any(text is not None for text in texts):
             raise
     return [passage for text in texts for passage in cut_into_passages(text or "")][: options.limit]

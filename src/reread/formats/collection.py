@@ -13,22 +13,31 @@ from reread.core.question import Question
 from reread.formats import splits
 from reread.formats.options import ReadOptions
 from reread.formats.problems import Problems
-from reread.formats.sources import File, list_files
+from reread.formats.sources import PACKAGE_MANIFEST, File, list_files
 
 Data = StrPath | Iterable[Any]
 T = TypeVar("T")
 Item = TypeVar("Item", Question, Example)
 
-_SUFFIXES = ".json .jsonl .ndjson .csv .tsv .txt .xlsx .xlsm .xls .xml .parquet .arrow".split()
-_BOOKKEEPING = {"state.json", "dataset_info.json", "dataset_dict.json"}  # of `datasets.save_to_disk`
+TABLES = ".json .jsonl .ndjson .csv .tsv .txt .xlsx .xlsm .xls .ods .xml .parquet .arrow".split()
+_OF_QUESTIONS = [*TABLES, *".docx .pdf .gift .qti .zip .imscc".split()]
+# Of `datasets.save_to_disk`, and of an unpacked QTI package.
+_BOOKKEEPING = {
+    "state.json",
+    "dataset_info.json",
+    "dataset_dict.json",
+    PACKAGE_MANIFEST,
+    "assessment_meta.xml",
+}
 
 
-def is_data(file: File) -> bool:
-    return file.suffix in _SUFFIXES and Path(file.name).name not in _BOOKKEEPING
+def is_data(file: File, suffixes: Sequence[str] = _OF_QUESTIONS) -> bool:
+    is_copy = "non_cc_assessments/" in file.name
+    return file.suffix in suffixes and Path(file.name).name not in _BOOKKEEPING and not is_copy
 
 
-def data_files(path: Path) -> dict[str, File]:
-    return {file.name: file for file in list_files(path) if is_data(file)}
+def data_files(path: Path, suffixes: Sequence[str] = _OF_QUESTIONS) -> dict[str, File]:
+    return {file.name: file for file in list_files(path) if is_data(file, suffixes)}
 
 
 def python_values(data: Any, split: str | None, default_split: str | None) -> list[Any]:

@@ -3,13 +3,16 @@
 from typing import NamedTuple
 
 from reread.core.errors import RereadError
-from reread.formats import arrow, json_text
+from reread.formats import arrow, documents, json_text
+from reread.formats.documents.lines import Document
 from reread.formats.json_text import Record
+from reread.formats.kinds import kind_of
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
-from reread.formats.sources import File, decode
-from reread.formats.tables import workbook
+from reread.formats.sources import File, decode, decoded
+from reread.formats.tables import exported
 from reread.formats.tables.sheet import Sheet
+from reread.formats.workbooks import read_workbook
 
 
 class Workbook(NamedTuple):
@@ -20,19 +23,35 @@ class Records(NamedTuple):
     rows: list[Record]
 
 
-def content(file: File, options: ReadOptions, problems: Problems) -> Workbook | Records | str:
+class Package(NamedTuple):
+    zipped: bytes
+
+
+def content(
+    file: File, options: ReadOptions, problems: Problems
+) -> Workbook | Records | Document | Package | str:
     data, place = file.read(), file.place
-    if data.startswith(b"PK\x03\x04"):
-        return Workbook(workbook.sheets(data, place))
-    if options.sheet:
+    kind = kind_of(data, place)
+    if kind in ("xlsx", "xls", "ods"):
+        return Workbook(read_workbook(data, place, kind))
+    if options.sheet and kind != "word":
         raise RereadError(f"{place} is not a workbook, so it has no sheet {options.sheet!r}.")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise RereadError(f"{place} is an old or password-protected Office file. Save it as .xlsx or CSV.")
+    if kind == "package":
+        return Package(data)
     if arrow.matches(data):
         return Records(json_text.numbered(arrow.rows(data, place), place))
-    text = decode(data)
-    if text is None or data.startswith(b"%PDF"):
-        raise NotQuestions(f"{place} is not a workbook or Parquet, and has bytes that text does not.")
+    # A test in Markdown is read as typed: to render it would lose the stars on its keys.
+    if document := documents.read(
+        data, place, "" if file.suffix in documents.MARKDOWN else file.suffix, problems
+    ):
+        return document
+    if (text := decode(data)) is None:
+        raise NotQuestions(
+            f"{place} is not a workbook, a document or Parquet, and has bytes that text does not."
+        )
     if not text.strip():
         raise NotQuestions(f"{place} is empty.")
-    return Records(json_text.parse(text, place, problems)) if json_text.matches(text) else text
+    if json_text.matches(text):
+        return Records(json_text.parse(text, place, problems))
+    raw = decoded(data) if exported.has_returns(text) else None
+    return raw[0].removeprefix("\ufeff") if raw else text

@@ -1,9 +1,12 @@
 """From one file to its questions. The content decides the format, not the name."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
+from reread.core import limits
 from reread.core.errors import RereadError, excerpt
 from reread.core.question import Question
 from reread.formats import (
@@ -11,38 +14,83 @@ from reread.formats import (
     dprd,
     dream,
     json_text,
-    mcscript,
+    logiqa,
     mctest,
     multirc,
     race,
     records,
     storycloze,
+    xml_sets,
+    xml_text,
 )
-from reread.formats.content import Records, Workbook, content
+from reread.formats.content import Package, Records, Workbook, content
+from reread.formats.documents.lines import Document, typed_lines
+from reread.formats.exams import blackboard, gift, moodle, qti, typed
 from reread.formats.json_text import Record
 from reread.formats.options import ReadOptions
-from reread.formats.problems import Problems
+from reread.formats.problems import NotQuestions, Problems
 from reread.formats.sources import File, decode
 from reread.formats.tables import bank, delimited, exported, objects
 from reread.formats.tables.sheet import Sheet
 
 _PUBLISHED = (race, arc, multirc, storycloze)
+_BY_XML_ROOT = {"quiz": moodle, "questestinterop": qti}
+_WITH_NO_HEADER = (blackboard, logiqa, gift, dprd)  # each has `matches` and `read`
 
 
 def read_file(file: File, key_file: File | None, options: ReadOptions, problems: Problems) -> list[Question]:
-    found = content(file, options, problems)
+    found, place = content(file, options, problems), file.place
     if isinstance(found, Workbook):
-        return _read_sheets(found.sheets, file.place, options, problems)
+        return _read_sheets(found.sheets, place, options, problems)
     if isinstance(found, Records):
-        return _read_records(found.rows, file.place, options, problems)
-    if found.lstrip().startswith(("<?xml", "<data", "<!DOCTYPE data")):
-        return mcscript.read(found, file.place, problems)
+        return _read_records(found.rows, place, options, problems)
+    if isinstance(found, Package):
+        return qti.read_package(found.zipped, place, problems)
+    if isinstance(found, Document):
+        return _read_document(found, place, options, problems)
+    if xml_text.matches(found):
+        return _read_xml(found, place, problems)
     if mctest.matches(found):
-        return mctest.read(found, decode(key_file.read()) if key_file else None, file.place, problems)
-    if dprd.matches(found):
-        return dprd.read(found, file.place, problems)
-    return _read_sheets(
-        [delimited.sheet(found, file.place, options, problems)], file.place, options, problems
+        return mctest.read(found, decode(key_file.read()) if key_file else None, place, problems)
+    return _read_text(found, place, options, problems)
+
+
+def _read_text(text: str, place: str, options: ReadOptions, problems: Problems) -> list[Question]:
+    """A table's cells may hold anything, so a text is first tried for a header."""
+    if not bank.is_bank(delimited.sheet(text[: delimited.HEAD], place, options, Problems()), options):
+        for kind in _WITH_NO_HEADER:
+            if kind.matches(text):
+                return kind.read(text, place, problems)
+        fits = len(text) <= limits.DOCUMENT_BYTES
+        if fits and (found := typed.read(typed_lines(text), place, problems)) is not None:
+            return found
+    return _read_sheets([delimited.sheet(text, place, options, problems)], place, options, problems)
+
+
+def _read_document(
+    document: Document, place: str, options: ReadOptions, problems: Problems
+) -> list[Question]:
+    if any(bank.is_bank(table, options) for table in document.tables):
+        return bank.read(document.tables, place, options, problems)
+    if (found := typed.read(document.lines, place, problems)) is None:
+        raise NotQuestions(
+            f'{place} is a document with no questions in it. Number each, as in "1.", and letter its '
+            'options, as in "A.". If it is a text to read, give it to `reread quiz`.'
+        )
+    return found
+
+
+def _read_xml(text: str, place: str, problems: Problems) -> list[Question]:
+    root = xml_text.parse(text, place)
+    if (found := _BY_XML_ROOT.get(root.tag, xml_sets).read(root, place, problems)) is not None:
+        return found
+    if re.match("assessment[A-Z]|qti-", root.tag):
+        raise NotQuestions(f"{place} {qti.NEWER}")
+    if root.tag == "manifest":
+        raise NotQuestions(f"{place} is the manifest of a package. Give the whole .zip, or its folder.")
+    raise NotQuestions(
+        f"{place} is XML that starts with <{root.tag[:40]}>. reread reads Moodle XML, QTI 1.2, MCScript, "
+        "QuAIL and COPA; export it as one of the first two, or as a table."
     )
 
 
@@ -75,11 +123,15 @@ def _read_sheets(
     sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Problems
 ) -> list[Question]:
     sheets = [exported.unescaped(sheet) for sheet in sheets]
-    if len(sheets) == 1 and (rows := sheets[0].records()):
-        if exported.is_exact(rows[0].value):
-            return _each(rows, records.from_row, problems)
-        if storycloze.matches(rows[0].value):
-            return _each(rows, storycloze.questions, problems)
+    filled = [
+        sheet for sheet in sheets if len(sheet.rows) > 1 and (len(sheets) == 1 or sheet.name != "summary")
+    ]
+    if len(filled) == 1:
+        first = replace(filled[0], rows=filled[0].rows[:2]).records()[0].value
+        if exported.is_exact(first):
+            return _each(filled[0].records(), records.from_row, problems)
+        if storycloze.matches(first):
+            return _each(filled[0].records(), storycloze.questions, problems)
     return bank.read(sheets, place, options, problems)
 
 

@@ -9,8 +9,8 @@ from reread.core import limits
 from reread.core.errors import RereadError
 from reread.formats.problems import Problems
 
-_OPENING = re.compile(r"""\s*(?:(?:```|//|#).*\n\s*)?(\{\s*(["'}]|\w+\s*:)|\[\s*[\[\]{"])""")
-_WRAPPERS = ("questions", "data", "items", "rows")
+_OPENING = re.compile(r"""\s*+(?:(?:```|//|#).*\n\s*+)?(\{\s*(["'}]|\w+\s*:)|\[\s*[\[\]{"])""")
+_WRAPPERS = ("questions", "data", "items", "rows", "results")
 _TOO_DEEP = f"It is nested deeper than the limit of {limits.NESTING} levels."
 
 

@@ -6,8 +6,8 @@ from reread.core.errors import RereadError, excerpt
 
 
 def index_of(key: object, labels: Sequence[object]) -> list[int] | None:
-    """The key as `Question.correct` takes it. A blank one is no key."""
-    if key is None or key == "":
+    """The key as `Question.correct` takes it. A blank one is no key, and nor is -1."""
+    if key in (None, "", -1, "-1"):
         return None
     if key not in list(labels):
         raise RereadError(

@@ -3,12 +3,18 @@
 import io
 import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import dropwhile, islice, takewhile
 from pathlib import Path
 
 from reread.core.errors import RereadError
-from reread.formats.sources import File, decoded, is_collection, list_files, single_file
+from reread.formats import documents
+from reread.formats.documents.lines import running_text
+from reread.formats.documents.markup import PICTURE
+from reread.formats.problems import NotQuestions, Problems
+from reread.formats.sources import File, decode, decoded, is_collection, list_files, single_file
 from reread.text.sentences import wraps
 
 logger = logging.getLogger(__name__)
@@ -16,6 +22,8 @@ logger = logging.getLogger(__name__)
 BLOCK = 100_000  # characters that are held at a time
 
 _SUFFIXES = (".txt", ".text", ".md", "")
+READABLE = (*_SUFFIXES, ".markdown", *documents.SUFFIXES)
+_DOCUMENTS = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"<!DOCTYP", b"<!doctyp", b"<html")
 _SAMPLE_BYTES = 2**20
 _BOOK_STARTS, _BOOK_ENDS = (
     re.compile(rf"\*\*\* ?{edge} OF TH\w+ PROJECT GUTENBERG{more}")
@@ -23,16 +31,44 @@ _BOOK_STARTS, _BOOK_ENDS = (
 )
 
 
-def text_files(path: Path) -> list[File]:
+def text_files(path: Path, suffixes: Sequence[str] = _SUFFIXES) -> list[File]:
     if not is_collection(path):
         return [single_file(path)]
     files = list_files(path)
-    texts = [file for file in files if file.suffix in _SUFFIXES]
+    texts = [file for file in files if file.suffix in suffixes]
+    listed = ", ".join(filter(None, suffixes))
     if not texts:
-        raise RereadError(f"{path} has no text files (.txt or .md).")
+        raise RereadError(f"{path} has no text files ({listed}).")
     if len(texts) < len(files):
-        logger.warning(f"Passed over {len(files) - len(texts)} files in {path} that are not .txt or .md.")
+        logger.warning(f"Passed over {len(files) - len(texts)} files in {path} that are none of {listed}.")
     return texts
+
+
+def readable_files(path: Path, *, keep_markdown: bool = False) -> list[File]:
+    """As `text_files`, with each document in the form of its plain text."""
+    found = text_files(path, READABLE)
+    files = []
+    for file in found:
+        try:
+            files.append(
+                file if keep_markdown and file.suffix in documents.MARKDOWN else _as_plain_text(file)
+            )
+        except NotQuestions as reason:
+            if len(found) == 1:
+                raise
+            logger.warning(f"Passed over a file. {reason}")
+    return files
+
+
+def _as_plain_text(file: File) -> File:
+    """A plain file is left to be streamed."""
+    is_marked_up = file.suffix in (*documents.SUFFIXES, *documents.MARKDOWN)
+    if not (is_marked_up or file.head(8).startswith(_DOCUMENTS)):
+        return file
+    if (document := documents.read(file.read(), file.place, file.suffix, Problems())) is None:
+        return file
+    data = re.sub(rf"{re.escape(PICTURE)}\]\n*", "", running_text(document.lines)).encode()
+    return replace(file, open=partial(io.BytesIO, data), size=len(data))
 
 
 def opening(file: File) -> tuple[str, str]:
@@ -41,7 +77,7 @@ def opening(file: File) -> tuple[str, str]:
     if len(sample) == _SAMPLE_BYTES and b"\0" not in sample:  # do not end in the middle of a character
         sample = sample[: sample.rfind(b" ")]
     if not (found := decoded(sample)):
-        raise RereadError(f"{file.place} is not text. Give a plain text file, or a folder of them.")
+        raise RereadError(f"{file.place} is not text. Give a plain text file.")
     return found
 
 
@@ -65,8 +101,20 @@ def paragraphs(file: File) -> Iterator[str]:
 
 def read_prose(path: Path) -> str:
     if is_collection(path):
-        raise RereadError(f"{path} is a folder or an archive. Give one text file.")
-    return "\n\n".join(paragraphs(single_file(path)))
+        raise RereadError(f"{path} is a folder or an archive. Give one file.")
+    return prose_of(single_file(path))
+
+
+def prose_of(file: File) -> str:
+    return "\n\n".join(paragraphs(_as_plain_text(file)))
+
+
+def read_passage(path: Path) -> str:
+    """A plain file just as it is, since evidence counts its characters."""
+    file = _as_plain_text(single_file(path)) if not is_collection(path) else None
+    if file is None or (text := decode(file.read())) is None:
+        raise RereadError(f"{path} is not text, Word, PDF or HTML.")
+    return text
 
 
 def _runs(body: Iterable[str]) -> Iterator[list[str]]:

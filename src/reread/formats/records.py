@@ -30,6 +30,7 @@ class _Row(Shape):
     answer: str
     multiple: str
     group: str
+    feedback: str = ""
     count: str = Field(alias="option count", pattern=r"^ *[0-9]{0,2} *$")
 
 
@@ -104,5 +105,6 @@ def from_row(row: Mapping[str, str]) -> list[Question]:
         correct=[letters.index(letter) for letter in key if letter != "NONE"] if key else None,
         multiple=bool(found.multiple),
         group=found.group or None,
+        meta={"feedback": found.feedback} if found.feedback else {},
     )
     return [question]

@@ -20,6 +20,8 @@ from typing import IO, Any
 from reread.core import limits
 from reread.core.errors import RereadError
 
+PACKAGE_MANIFEST = "imsmanifest.xml"
+
 _ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$)")
@@ -44,12 +46,12 @@ class File:
         return self.name.removesuffix(PurePosixPath(self.name).suffix)
 
     def head(self, size: int) -> bytes:
-        with _unpacking(self.place), self.open() as stream:
+        with unpacking(self.place), self.open() as stream:
             return stream.read(size)
 
     def read(self) -> bytes:
         if self.size <= limits.FILE_BYTES:
-            with _unpacking(self.place), self.open() as stream:
+            with unpacking(self.place), self.open() as stream:
                 # A gzipped file does not say how large it is, so the reading has to stop at the limit.
                 data = stream.read(self.size or limits.FILE_BYTES + 1)
             if len(data) <= limits.FILE_BYTES:
@@ -87,7 +89,7 @@ def read_text(path: Path) -> str:
 def is_collection(path: Path) -> bool:
     if not path.exists():
         raise RereadError(f"There is no file or folder {path}.")
-    return path.is_dir() or bool(_ARCHIVE_NAME.search(path.name))
+    return path.is_dir() or _is_archive(path)
 
 
 def single_file(path: Path, name: str | None = None) -> File:
@@ -109,8 +111,8 @@ def list_files(path: Path) -> list[File]:
         name = found.relative_to(path).as_posix() if path.is_dir() else path.name
         if path.is_dir() and (_HIDDEN.search(name) or not found.is_file()):
             continue
-        if _ARCHIVE_NAME.search(name):
-            with _unpacking(str(found)):
+        if _is_archive(found):
+            with unpacking(str(found)):
                 members = _zip_members(found) if found.suffix.lower() == ".zip" else _tar_members(found)
                 files += [member for member in members if not _HIDDEN.search(member.name)]
         else:
@@ -123,6 +125,14 @@ def check_unpacked(place: str, members: int, size: int) -> None:
         raise RereadError(f"{place} has more than the limit of {limits.ARCHIVE_MEMBERS:,} files.")
     if size > limits.UNPACKED_BYTES:
         raise RereadError(f"{place} unpacks to more than the limit of {limits.UNPACKED_BYTES >> 20} MB.")
+
+
+def _is_archive(path: Path) -> bool:
+    """A QTI package is one file, whose members make sense only together."""
+    if path.suffix.lower() == ".zip":
+        with unpacking(str(path)), zipfile.ZipFile(path) as archive:
+            return PACKAGE_MANIFEST not in archive.namelist()
+    return bool(_ARCHIVE_NAME.search(path.name))
 
 
 def _zip_members(path: Path) -> Iterator[File]:
@@ -148,7 +158,7 @@ def _tar_members(path: Path) -> Iterator[File]:
 
 
 @contextmanager
-def _unpacking(place: str) -> Iterator[None]:
+def unpacking(place: str) -> Iterator[None]:
     damage = (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError)
     try:
         yield

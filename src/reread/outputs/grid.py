@@ -1,57 +1,80 @@
-"""Rows of cells as CSV, TSV or xlsx. Text stays text."""
+"""Rows of cells as CSV, TSV or xlsx. Text stays text, and the user's numbers and dates keep their values."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
+from reread.core.errors import RereadError
 from reread.core.files import atomic_file
 from reread.formats.tables import exported
+from reread.formats.tables.sheet import Valued
 
 Cell = str | int | float
+Grid = Iterable[Sequence[Cell]]
+
+FLAGS_COLUMN = "reread_flags"  # a row that has any is tinted
+# Text that XlsxWriter escapes wrongly, unless it comes in pieces.
+_OVERLAPPING_ESCAPE = re.compile(r"(?<=_)(x)(?=[0-9A-Fa-f]{4}(?:_x|[\x00-\x1f\ufffe\uffff]))")
+_NARROWEST, _WIDEST = 6, 50  # characters
 
 
 def write_rows(
     path: Path, names: Sequence[str], rows: Iterable[Mapping[str, Cell]], summary: Sequence[str] = ()
 ) -> None:
-    """A workbook opens on a sheet with the summary, if there is one. CSV has no place for it."""
-    grid: Iterable[Sequence[Cell]] = chain([names], ([row.get(name, "") for name in names] for row in rows))
+    """A workbook has the summary on a second sheet. CSV has no place for it."""
+    grid: Grid = ([row.get(name, "") for name in names] for row in rows)
     with atomic_file(path) as scratch:
         if path.suffix.lower() == ".xlsx":
-            _write_xlsx(scratch, grid, summary)
+            scratch.write_bytes(_workbook(names, list(grid), summary))
             return
-        with scratch.open(
-            "w", encoding="utf-8-sig", newline=""
-        ) as file:  # without the BOM, Excel garbles UTF-8
+        with scratch.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the BOM
             writer = csv.writer(
                 file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",", quoting=csv.QUOTE_ALL
             )
-            writer.writerows([exported.escape(str(cell)) for cell in row] for row in grid)
+            writer.writerows(map(_in_csv, row) for row in chain([names], grid))
 
 
-def _write_xlsx(path: Path, grid: Iterable[Sequence[Cell]], summary: Sequence[str]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
+def _in_csv(cell: Cell) -> str:
+    if "\0" in str(cell):
+        raise RereadError("A text has a NUL character, which CSV cannot hold. Write .xlsx or .jsonl.")
+    return exported.escape(str(cell))
 
-    book = Workbook(write_only=True)
+
+def _workbook(names: Sequence[str], grid: Sequence[Sequence[Cell]], summary: Sequence[str]) -> bytes:
+    import xlsxwriter
+
+    book = xlsxwriter.Workbook(data := io.BytesIO(), {"in_memory": True, "nan_inf_to_errors": True})
+    style = cache(lambda **settings: book.add_format(settings))
+    sheet = book.add_worksheet("reread")
+    for column, name in enumerate(names):
+        longest = max((len(str(row[column])) for row in grid[:1000]), default=0)
+        sheet.set_column(column, column, min(_WIDEST, max(_NARROWEST, longest, len(name)) + 2))
+        sheet.write_string(0, column, name, style(bold=True, bottom=1))
+    for number, row in enumerate(grid, 1):
+        is_flagged = FLAGS_COLUMN in names and row[names.index(FLAGS_COLUMN)]
+        tint = {"bg_color": "#FFF2CC"} if is_flagged else {}
+        for column, cell in enumerate(row):
+            if isinstance(cell, Valued) and cell.value is not None:
+                sheet.write(number, column, cell.value, style(num_format=cell.style, **tint))
+            elif isinstance(cell, str) and len(pieces := _OVERLAPPING_ESCAPE.split(cell)) > 1:
+                sheet.write_rich_string(number, column, *pieces, style(**tint))
+            elif isinstance(cell, str) and cell:
+                # The prefix keeps "=1" text when someone edits it.
+                sheet.write_string(
+                    number, column, cell, style(quote_prefix=exported.escape(cell) != cell, **tint)
+                )
+            else:
+                sheet.write(number, column, cell, style(**tint))
+    sheet.freeze_panes(1, 0)
+    sheet.autofilter(0, 0, len(grid), len(names) - 1)
     if summary:
-        first = book.create_sheet("summary")
-        for line in summary:
-            first.append([line])
-    sheet = book.create_sheet("reread")
-    sheet.freeze_panes = "A2"
-
-    def cell(value: Cell) -> object:
-        if not isinstance(value, str) or not value:
-            return value if value != "" else None
-        text = WriteOnlyCell(
-            sheet, re.sub(r"[\x00-\x08\x0b-\x1f]", lambda match: f"_x{ord(match[0]):04X}_", value)
-        )
-        text.data_type = "s"  # or a leading = would make it a formula
-        text.quotePrefix = exported.escape(value) != value  # and it stays text when someone edits it
-        return text
-
-    for row in grid:
-        sheet.append([cell(value) for value in row])
-    book.save(path)
+        second = book.add_worksheet("summary")
+        second.set_column(0, 0, 3 * _WIDEST)
+        for number, line in enumerate(summary):
+            second.write_string(number, 0, line, style(text_wrap=True))
+    book.close()
+    return data.getvalue()

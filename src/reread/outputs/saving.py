@@ -1,18 +1,38 @@
 """Results into a file of the kind that its name asks for."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from reread.auditing.findings import FLAGS, Audit
-from reread.core.files import Fields, write_lines
-from reread.core.question import letters
+from reread.core.files import Fields, atomic_file, write_lines
+from reread.core.question import Question, letters
+from reread.formats.exams import gift, moodle, printed, qti
 from reread.outputs import reports, spreadsheet
+
+_TESTS: dict[str, Callable[[Sequence[Question], int, str], bytes]] = {
+    ".gift": lambda questions, seed, _: gift.write(questions, seed),
+    ".xml": lambda questions, seed, _: moodle.write(questions, seed),
+    ".zip": qti.write,
+    ".docx": printed.write,
+}
 
 
 def save_records(path: Path, records: Iterable[Fields]) -> None:
     write_lines(path, (json.dumps(record, ensure_ascii=False, default=str) for record in records))
+
+
+def save_questions(path: Path, items: Sequence[Any], title: str, seed: int = 0) -> None:
+    """`seed` shuffles the options of those whose key was stored apart from its distractors."""
+    suffix = path.suffix.lower()
+    if suffix == ".jsonl":
+        save_records(path, (item.to_record() for item in items))
+    elif suffix in _TESTS:
+        with atomic_file(path) as scratch:
+            scratch.write_bytes(_TESTS[suffix](items, seed, title))
+    else:
+        spreadsheet.write_questions(path, items)
 
 
 def save_answers(

@@ -1,5 +1,6 @@
 """Questions, examples and answers as tables, beside the user's own columns."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -8,19 +9,24 @@ from typing import Any
 from reread.core.errors import RereadError
 from reread.core.example import Example, Prediction
 from reread.core.question import Answer, Question, letters
+from reread.formats.exams.paper import feedback
 from reread.formats.records import to_row
 from reread.formats.tables import exported
+from reread.formats.tables.cells import without_html
+from reread.formats.tables.sheet import Valued
 from reread.outputs.explanation import NO_EVIDENCE, NOT_SAID
 from reread.outputs.grid import Cell, write_rows
 from reread.text.labels import shown
 
+_LAST = (exported.PASSAGE_COLUMN, "reread_id")  # only for reading the table again
 _XLSX_CELL = 32_767  # characters; a longer cell would be cut without a word
 
 
 def write_questions(path: Path, items: Sequence[Question | Example]) -> None:
     check_fits(path, items, exact=True)
-    rows = [row | {exported.FORMAT_COLUMN: exported.stamp(exact=True)} for row in _rows(items, True)]
-    write_rows(path, list(rows[0]), rows)
+    rows = list(_rows(items, path, exact=True))
+    stamp = _stamp(rows, exact=True)
+    write_rows(path, [*rows[0], *stamp], (row | stamp for row in rows))
 
 
 def write_answers(path: Path, items: Sequence[Any], answers: Iterable[Any]) -> None:
@@ -36,9 +42,10 @@ def write_beside(
 ) -> None:
     """A row for each item, with its result in columns whose names start with `reread_`."""
     exact = not _has_own_columns(items)
-    own, first = list(_rows(items, exact)), next(results)
-    names = [*dict.fromkeys(chain.from_iterable(own)), *(f"reread_{name}" for name in first)]
-    stamp = {exported.FORMAT_COLUMN: exported.stamp(exact=exact)}
+    own, first = list(_rows(items, path, exact=exact)), next(results)
+    theirs = sorted(dict.fromkeys(chain.from_iterable(own)), key=lambda name: name.startswith("reread_"))
+    names = sorted([*theirs, *(f"reread_{name}" for name in first)], key=_LAST.__contains__)
+    stamp = _stamp(own, exact=exact)
     added = ({f"reread_{name}": cell for name, cell in result.items()} for result in chain([first], results))
     rows = (row | more | stamp for row, more in zip(own, added, strict=True))
     write_rows(path, [*names, *stamp], rows, summary)
@@ -47,8 +54,8 @@ def write_beside(
 def check_fits(path: Path, items: Sequence[Question | Example], *, exact: bool = False) -> None:
     if path.suffix.lower() != ".xlsx":
         return
-    for item, row in zip(items, _rows(items, exact or not _has_own_columns(items)), strict=True):
-        if any(len(str(cell)) > _XLSX_CELL for cell in row.values()):
+    for item, row in zip(items, _rows(items, path, exact=exact or not _has_own_columns(items)), strict=True):
+        if any(len(str(cell).encode("utf-16-le")) > 2 * _XLSX_CELL for cell in row.values()):
             raise RereadError(
                 f"{item.name} has a text over the {_XLSX_CELL:,} characters of an xlsx cell. "
                 "Write .csv or .jsonl."
@@ -94,14 +101,51 @@ def _has_own_columns(items: Sequence[Question | Example]) -> bool:
     return all(isinstance(item.meta.get("columns"), dict) for item in items)
 
 
-def _rows(items: Sequence[Question | Example], exact: bool) -> Iterator[dict[str, Cell]]:
+def _stamp(rows: Sequence[Mapping[str, Cell]], *, exact: bool) -> dict[str, Cell]:
+    has_returns = any("\r" in str(cell) for row in rows for cell in row.values())
+    return {exported.FORMAT_COLUMN: exported.stamp(exact=exact, has_returns=has_returns)}
+
+
+def _own_row(item: Question | Example, path: Path) -> dict[str, Cell]:
+    """With all that it took from other rows and sheets, so that it can be sorted and read again."""
+    row = dict(item.meta["columns"]) | {
+        f"reread_{name}": item.meta[name] for name in ("sheet", "row") if name in item.meta
+    }
+    if not isinstance(item, Question):
+        return row
+    if path.suffix.lower() != ".xlsx":
+        row |= {
+            name: _in_full(cell) for name, cell in row.items() if cell not in (*item.options, item.question)
+        }
+    key = ",".join(letters(item)[index] for index in item.correct or ())
+    parts, apart = (
+        {"passage": item.passage, "question": item.question, "answer": key},
+        item.meta.get("apart", {}),
+    )
+    row |= {column: parts[part] for part, column in apart.items()}
+    if item.passage and not any(
+        item.passage in (str(own).strip(), without_html(str(own).strip())) for own in row.values()
+    ):
+        row[exported.PASSAGE_COLUMN] = item.passage
+    return row | {"reread_id": item.id}
+
+
+def _in_full(cell: Cell) -> Cell:
+    """CSV has no number formats, so a number that was shown rounded is written with all its digits."""
+    if not (isinstance(cell, Valued) and isinstance(cell.value, float)):
+        return cell
+    whole = f"{cell.value:.15g}"
+    return cell if re.sub(r"\D", "", whole).strip("0") in re.sub(r"\D", "", cell) else whole
+
+
+def _rows(items: Sequence[Question | Example], path: Path, *, exact: bool) -> Iterator[dict[str, Cell]]:
     width = max((len(item.options) for item in items if isinstance(item, Question)), default=0)
+    has_feedback = any(isinstance(item, Question) and feedback(item) for item in items)
     for item in items:
         if not exact:
-            place = {f"reread_{name}": item.meta[name] for name in ("sheet", "row") if name in item.meta}
-            yield item.meta["columns"] | place
+            yield _own_row(item, path)
         elif isinstance(item, Question):
-            yield {**to_row(item, width)}
+            yield {**to_row(item, width), **({"feedback": feedback(item)} if has_feedback else {})}
         else:
             second = {} if item.second is None else {"second": item.second}
             label = "" if item.label is None else shown(item.label)

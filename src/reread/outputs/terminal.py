@@ -144,4 +144,4 @@ def _marked(word: str, mark: Mark, console: Console) -> Text:
 
 def _printable(text: str) -> str:
     """On one line, and with no control character that a terminal would obey."""
-    return re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", text).strip()
+    return re.sub(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+", " ", text).strip()

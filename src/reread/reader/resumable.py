@@ -13,6 +13,9 @@ from reread.core.question import Question
 from reread.core.settings import Machine
 from reread.reader.journal import Journal, Saving
 from reread.reader.loading import load
+from reread.text.counting import counted
+
+_KEPT = "The work so far is kept: go on with --resume."
 
 
 class Recorded(Protocol):
@@ -59,13 +62,18 @@ class ResumableRun:
         )
         try:
             journal.extend(result.to_record() for result in self._from(done, items, work, True))
+            if journal.path != journal.output:
+                work.write(journal.output, map(work.from_record, journal.records()))
         except ServerError as error:
-            raise ServerError(f"{error} The work so far is kept: go on with --resume.") from None
-        if journal.path != journal.output:
-            work.write(journal.output, map(work.from_record, journal.records()))
+            raise ServerError(f"{error} {_KEPT}") from None
+        except OSError as error:
+            raise OSError(error.errno, f"Could not write {output}: {error.strerror}. {_KEPT}") from None
+        except KeyboardInterrupt:
+            progress.say(f"Stopped. {_KEPT}")
+            raise
         yield from map(work.from_record, journal.records())
         journal.close()
-        progress.say(f"Wrote {len(items):,} results to {output}.")
+        progress.say(f"Wrote {counted(len(items), 'result')} to {output}.")
 
     def _from(
         self, done: int, items: Sequence[Item], work: Work[Item, Result], bar: bool

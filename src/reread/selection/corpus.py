@@ -21,7 +21,7 @@ from reread.core.files import (
     read_manifest,
     write_json,
 )
-from reread.formats.prose import text_files
+from reread.formats.prose import readable_files
 from reread.formats.sources import File, is_collection
 from reread.selection.corpus_text import corpus_sentences
 from reread.selection.ranking import Ranking
@@ -110,7 +110,7 @@ def open_corpus(path: StrPath) -> Corpus:
 def build_index(path: Path, out: Path, *, overwrite: bool = False) -> Corpus:
     """Stream a file or folder of text into an index. Memory does not grow with the corpus."""
     tantivy = import_extra("tantivy", "corpus")
-    files = text_files(path)
+    files = readable_files(path, keep_markdown=True)  # for offsets to count in the file itself
     check_free(out, MANIFEST, "index", overwrite=overwrite, ours=_SEGMENTS)
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("text", stored=True, tokenizer_name="reread", index_option="freq")

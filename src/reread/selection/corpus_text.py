@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from reread.formats import prose
+from reread.formats import documents, prose
+from reread.formats.documents import markup
 from reread.formats.sources import File
 from reread.text.sentences import LONGEST, split_sentences
 
+_MARKDOWN = re.compile(r"^[-#>+]|[*`_]|\]\(")
 _FULL_STOP_INSIDE = re.compile(r"[a-z][.!?][\"”’]? +[\"“]?[A-Z]")
 _FULL_STOP_AT_END = re.compile(r"[.!?][\"”’]?\s*$")
 
@@ -15,7 +17,14 @@ def corpus_sentences(file: File) -> Iterator[tuple[int, str]]:
     """Each sentence with its offset in the file's text, counted in characters with line ends as they are."""
     start, encoding = prose.opening(file)
     lines = prose.lines(file, encoding)
-    return _listed(lines) if _is_list(start.splitlines()) else _running(lines)
+    sentences = _listed(lines) if _is_list(start.splitlines()) else _running(lines)
+    return _without_markdown(sentences) if file.suffix in documents.MARKDOWN else sentences
+
+
+def _without_markdown(sentences: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    for start, text in sentences:
+        plain = markup.plain(markup.from_markdown(text)) if _MARKDOWN.search(text) else text
+        yield from [(start + max(0, text.find(plain)), str(plain))] if plain else []
 
 
 def _is_list(lines: list[str]) -> bool:

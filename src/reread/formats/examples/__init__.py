@@ -14,7 +14,7 @@ from reread.core.question import RECORD_VERSION
 from reread.core.settings import LABEL_TASKS
 from reread.core.validation import Shape, shaped
 from reread.formats import json_text, splits
-from reread.formats.collection import Data, data_files, python_values, selected
+from reread.formats.collection import TABLES, Data, data_files, python_values, selected
 from reread.formats.content import Records, Workbook, content
 from reread.formats.examples import columns, glue, rows
 from reread.formats.json_text import Record
@@ -75,7 +75,7 @@ def _read_path(
     if not is_collection(path):
         splits.pick([path.name], options.split, None, str(path))
         return _read_file(single_file(path), task, options, problems)
-    files = data_files(path)
+    files = data_files(path, TABLES)
     names = _one_copy(splits.pick(list(files), options.split, default_split, str(path)))
     examples = []
     for name in names:
@@ -107,6 +107,8 @@ def _read_file(file: File, task: str, options: ReadOptions, problems: Problems) 
         return rows.read(sheets[options.sheet or next(iter(sheets))], task, options, problems)
     if isinstance(found, Records):
         return _read_records(found.rows, file.place, task, options, problems)
+    if not isinstance(found, str):
+        raise NotQuestions(f"{file.place} is a document. Put the examples in a table, one to a row.")
     sheet = glue.sheet(found, file.place) or delimited.sheet(
         found, file.place, options, problems, columns.likeness
     )

@@ -1,48 +1,51 @@
 """What people put in cells: markup, labels before options, and whole lists of options."""
 
-import html
 import json
 import re
 import string
 from collections.abc import Sequence
+from itertools import pairwise
 
 from reread.core.errors import RereadError, excerpt
+from reread.formats.documents import markup
+from reread.formats.styled import cut
 from reread.formats.tables.sheet import Listed
 
-_BLOCKS = "p|div|li|ul|ol|tr|table|h[1-6]|blockquote"
-_TAGS = f"{_BLOCKS}|br|b|i|u|em|strong|span|font|a|td|th|tbody|thead|sub|sup|img|code|pre|mark|small"
+_INLINE = "br|b|i|u|em|strong|span|font|a|td|th|tbody|thead|sub|sup|img|code|mark|small"
+_TAGS = f"{'|'.join(markup.BLOCKS)}|{_INLINE}|html|head|title|meta|!doctype"
 # A lone `<b>` may be what a question is about. A closed element, a break or an entity is markup.
 _CLOSING = re.compile(rf"</({_TAGS})>", re.IGNORECASE)
 _BREAK_OR_ENTITY = re.compile(r"\S ?<br ?/?>\s*\S|&(?:[a-z]{2,8}|#\d{2,5}|#x[0-9a-f]{2,4});", re.IGNORECASE)
-_TAG = re.compile(rf"</?({_TAGS})(?:\s[^<>]*)?/?>", re.IGNORECASE)
+_NOT_A_TAG = re.compile(rf"<(?!/?(?:{_TAGS})(?:\s[^<>]*)?/?>)", re.IGNORECASE)
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\"""")
-_LABEL = re.compile(r"(?<!\S)\(?([A-Za-z])[.):]\s+")
+_LABEL = re.compile(r"(?<![^\s|;])\(?([A-Za-z])(?:\)\s*|[.:]\s+|\.(?![A-Za-z]\.))")
 _SEPARATORS = ("\n", "|", ";", ",")
 
 
 def without_html(text: str) -> str:
+    if "<" not in text and "&" not in text:
+        return text
     lower = text.lower()
     closed = any(f"<{name}" in lower for name in set(_CLOSING.findall(lower)))
     if not (closed or _BREAK_OR_ENTITY.search(text)) or re.fullmatch(r"&#?\w+;", text):
         return text
-    plain = html.unescape(_TAG.sub(_stand_in, text)).replace("\xa0", " ")
-    return "\n".join(filter(None, (line.strip() for line in plain.split("\n")))) or text
+    return markup.plain(f"<pre>{_NOT_A_TAG.sub('&lt;', text)}") or text
 
 
 def without_labels(options: Sequence[str]) -> list[str] | None:
-    """The options of "A. red", "B. blue"; None unless each starts with its own letter."""
+    """The options of "A. red", "(B)blue"; None unless each starts with its own letter."""
     labels = [_LABEL.match(option) for option in options]
     for option, label, letter in zip(options, labels, string.ascii_uppercase, strict=False):
-        if option and not (label and label[1].upper() == letter):
+        if option and not (label and label[1].upper() == letter and label.end() < len(option)):
             return None
-    return [option[label.end() :] if label else option for option, label in zip(options, labels, strict=True)]
+    return [cut(option, label.end() if label else 0) for option, label in zip(options, labels, strict=True)]
 
 
 def list_separator(cells: Sequence[str]) -> str | None:
     """What parts the options in a column of lists. A comma counts only if every row has as many."""
     plain = [cell for cell in cells if cell and _explicit_list(cell) is None]
     for separator in _SEPARATORS:
-        counts = [cell.count(separator) for cell in plain]
+        counts = [len(_split(cell, separator)) - 1 for cell in plain]
         if 2 * sum(map(bool, counts)) > len(counts) and (separator != "," or len(set(counts)) == 1):
             return separator
     return None
@@ -51,9 +54,19 @@ def list_separator(cells: Sequence[str]) -> str | None:
 def split_list(cell: str, separator: str | None) -> list[str]:
     if (items := _explicit_list(cell)) is not None:
         return items
-    if separator is None and cell:
+    is_in_a_number = separator == "," and ", " not in cell and re.search(r"\d,0\d\d\b", cell)
+    if cell and (separator is None or is_in_a_number):
         raise RereadError(f"It is not clear where the options in {excerpt(cell)} part. Put | between them.")
-    return cell.split(separator)
+    return _split(cell, separator or "|")
+
+
+def _split(cell: str, separator: str) -> list[str]:
+    """An empty line is no option. Where commas have a space after them, one between digits is a number's."""
+    is_spaced = separator == "," and ", " in cell
+    breaks = re.finditer(r"(?<!\d),|,(?!\d)" if is_spaced else re.escape(separator), cell)
+    edges = [-1, *(found.start() for found in breaks), len(cell)]
+    items = [cut(cell, start + 1, end) for start, end in pairwise(edges)]
+    return list(filter(None, items)) if separator == "\n" else items
 
 
 def _explicit_list(cell: str) -> list[str] | None:
@@ -78,11 +91,5 @@ def _explicit_list(cell: str) -> list[str] | None:
     if len(starts) < 2 or starts[0].start() > 0:
         return None
     ends = [label.start() for label in starts[1:]] + [len(cell)]
-    return [cell[label.end() : end].rstrip(" \n|;,") for label, end in zip(starts, ends, strict=True)]
-
-
-def _stand_in(tag: re.Match[str]) -> str:
-    name, closing = tag[1].lower(), tag[0].startswith("</")
-    if name == "br" or re.fullmatch(_BLOCKS, name):
-        return "\n"
-    return {"td": " ", "th": " ", "sup": "^"}.get(name, "") * (not closing)
+    spans = zip(starts, ends, strict=True)
+    return [cut(cell, label.end(), len(cell[:end].rstrip(" \n|;,"))) for label, end in spans]

@@ -6,12 +6,12 @@ from itertools import islice
 
 from reread.formats.options import ReadOptions
 from reread.formats.problems import Problems
-from reread.formats.tables import headers
+from reread.formats.tables import exported, headers
 from reread.formats.tables.sheet import Row, Sheet
 
 _DELIMITERS = "\t,;|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
-_HEAD = 200_000  # characters in which to look for the header
+HEAD = 200_000  # characters in which to look for the header
 
 
 def sheet(
@@ -27,9 +27,12 @@ def sheet(
     candidates = [
         (likeness(row.cells, options.columns), len(row.cells), delimiter)
         for delimiter in (hint[1] if hint else _DELIMITERS)
-        for row in islice(split(text[:_HEAD], delimiter), headers.SEARCHED_ROWS)
+        for row in islice(split(text[:HEAD], delimiter), headers.SEARCHED_ROWS)
     ]
     _, width, delimiter = max(candidates, default=(0, 0, ","))
+    if exported.is_stamped(text):  # every cell is quoted
+        delimiter = "\t" if '"\t"' in text[: text.find("\n")] else delimiter
+        return Sheet(place, list(split(text, delimiter, is_quoted=True)))
     rows = []
     for row in split(text, delimiter, width):
         if any(_holds_rows(cell, delimiter, width, column) for column, cell in enumerate(row.cells)):
@@ -42,12 +45,12 @@ def sheet(
     return Sheet(place, rows)
 
 
-def split(text: str, delimiter: str, width: int = 0) -> Iterator[Row]:
+def split(text: str, delimiter: str, width: int = 0, *, is_quoted: bool = False) -> Iterator[Row]:
     """The rows that are not empty. A quote is text unless it wraps a whole cell."""
     edge = re.escape(delimiter)
-    quoted = re.compile(rf' *"((?:[^"]++|"")*+)" *(?={edge}|\n|\Z)')
+    quoted = re.compile(rf' *"((?:[^"]++|"")*+)" *\r?(?={edge}|\n|\Z)')
     bare = re.compile(rf"[^{edge}\n]*")
-    is_quoting = _TabQuoting(text, quoted, width) if delimiter == "\t" else lambda *_: True
+    is_quoting = _TabQuoting(text, quoted, width) if delimiter == "\t" and not is_quoted else lambda *_: True
     position, number = 0, 1
     cells: list[str] = []
     while position <= len(text):

@@ -7,19 +7,30 @@ from dataclasses import replace
 from reread.core.errors import check_version
 from reread.formats.tables.sheet import Row, Sheet
 
-# Its cells say "exact 1" where the columns are reread's, and "own 1" where they are the user's.
+# Its cells say "exact 1" where the columns are reread's, and "own 2" where they are the user's.
+# In "own 1", a blank passage is the one above.
 FORMAT_COLUMN = "reread_format"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+PASSAGE_COLUMN = "reread_passage"  # for a passage that the user's own columns have no place for
 
-_NEEDS_ESCAPE = re.compile(r"'*(?:[\t\r]|\s*[=+\-@])")
+_WITH_RETURNS = "exact cr 1"  # its carriage returns are the text's own, and not a way to end lines
+_NEEDS_ESCAPE = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@])")
 
 
-def stamp(*, exact: bool) -> str:
-    return f"{'exact' if exact else 'own'} {FORMAT_VERSION}"
+def stamp(*, exact: bool, has_returns: bool = False) -> str:
+    return f"own {FORMAT_VERSION}" if not exact else _WITH_RETURNS if has_returns else "exact 1"
 
 
 def is_exact(row: Mapping[str, str]) -> bool:
     return row.get(FORMAT_COLUMN, "").startswith("exact")
+
+
+def is_stamped(text: str) -> bool:
+    return f'"{FORMAT_COLUMN}"' in text[: text.find("\n")]
+
+
+def has_returns(text: str) -> bool:
+    return is_stamped(text) and text.rstrip().endswith(f'"{_WITH_RETURNS}"')
 
 
 def escape(text: str) -> str:
@@ -29,14 +40,16 @@ def escape(text: str) -> str:
 
 def unescaped(sheet: Sheet) -> Sheet:
     """Undo `escape`, but only in a table that reread wrote: anywhere else an apostrophe is the user's."""
-    if len(sheet.rows) < 2 or FORMAT_COLUMN not in sheet.rows[0].cells:
-        return sheet
-    written = replace(sheet, rows=sheet.rows[:2]).records()[0].value[FORMAT_COLUMN].rpartition(" ")[2]
-    check_version(sheet.place, int(written) if written.isdecimal() else FORMAT_VERSION, FORMAT_VERSION)
-    if sheet.kind != "text":
-        return sheet
-    return replace(sheet, rows=[Row(row.number, list(map(_unescape, row.cells))) for row in sheet.rows])
+    written = ""
+    if len(sheet.rows) > 1 and FORMAT_COLUMN in sheet.rows[0].cells:
+        written = sheet.rows[1].at(sheet.rows[0].cells.index(FORMAT_COLUMN)) or "own 1"
+    version = int(number) if (number := written.rpartition(" ")[2]).isdecimal() else 1
+    check_version(sheet.place, version, FORMAT_VERSION)
 
+    def restored(text: str) -> str:
+        if written and sheet.kind == "text" and text.startswith("'") and _NEEDS_ESCAPE.match(text):
+            text = text[1:]
+        return text.replace("\r\n", "\n") if "\r" in text and written != _WITH_RETURNS else text
 
-def _unescape(text: str) -> str:
-    return text[1:] if text.startswith("'") and _NEEDS_ESCAPE.match(text) else text
+    rows = [Row(row.number, list(map(restored, row.cells))) for row in sheet.rows]
+    return replace(sheet, rows=rows, is_whole=version > 1)

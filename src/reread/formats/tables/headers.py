@@ -2,8 +2,9 @@
 
 import re
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from reread.core.errors import RereadError, excerpt, unknown
@@ -12,27 +13,36 @@ SEARCHED_ROWS = 30  # a header may stand under a title and notes
 
 # For each role, its sure names, and then the names that count only where no sure one is there.
 _NAMES = {
-    "id": ("id qid questionid itemid", "no nr num number # q# qno questionno questionnumber item"),
+    "id": (
+        "id qid questionid itemid",
+        "no nr num number # q# question# item# qno questionno questionnumber item rereadid",
+    ),
     "passage": (
         "passage context article passagetext readingpassage",
         "text story document reading readingtext paragraph stimulus support",
     ),
-    "passage_id": ("passageid contextid articleid storyid textid", "pid passageno passagenumber"),
+    "passage_id": (
+        "passageid contextid articleid storyid textid",
+        "pid passageno passagenumber passage# text# story#",
+    ),
     "question": ("question stem questionstem questiontext", "prompt query q questions"),
     "options": ("options choices answeroptions answerchoices alternatives", "endings answers"),
     "answer": (
         "answer key correct answerkey correctanswer correctanswers correctoption correctchoice rightanswer",
-        "label solution gold ans answers answerindex answeridx correctindex correctletter",
+        "label solution gold ans answers answerindex answeridx correctindex correctletter correctresponse",
     ),
     "distractors": ("distractors incorrectanswers wronganswers", ""),
     "multiple": ("multiple selectall multiselect", ""),
     "group": ("group", ""),
+    "kind": ("", "questiontype itemtype type"),
 }
 ROLES = tuple(_NAMES)
+_KNOWN = {name for role in ROLES if role != "kind" for name in " ".join(_NAMES[role]).split()}
 _OPTION = re.compile(
-    r"(?:(?:answer)?(?:option|choice)|answer|opt|op|alternative|ending|response)?([a-z]|\d{1,2})"
+    r"(?:(?:answer)?(?:option|choice)|answer|opt|op|alternative|ending|response)?#?([a-z]|\d{1,2})(?:text)?"
 )
-_DISTRACTOR = re.compile(r"(?:distract[oe]r|incorrect|wrong|foil)(?:answer|option|choice)?(?:[a-z]|\d*)")
+_DISTRACTOR = re.compile(r"(?:distract[oe]r|incorrect|wrong|foil)(?:answer|option|choice)?#?(?:[a-z]|\d*)")
+_NOTE = re.compile(r"(?<=[\w)])(?:\s*\([^()]{2,}\)\W*|\s+[-–—]\s+\S+\s.*)$", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -57,17 +67,26 @@ class Columns:
     def used(self) -> set[int]:
         return {*self.roles.values(), *self.options, *self.distractors}
 
+    @property
+    def unused(self) -> list[int]:
+        """The user's own, and not those that an answer added."""
+        return [
+            i for i, name in enumerate(self.names) if i not in self.used and not name.startswith("reread_")
+        ]
+
 
 def normalise(name: str) -> str:
-    """Without case, spacing, punctuation, or a note in brackets as in "Answer (A-D)"."""
-    return re.sub(r"[^\w#]|_", "", re.sub(r"(?<=\w)\s*\([^()]{2,}\)\W*$", "", name[:200].casefold()))
+    """Without case, spacing, punctuation, or a note as in "Answer (A-D)" and "Question - max 120 letters"."""
+    return re.sub(r"[^\w#]|_", "", _NOTE.sub("", _NOTE.sub("", name[:200].casefold())))
 
 
 def has_role(name: str) -> bool:
     plain = normalise(name)
-    return any(plain in " ".join(names).split() for names in _NAMES.values()) or bool(
-        _DISTRACTOR.fullmatch(plain)
-    )
+    return plain in _KNOWN or bool(_DISTRACTOR.fullmatch(plain))
+
+
+def role_of(name: str) -> str | None:
+    return next((role for role, names in _NAMES.items() if normalise(name) in " ".join(names).split()), None)
 
 
 def likeness(cells: Sequence[str], mapping: Mapping[str, Any] | None) -> int:
@@ -78,9 +97,15 @@ def likeness(cells: Sequence[str], mapping: Mapping[str, Any] | None) -> int:
     return 2 * named + min(2, len(_option_columns(cells[:200], strict=False)))
 
 
-def find_columns(names: Sequence[str], mapping: Mapping[str, Any] | None) -> Columns:
+def find_columns(
+    names: Sequence[str], mapping: Mapping[str, Any] | None, empty: Collection[int] = ()
+) -> Columns:
+    """A role that is mapped to "" has no column. An `empty` column gives way to another for its role."""
     plain = [normalise(name) for name in names]
-    mapped = {role: _look_up(role, _listed(wanted), names) for role, wanted in (mapping or {}).items()}
+    none = {role for role, wanted in (mapping or {}).items() if _listed(wanted) == [""] and role in ROLES}
+    mapped = {
+        role: _look_up(role, _listed(own), names) for role, own in (mapping or {}).items() if role not in none
+    }
     taken = {index for indices in mapped.values() for index in indices}
     free = ["" if index in taken else name for index, name in enumerate(plain)]
     options = mapped.pop("options") if len(mapped.get("options", ())) > 1 else []
@@ -93,13 +118,14 @@ def find_columns(names: Sequence[str], mapping: Mapping[str, Any] | None) -> Col
     if options:
         distractors = []
     roles = {role: indices[0] for role, indices in mapped.items()}
-    skipped = {"distractors", "options"} if options or distractors else {"distractors"}
-    for strength in (0, 1):
+    skipped = none | ({"distractors", "options"} if options or distractors else {"distractors"})
+    for may_be_empty, strength in product((False, True), (0, 1)):
         for role in (role for role in ROLES if role not in roles and role not in skipped):
             wanted = _NAMES[role][strength].split()
             found = [
                 i for i, name in enumerate(free) if name in wanted and i not in (*roles.values(), *options)
             ]
+            found = [index for index in found if may_be_empty or index not in empty or role != "answer"]
             if len(found) > 1 and role in ("passage", "question", "options", "answer"):
                 raise RereadError(
                     f"Columns {names[found[0]]!r} and {names[found[1]]!r} could both be the {role}. "

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from reread.core.errors import RereadError, excerpt
+from reread.formats.marks import truth
 from reread.formats.tables.sheet import Listed
 
 Key = tuple[int, ...]
@@ -18,7 +19,7 @@ DESCRIPTIONS = {
 
 _NAME = r"(?:(?:option|choice|answer|opt)[\s_-]*)"
 _LETTER = re.compile(rf"{_NAME}?[(\[]?([a-z])[)\]]?[.:]?", re.IGNORECASE)
-_LETTER_AND_TEXT = re.compile(r"\(?([a-z])[.):]\s+(.+)", re.IGNORECASE | re.DOTALL)
+_LETTER_AND_TEXT = re.compile(r"\(?([a-z])(?:\s*+[-–—=.):]+\s*+|\s++)(.+)", re.IGNORECASE | re.DOTALL)
 _NUMBER = re.compile(rf"{_NAME}?[(\[]?([0-9]{{1,2}})(?:\.0*)?[)\]]?", re.IGNORECASE)
 _BETWEEN = re.compile(r"(?:[,;/|&+\s]|\band\b)+")
 
@@ -38,6 +39,8 @@ def decide(rows: Sequence[Keyed]) -> str:
     readings = {convention: [parse(row, convention) for row in rows] for convention in DESCRIPTIONS}
     fits = {convention: sum(key is not None for key in keys) for convention, keys in readings.items()}
     best, *rivals = [convention for convention in fits if fits[convention] == max(fits.values())]
+    if {best, *rivals} == {"from-0", "from-1"} and rows[0].headers and rows[0].headers[0].endswith("0"):
+        return "from-0"  # as the columns are
     for rival in rivals:
         for row, one, other in zip(rows, readings[best], readings[rival], strict=True):
             if None not in (one, other) and one != other:
@@ -52,6 +55,9 @@ def parse(row: Keyed, convention: str) -> Key | None:
     """The options that a key names; None if it does not fit the convention, or names an empty cell."""
     if row.key == "[]" or (row.multiple and row.key.casefold() == "none" and not _by_text(row.key, row)):
         return ()
+    truths = list(map(truth, filter(None, row.options)))
+    if set(truths) == {True, False} and len(row.options) == 2 and truth(row.key) is not None:
+        return (truths.index(truth(row.key)),)
     one = _READERS[convention]
     if (whole := None if isinstance(row.key, Listed) else one(row.key, row)) is None:
         found = [one(part.strip(), row) for part in _parts(row.key, convention)]
@@ -79,7 +85,8 @@ def _by_letter(key: str, row: Keyed) -> Key | None:
     if (match := _LETTER_AND_TEXT.fullmatch(key)) and (index := ord(match[1].upper()) - ord("A")) < len(
         row.options
     ):
-        return (index,) if _plain(row.options[index]) == _plain(match[2]) else None
+        said = _plain(row.options[index])
+        return (index,) if _plain(match[2]) in (said, f"({said})") else None
     return _by_header(key, row)
 
 

@@ -49,6 +49,10 @@ def _flattened(fields: dict[Any, Any]) -> dict[str, Any]:
                 if True in (f.get("correct"), f.get("iscorrect"))
             ]
             flat |= {"answer": ",".join(right)} if right else {}
+        elif isinstance(value, list) and value and all(isinstance(v, dict) and "role" in v for v in value):
+            flat[str(name)] = "\n\n".join(
+                str(v.get("content")) for v in value if v["role"] == "user"
+            )  # a chat
         else:
             flat[str(name)] = value
     return flat

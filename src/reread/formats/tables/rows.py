@@ -3,72 +3,123 @@
 import logging
 import re
 import string
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from reread.core import limits
 from reread.core.errors import RereadError, excerpt
 from reread.core.question import Question
-from reread.formats.tables import cells, keys
+from reread.formats import marks
+from reread.formats.furniture import is_furniture, is_prose
+from reread.formats.styled import Styled, as_plain_text, asks_about_looks, cut
+from reread.formats.tables import cells, keys, unkeyed
+from reread.formats.tables.exported import PASSAGE_COLUMN
+from reread.formats.tables.headers import Columns
 from reread.formats.tables.passages import Passages
 from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
+from reread.formats.tables.unkeyed import Draft
 
-_SELECT_ALL = re.compile(r"\b(?:select|choose|check|tick|mark) all that\b", re.IGNORECASE)
+SELECT_ALL = re.compile(r"\b(?:select|choose|check|tick|mark) all that\b", re.IGNORECASE)
+_SEVERAL = re.compile("checkbox|multi.?select|multiple.?(?:answer|response|select)", re.IGNORECASE)
+_OTHER_KIND = re.compile("fill|blank|open|essay|short|poll|draw|match|order|numer|cloze|slide", re.IGNORECASE)
+_GUIDANCE = re.compile(r"\((?:required|optional)\b", re.IGNORECASE)
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0", "")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _MANGLED = re.compile(rf"\d\d?-{_MONTH}|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|#NAME\?")
 
 
-class Draft(NamedTuple):
-    """A row that has been read up to its key, which has to wait for all the others."""
-
-    row: Row
-    passage: str
-    question: str
-    keyed: keys.Keyed
-
-
 class RowReader:
     def __init__(self, table: Table, passages: Passages) -> None:
-        self.table, self.passages = table, passages
-        self.columns, self.notices = table.columns, table.notices
-        self.separator = cells.list_separator([row.at(self.columns.listed) for row in table.rows])
-        self.asks = 2 * sum(bool(table.raw(row, "question")) for row in table.rows) > len(table.rows)
+        self.table, self.passages, self.notices = table, passages, table.notices
+        self.separator = cells.list_separator([row.at(table.columns.listed) for row in table.rows])
+        offering = [row for row in table.rows if self._offered(row)] or table.rows
+        self.asks = 2 * sum(bool(table.raw(row, "question")) for row in offering) > len(offering)
 
-    def read(self) -> list[Question]:
+    @property
+    def columns(self) -> Columns:
+        return self.table.columns
+
+    def read(self, keys_elsewhere: Callable[[Sequence[Row]], dict[int, str]]) -> list[Question]:
+        """`keys_elsewhere` gives the keys that other sheets have for some rows, by their numbers."""
         drafts: list[Draft] = []
         for row in self.table.rows:
             with self.table.problems.at(self.table.sheet.at(row)):
-                drafts += filter(None, [self._draft(row)])
-        drafts = self._without_labels(drafts)
+                drafts += [] if self._is_no_question(row) else filter(None, [self._draft(row)])
+        self.notices["{row|rows} of text after the last question went unread"] += len(
+            self.passages.paragraphs
+        )
+        drafts = unkeyed.with_keys(self.table, self._without_labels(drafts), keys_elsewhere)
         convention = self._convention(drafts)
         questions = []
         for draft in drafts:
             with self.table.problems.at(self.table.sheet.at(draft.row)):
                 questions.append(self._question(draft, convention))
         self.table.give_notices()
-        return questions
+        return as_plain_text(questions)
+
+    def _offered(self, row: Row) -> int:
+        """How many of its cells of options and keys are filled."""
+        roles = (self.columns.roles.get(role) for role in ("options", "answer"))
+        return sum(
+            bool(row.at(own).strip()) for own in {*self.columns.options, *self.columns.distractors, *roles}
+        )
+
+    def _is_no_question(self, row: Row) -> bool:
+        """Whether it is a passage's own row, a heading, a footer or a template's unused row."""
+        table, roles = self.table, self.columns.roles
+        filled = [column for column, cell in enumerate(row.cells) if cell.strip()]
+        texts = [row.cells[column].strip() for column in filled]
+        if [cell.strip() for cell in row.cells] == list(self.columns.names):
+            self.notices["{repeat|repeats} of the header {was|were} passed over"] += 1
+            return True
+        if table.sheet.kind == "objects" or (self._offered(row) > 1 and row is not table.rows[0]):
+            return False
+        is_bare = not (self._offered(row) or table.raw(row, "question"))
+        column = (
+            roles.get("passage") if table.raw(row, "passage") else filled[0] if len(filled) == 1 else None
+        )
+        text = row.at(column).strip()
+        is_text = column == roles.get("passage") or (
+            is_prose(text, 1 + (not is_bare)) and not text.endswith("?")
+        )
+        if text and is_text and table.fills and (is_bare or len(filled) == 1) and not is_furniture(text):
+            self.passages.add(table.text(row, column))
+            self.notices["{row holds|rows hold} only a passage, which goes to the rows below"] += 1
+        elif (
+            is_bare
+            or (len(texts) < 3 and is_furniture(texts[0]))
+            or sum(map(bool, map(_GUIDANCE.search, texts))) > 2
+        ):
+            self.notices["{row|rows} with no question {was|were} passed over"] += 1
+        else:
+            return False
+        return True
 
     def _draft(self, row: Row) -> Draft | None:
-        table = self.table
-        if [cell.strip() for cell in row.cells] == list(self.columns.names):
-            self.notices["repeats of the header were passed over"] += 1
-            return None
+        table, renamed = self.table, self.table.layout.renamed if self.table.layout else {}
         passage = self.passages.of(row)  # first, so that a bad row still hands its passage on to the next
         question, key = (table.text(row, self.columns.roles.get(role)) for role in ("question", "answer"))
-        options = self._options(row)
-        if table.raw(row, "passage") and not (question or key or options) and self.passages.fills:
-            self.notices["rows hold only a passage, which goes to the rows below"] += 1
+        options, kind = self._options(row), table.raw(row, "kind")
+        question, key = renamed.get(question, question), renamed.get(key.lower(), key)
+        if _OTHER_KIND.search(kind) and (len(options) < 2 or not key):
+            self.notices["{row that is|rows that are} not multiple choice {was|were} left out"] += 1
             return None
         if table.sheet.kind == "text":
             self._check_width(row)
         if self.asks and not question:
             raise RereadError(f"{table.column('question')} is empty. Write the question, or delete the row.")
-        self.notices["rows ask no question, so their options continue the passage"] += not question
+        self.notices["{row asks|rows ask} no question, so the options continue the passage"] += not question
         if (flag := table.raw(row, "multiple").casefold()) not in _YES + _NO:
             raise RereadError(f"{table.column('multiple')} has {excerpt(flag)}. Write yes or no.")
-        multiple = table.options.multiple or flag in _YES or bool(_SELECT_ALL.search(question))
+        multiple = (
+            table.options.multiple
+            or flag in _YES
+            or bool(SELECT_ALL.search(question) or _SEVERAL.match(kind))
+        )
+        if not options and marks.truth(key) is not None:
+            options = ["Yes", "No"] if key[0] in "YyNn" else list(marks.TRUE_OR_FALSE)
+        key = "" if key in ("-1", "-1.0") and key not in options else key  # how published sets hide a key
         names = [self.columns.names[index] for index in self.columns.options]
         return Draft(row, passage, question, keys.Keyed(row.number, key, options, names, multiple))
 
@@ -88,38 +139,43 @@ class RowReader:
 
     def _options(self, row: Row) -> list[str]:
         table, columns = self.table, self.columns
+        if not columns.has_options:
+            return list(table.layout.options) if table.layout else []
         if columns.listed is None:
             places = columns.options or sorted([columns.roles["answer"], *columns.distractors])
-            options = [table.text(row, index) for index in places]
+            typed = [table.checked(row, index) for index in places]
         else:
             items = cells.split_list(table.checked(row, columns.listed), self.separator)
-            right = [table.text(row, columns.roles["answer"])] if columns.distractors else []
-            options = right + [table.clean(item.strip()) for item in items]
+            typed = [table.checked(row, columns.roles["answer"])] if columns.distractors else []
+            typed += map(cut, items)
+        # Where only their markup tells options apart, the question is about it.
+        is_about_markup = len(set(map(cells.without_html, typed))) < len(set(typed))
+        options = typed if is_about_markup else list(map(table.clean, typed))
         while options and not options[-1]:
             options.pop()
         if len(options) > limits.OPTIONS:
             raise RereadError(f"It has {len(options)} options, and the limit is {limits.OPTIONS}.")
         if any(_MANGLED.fullmatch(option) for option in options):
             self.notices[
-                "rows have an option that a spreadsheet may have turned into a date or an error"
+                "{row has|rows have} an option that a spreadsheet may have made a date or an error"
             ] += 1
         return options
 
     def _without_labels(self, drafts: list[Draft]) -> list[Draft]:
         bare = [cells.without_labels(draft.keyed.options) for draft in drafts]
-        if not all(bare):
+        if 2 * sum(map(bool, bare)) <= len(drafts):  # a few may be initials
             return drafts
-        self.notices["rows had their options' own letters taken off"] += len(drafts)
-        return [
-            d._replace(keyed=d.keyed._replace(options=o or ())) for d, o in zip(drafts, bare, strict=True)
-        ]
+        self.notices["{row|rows} had the options' own letters taken off"] += sum(map(bool, bare))
+        return [d.with_(options=own) if own else d for d, own in zip(drafts, bare, strict=True)]
 
     def _convention(self, drafts: Sequence[Draft]) -> str:
         keyed, place = [draft.keyed for draft in drafts if draft.keyed.key], self.table.sheet.place
         if self.columns.distractors or not keyed:
             return "text"
+        usual = self.table.layout and self.table.layout.keys
+        fits = usual and all(keys.parse(row, usual) is not None for row in keyed)
         try:
-            convention = self.table.options.keys or keys.decide(keyed)
+            convention = self.table.options.keys or (usual if usual and fits else keys.decide(keyed))
         except RereadError as error:
             raise RereadError(f"{place}: {self.table.column('answer')}: {error}") from error
         self.table.problems.note(
@@ -130,23 +186,23 @@ class RowReader:
     def _question(self, draft: Draft, convention: str) -> Question:
         row, keyed = draft.row, draft.keyed
         kept = [index for index, option in enumerate(keyed.options) if option]
-        key = self._key(keyed, convention) if len(kept) > 1 or keyed.multiple else None
-        meta = {"row": row.number, "columns": self.table.own_cells(row)}
+        key = draft.marked or (self._key(keyed, convention) if len(kept) > 1 or keyed.multiple else None)
+        meta: dict[str, Any] = {"row": row.number, "columns": self.table.own_cells(row)}
+        if apart := self._apart(draft):
+            meta["apart"] = apart
         if self.table.sheet.name:
             meta["sheet"] = self.table.sheet.name
         if self.columns.distractors:
             meta["key_apart"] = True
         if len(kept) < len(keyed.options):
             meta["letters"] = "".join(string.ascii_uppercase[index] for index in kept)
-            self.notices["rows have an empty cell between their options, which is no option"] += 1
+            self.notices["{row has|rows have} an empty cell between options, which is no option"] += 1
         if key and len(key) > 1 and not keyed.multiple:
-            self.notices[
-                "rows have several keys, and so are select-all (--multiple makes every row that)"
-            ] += 1
+            self.notices["{row has|rows have} several keys: select-all (--multiple makes every row so)"] += 1
         return Question(
             id=self.table.raw(row, "id"),
-            passage=str(draft.passage),
-            question=str(draft.question),
+            passage=draft.passage,
+            question=draft.question,
             options=[str(keyed.options[index]) for index in kept],
             correct=None if key is None else [kept.index(index) for index in key],
             multiple=keyed.multiple,
@@ -154,11 +210,25 @@ class RowReader:
             meta=meta,
         )
 
+    def _apart(self, draft: Draft) -> dict[str, str]:
+        """The parts that are not in the row's own cells, and the column that each is written back to."""
+        names, own, roles = self.table.own_names, self.passages.own, self.columns.roles
+        apart = {}
+        if draft.passage != cells.without_html(draft.row.at(own).strip()) or isinstance(
+            draft.passage, Styled
+        ):
+            apart["passage"] = PASSAGE_COLUMN if own is None or self.passages.added else names[own]
+        if isinstance(draft.question, Styled) and asks_about_looks(draft.question):
+            apart["question"] = names[roles["question"]]
+        if draft.is_key_apart:
+            apart["answer"] = names[roles["answer"]] if "answer" in roles else "answer"
+        return apart
+
     def _key(self, keyed: keys.Keyed, convention: str) -> keys.Key | None:
         if not keyed.key and self.columns.distractors:
             raise RereadError(f"{self.table.column('answer')} is empty. Write the right answer in it.")
         if not keyed.key:
-            self.notices["rows have no key"] += "answer" in self.columns.roles
+            self.notices["{row has|rows have} no key"] += "answer" in self.columns.roles
             return None
         if (key := keys.parse(keyed, convention)) is None:
             raise RereadError(

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reread.formats.json_text import Record
+from reread.formats.styled import Styled
 
 
 class Listed(str):
@@ -13,7 +14,14 @@ class Listed(str):
     items: list[str]
 
 
-class Unreadable(str):
+class Valued(Styled):
+    """A cell that shows a number or a date."""
+
+    value: Any
+    style: str  # its number format
+
+
+class Unreadable(Valued):
     """A cell whose text cannot be trusted. That matters only if a question needs it."""
 
     problem: str
@@ -33,6 +41,7 @@ class Sheet:
     rows: Sequence[Row]  # none of them empty
     name: str | None = None  # in a workbook
     kind: str = "text"  # "text" has ragged rows, "workbook" does not, and "objects" are not laid out by hand
+    is_whole: bool = False  # reread wrote it, and each row stands alone
 
     def at(self, row: Row) -> str:
         return f"{self.place}, row {row.number}"

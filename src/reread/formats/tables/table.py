@@ -9,9 +9,12 @@ from functools import cached_property
 from reread.core.errors import RereadError, excerpt
 from reread.formats.options import ReadOptions
 from reread.formats.problems import Problems
+from reread.formats.styled import cut
 from reread.formats.tables.cells import without_html
 from reread.formats.tables.headers import Columns
-from reread.formats.tables.sheet import Listed, Row, Sheet, Unreadable
+from reread.formats.tables.layouts import Layout
+from reread.formats.tables.sheet import Listed, Row, Sheet, Unreadable, Valued
+from reread.text.counting import agreeing
 
 
 @dataclass
@@ -21,7 +24,22 @@ class Table:
     rows: Sequence[Row]  # those under the header
     options: ReadOptions
     problems: Problems
+    above: Sequence[Row] = ()
+    layout: Layout | None = None
     notices: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def fills(self) -> bool:
+        """Whether a blank passage is the one above. Only people leave it blank to say so."""
+        is_by_hand = self.sheet.kind != "objects" and not self.layout and not self.sheet.is_whole
+        return self.options.fill_passages and is_by_hand
+
+    def cells(self, column: int) -> list[str]:
+        """Those that are not empty."""
+        return [text for row in self.rows if (text := row.at(column).strip())]
+
+    def note(self, notice: str, level: int = logging.WARNING) -> None:
+        self.problems.note(f"{self.sheet.place}: {notice}", level)
 
     def raw(self, row: Row, role: str) -> str:
         return row.at(self.columns.roles.get(role)).strip()
@@ -32,7 +50,7 @@ class Table:
             raise RereadError(
                 f"Column {self.columns.names[column]!r} has {excerpt(str(cell))}, {cell.problem}"
             )
-        return cell if isinstance(cell, Listed) else cell.strip()
+        return cell if isinstance(cell, Listed) else cut(cell)
 
     def text(self, row: Row, column: int | None) -> str:
         cell = self.checked(row, column)
@@ -40,7 +58,7 @@ class Table:
 
     def clean(self, text: str) -> str:
         plain = text if self.options.keep_html else without_html(text)
-        self.notices["cells had HTML, which was taken out (--keep-html keeps it)"] += plain != text
+        self.notices["{cell|cells} had HTML, which was taken out (--keep-html keeps it)"] += plain != text
         return plain
 
     def column(self, role: str) -> str:
@@ -48,23 +66,26 @@ class Table:
         return f"Column {self.columns.names[self.columns.roles[role]]!r}"
 
     def own_cells(self, row: Row) -> dict[str, str]:
-        return {name: row.at(column) for column, name in self._own_names.items()}
+        """Numbers and dates keep their values."""
+        cells = {name: row.at(column) for column, name in self.own_names.items()}
+        return {name: cell if isinstance(cell, Valued) else str(cell) for name, cell in cells.items()}
 
     def give_notices(self) -> None:
         place, used = self.sheet.place, self.columns.used
-        if unused := [n for c, n in self._own_names.items() if c not in used and self.columns.names[c]]:
+        if unused := [n for c, n in self.own_names.items() if c not in used and self.columns.names[c]]:
             # Where no passage was found, one of these columns may well be it.
-            level = logging.INFO if {"passage", "passage_id"} & self.columns.roles.keys() else logging.WARNING
+            is_settled = self.layout or {"passage", "passage_id"} & self.columns.roles.keys()
+            level = logging.INFO if is_settled else logging.WARNING
             listed = ", ".join(map(excerpt, unused[:10]))
             self.problems.note(f"{place}: not read, but kept: {listed}. --column ROLE=NAME reads one.", level)
         self.give_counts()
 
     def give_counts(self) -> None:
         for notice, count in (+self.notices).items():
-            self.problems.note(f"{self.sheet.place}: {count} {notice}.")
+            self.note(f"{agreeing(count, notice)}.")
 
     @cached_property
-    def _own_names(self) -> dict[int, str]:
+    def own_names(self) -> dict[int, str]:
         """A distinct name for each of the user's columns. Those that an answer added are not theirs."""
         uses: Counter[str] = Counter()
         names = {}

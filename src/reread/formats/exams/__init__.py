@@ -1,0 +1,1 @@
+"""Tests as teachers keep them, and as learning platforms exchange them."""

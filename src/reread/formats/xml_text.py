@@ -1,0 +1,38 @@
+"""XML, read without its namespaces and written from elements."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from reread.core.errors import RereadError
+
+_OPENING = re.compile(r"\s*+<(?:\?xml|!--|!DOCTYPE|(?:data|quiz|questestinterop|copa-corpus)[\s>])")
+
+
+def matches(text: str) -> bool:
+    return bool(_OPENING.match(text))
+
+
+def parse(text: str | bytes, place: str) -> Element:
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except (ElementTree.ParseError, DefusedXmlException, LookupError, ValueError) as error:
+        raise RereadError(f"{place} is not XML that can be read: {error}.") from error
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        element.attrib = {name.rpartition("}")[2]: value for name, value in element.items()}
+    return root
+
+
+def add(parent: Element, path: str, text: str | None = None, **attributes: str) -> Element:
+    """New elements, each inside the one before. The last has the text and the attributes."""
+    for tag in path.split("/"):
+        parent = SubElement(parent, tag)
+    parent.text, parent.attrib = text, attributes
+    return parent
+
+
+def written(root: Element) -> bytes:
+    indent(root)
+    return b'<?xml version="1.0" encoding="UTF-8"?>\n' + tostring(root, "unicode").encode() + b"\n"

@@ -52,6 +52,7 @@ ARCHITECTURES = {
 def _own_cache(tmp_path, monkeypatch):
     """No test uses the default reader or the embedding model, even on a machine that has them."""
     monkeypatch.setenv("REREAD_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr(default, "DEFAULT_READER", "reread/no-test-may-load-this")
     monkeypatch.setattr(meaning, "embedder", lambda: None)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))  # for the processes that a test starts

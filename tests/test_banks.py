@@ -279,7 +279,7 @@ def test_ids_are_kept_and_mended(read, caplog):
     )
     assert [question.id for question in questions] == ["007", "q2", "007-3", "007-2"]
     assert questions[0].correct is None
-    assert "2 of 4 ids are missing or repeated" in caplog.text
+    assert "missing or repeated: 2 of 4" in caplog.text
 
 
 def test_html_is_taken_out_unless_it_is_the_subject(read):

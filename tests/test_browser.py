@@ -1,11 +1,16 @@
 """The server's page and the HTML reports, in Chromium."""
 
 import os
+import re
 import shutil
+import threading
 from dataclasses import replace
+from pathlib import Path
 
+import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from test_quizzes import looks_it_up
 
 import reread
 from reread import Answer, Question
@@ -14,11 +19,14 @@ from reread.outputs.saving import save_answers, save_audit
 
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"> {{ 1 + 1 }} <!--"
 PHONE = {"width": 360, "height": 740}
+CASES, AXE = Path(__file__).parent / "cases", Path(__file__).parent / "node/node_modules/axe-core/axe.min.js"
+RIGHT = {"the goats", "the neighbour", "1874", "wood", "basket", "at night", "mice"}
 
 
 @pytest.fixture(scope="module")
 def browser(needs):
     program = needs(os.environ.get("REREAD_CHROMIUM") or shutil.which("chromium"), "chromium")
+    needs(AXE.exists(), "`npm ci` in tests/node")
     with sync_playwright() as playwright:
         expect.set_options(timeout=30_000)
         yield playwright.chromium.launch(executable_path=program)
@@ -26,19 +34,34 @@ def browser(needs):
 
 @pytest.fixture
 def page(browser):
-    """At the width of a phone. It has to end with no script error, nothing blocked, and nothing too wide."""
+    """At the width of a phone. It has to end with no script error and nothing blocked."""
     page, problems = browser.new_page(viewport=PHONE), []
     page.on("pageerror", problems.append)
     page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
     yield page
     assert not problems
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
     page.close()
+
+
+def assert_usable(page):
+    """Nothing is too wide, names a flag, or fails axe in the light or in the dark."""
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    assert not re.search(r"(?<!\S)--[a-z]", page.inner_text("body"))
+    page.evaluate(AXE.read_text())
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        assert page.evaluate("axe.run().then(r => r.violations.map(v => [v.id, v.nodes[0].html]))") == []
+
+
+def knows(question):
+    if "Does the article say" in question.question:
+        return [9.0 * any(f'is "{own}"' in question.question for own in RIGHT), 4.0, 0.0]
+    return [9.0 * (option in RIGHT and bool(question.passage)) for option in question.options]
 
 
 @pytest.fixture(scope="module")
 def reader(scripted):
-    return scripted(lambda question: [3.0 * index for index in range(len(question.options))])
+    return scripted(knows)
 
 
 @pytest.fixture(scope="module")
@@ -47,57 +70,176 @@ def address(serve, reader):
         yield address
 
 
+def press(place, name):
+    place.get_by_role("button", name=name).first.click()
+
+
+def upload(page, address, text, name="bank.csv"):
+    page.goto(address)
+    page.set_input_files("#test-file", {"name": name, "mimeType": "text/plain", "buffer": text.encode()})
+    expect(page.locator("#job-name")).to_have_text(name)
+
+
+def downloaded(page, label, folder):
+    page.select_option("#format", label=label)
+    with page.expect_download() as download:
+        press(page, "Download")
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
 def test_a_question_by_keyboard_alone(page, address):
     page.goto(address)
-    page.keyboard.press("Tab")
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#ask-view h1")).to_be_focused()
     for text in (
         f"🐔 Sam swept the yard. The hen slept in a basket. {MARKUP}",
         "Where was the hen?",
-        "yard\nbasket",
+        "A. yard\nB. basket",
     ):
         page.keyboard.press("Tab")
         page.keyboard.insert_text(text)
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.locator("#asking")).to_have_text("It chose B.")
+    expect(page.locator(".option").last).to_be_in_viewport()
     expect(page.locator(".passage .offered")).to_have_text(["basket"])
-    for key in ("Tab", "Tab", "Tab", "Enter"):
+    for key in ("Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator(".passage .offered")).to_have_text(["yard"])
     expect(page.locator(".passage")).to_contain_text(MARKUP)
+    assert_usable(page)
 
 
-def test_an_example_and_an_error(page, address):
-    page.goto(address)
-    page.get_by_text("Try an example").click()
-    expect(page.locator(".option")).to_have_count(4)
+def test_an_example_leaves_typed_text_alone_and_the_passage_may_not_say(page, address):
+    page.goto(f"{address}/#ask")
     page.fill("#options", "only one")
-    page.locator(".primary").click()
+    press(page, "Try an example")
+    expect(page.locator("#asking")).to_contain_text("The passage does not say")
+    page.reload()
+    expect(page.locator("#options")).to_have_value("only one")
+    press(page, "Answer")
     expect(page.locator("#asking")).to_contain_text("needs 2 to 26 options")
 
 
-def test_a_dropped_spreadsheet_is_audited_and_downloaded(page, address, tmp_path):
+def test_a_test_is_checked_corrected_and_downloaded(page, address, tmp_path):
     page.goto(address)
-    drop = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'bank.csv')); return d; }"
-    page.dispatch_event(
-        "#drop", "drop", {"dataTransfer": page.evaluate_handle(drop, (SAMPLE / "test.csv").read_text())}
+    assert_usable(page)
+    page.set_input_files("#test-file", CASES / "sheets/passage_merged.xlsx")
+    expect(page.locator("#job-status")).to_have_text("Found 4 questions on 2 passages.")
+    press(page, "Check 4 questions")
+    expect(page.locator("#job-status")).to_have_text("Checked 4 questions. 1 to look at.")
+    card = page.locator("#items article")
+    for words in ("Row 3", "The key looks wrong", "Mr Okafor"):
+        expect(card).to_contain_text(words)
+    assert_usable(page)
+    press(card, "Dismiss")
+    expect(page.locator("#job-status")).to_contain_text("Nothing to look at")
+    press(card, "Undo")
+    press(card, "Make B the key")
+    expect(card).to_contain_text("Checked: nothing found")
+    press(card, "Edit")
+    card.get_by_label("Option A").fill(MARKUP)
+    page.reload()
+    assert_usable(page)
+    press(card, "Save")
+    expect(card.locator(".option").first).to_contain_text(MARKUP)
+    row = openpyxl.load_workbook(downloaded(page, "Excel", tmp_path)).active[3]
+    assert [cell.value for cell in (row[0], row[3], row[7], row[9])] == [3, MARKUP, "B", 3.5]
+    assert reread.read_questions(downloaded(page, "Canvas (QTI)", tmp_path))[1].correct == (1,)
+    page.go_back()
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete passage_merged.xlsx")
+    expect(page.locator("#jobs")).to_have_text("Your tests and quizzes will be kept here.")
+
+
+def test_columns_keys_bad_rows_and_a_missing_passage_are_put_right_on_the_page(page, address, tmp_path):
+    upload(
+        page,
+        address,
+        "Frage,Eins,Zwei,Drei,Lösung\nWhen?,noon,at night,never,2\nWhat?,mice,x,y,1\n"
+        "Who?,x,y,z,7\nWhy?,x,y,z,\n",
     )
-    page.get_by_text("Audit the keys").click()
-    expect(page.locator("#working")).to_contain_text("The reader agrees with")
-    with page.expect_download() as download:
-        page.get_by_text("Download .xlsx").click()
-    assert download.value.suggested_filename == "bank-audit.xlsx"
-    download.value.save_as(tmp_path / "audit.xlsx")
-    assert len(reread.read_questions(tmp_path / "audit.xlsx")) == 32
+    expect(page.locator("#reading")).to_contain_text("no columns of options")
+    assert_usable(page)
+    for name, role in {
+        "Frage": "Question",
+        "Eins": "Option",
+        "Zwei": "Option",
+        "Drei": "Option",
+        "Lösung": "Key",
+    }.items():
+        page.locator(".roles label", has_text=name).locator("select").select_option(label=role)
+    press(page, "Read it this way")
+    press(page, "Numbers, from 1")
+    expect(page.locator("#job-status")).to_contain_text("1 question with no key. 1 that could not be read.")
+    expect(page.locator("#no-passage")).to_contain_text("No passage was found")
+    assert_usable(page)
+    page.get_by_label("Paste the passage").fill("Owls eat mice at night.")
+    press(page, "Use this passage")
+    expect(page.locator("#no-passage")).to_be_empty()
+    press(page, "Put it right")
+    page.get_by_label("C is right").check()
+    press(page, "Save")
+    expect(page.locator("#job-status")).to_contain_text("Found 4 questions on 1 passage.")
+    assert '"Who?","x","y","z","3"' in downloaded(page, "CSV", tmp_path).read_text()
 
 
-def test_the_page_asks_for_the_token(page, serve, reader):
+def test_a_stopped_check_is_kept_through_a_lost_network_and_goes_on(page, serve, scripted, tmp_path):
+    go, calls = threading.Event(), iter(range(10**6))
+    with serve(scripted(lambda question: (next(calls) < 15 or go.wait()) and knows(question))) as address:
+        try:
+            upload(page, address, (SAMPLE / "test.csv").read_text())
+            press(page, "Check 32")
+            expect(page.locator("#job-status")).to_contain_text("Checked: 4 of 32")
+            press(page, "Stop")
+            expect(page.locator("#job-status")).to_contain_text("Stopped. Checked: 4 of 32")
+            assert len(reread.read_questions(downloaded(page, "Findings, in Excel", tmp_path))) == 4
+        finally:
+            go.set()
+        page.context.set_offline(True)
+        expect(page.locator("#offline")).to_be_visible()
+        page.context.set_offline(False)
+        press(page, "Continue")
+        expect(page.locator("#job-status")).to_contain_text("Checked 32 questions.")
+        expect(page.locator("#offline")).to_be_hidden()
+        page.select_option("#show", "all")
+        press(page, "Next")
+        expect(page.locator("#range")).to_have_text("11 to 20 of 32")
+        upload(page, address, "Just a text.", "other.txt")
+        expect(page.locator("#items article")).to_have_count(0)
+
+
+def test_a_quiz_is_written_edited_and_exported(page, serve, scripted, sample, tmp_path):
+    with serve(scripted(looks_it_up)) as address:
+        page.goto(f"{address}/#quiz")
+        page.set_input_files("#text-file", gone := shutil.copy(CASES / "aiken.txt", tmp_path))
+        Path(gone).unlink()
+        press(page, "Write the quiz")
+        expect(page.locator("#quiz-status")).to_contain_text("has changed or moved")
+        page.fill("#text", "\n\n".join(dict.fromkeys(question.passage for question in sample)))
+        page.fill("#count", "3")
+        assert_usable(page)
+        press(page, "Write the quiz")
+        expect(page.locator("#job-status")).to_have_text("Wrote 3 questions.")
+        expect(page.locator(".passage .first")).to_have_count(3)
+        press(page, "Replace")
+        expect(page.locator("#items article")).to_have_count(4)
+        press(page, "Drop")
+        expect(page.locator("#job-status")).to_have_text("Wrote 2 questions.")
+        assert_usable(page)
+        assert len(reread.read_questions(downloaded(page, "Word, to print", tmp_path))) == 2
+
+
+def test_the_page_asks_for_the_token_and_calls_a_wrong_one_wrong(page, serve, reader):
     with serve(reader, token="a-token-for-tests") as address:
         page.goto(address)
-        page.get_by_text("Try an example").click()
-        page.get_by_label("needs its token").fill("a-token-for-tests")
-        page.get_by_text("Try an example").click()
-        expect(page.locator(".option")).to_have_count(4)
+        for token in ("wröng", "a-token-for-tests"):
+            expect(page.locator("#locked")).to_have_text("" if token == "wröng" else "That token is wrong.")
+            page.get_by_label("needs its token").fill(token)
+            press(page, "Use it")
+        expect(page.locator("#work")).to_be_visible()
 
 
 @pytest.mark.parametrize("kind", ["answer", "eval", "audit"])
@@ -113,21 +255,33 @@ def test_users_text_stays_text_in_a_report(page, reader, tmp_path, kind):
     for part in ("h1", "h3", ".option", ".passage"):
         expect(page.locator(part).first).to_contain_text(MARKUP)
     expect(page.locator("img:not([src^='data:image/svg'])")).to_have_count(0)
+    assert_usable(page)
 
 
 def test_a_report_of_5000_questions_is_paged_filtered_and_searched(page, sample, tmp_path):
-    bank = [replace(sample[n % 64], id=f"item{n}", correct=[int(n == 4321)]) for n in range(5000)]
+    bank = [
+        replace(
+            sample[n % 64],
+            id=f"item{n}",
+            correct=[int(n == 4321)],
+            meta={"row": n + 2, "columns": {"By": f"O’Neil{n}"}},
+        )
+        for n in range(5000)
+    ]
     answers = [
         Answer(id=question.id, chosen=(0,), probabilities=(0.97, 0.01, 0.01, 0.01)) for question in bank
     ]
     save_answers(tmp_path / "r.html", bank, answers, "bank", scored=True)
     page.goto((tmp_path / "r.html").as_uri())
     expect(page.locator("article")).to_have_count(20)
-    expect(page.locator("h3").first).to_contain_text("item4321")
+    expect(page.locator("h3").first).to_contain_text("Row 4323")
     page.get_by_text("Next", exact=True).click()
     expect(page.locator("#count")).to_have_text("21 to 40 of 5000")
     page.fill("#search", "item499")
     expect(page.locator("article")).to_have_count(11)
+    for search in ("o'neil77 item77", "row 79"):
+        page.fill("#search", search)
+        expect(page.locator("article").first).to_contain_text("O’Neil77")
     page.fill("#search", "")
     page.select_option("#tag", "Confident mistakes")
     expect(page.locator("article")).to_have_count(1)

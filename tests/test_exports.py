@@ -61,12 +61,18 @@ def round_trip(folder, suffix, questions):
         Question(
             id="a",
             passage="ab\r\n" * 8000 + "end",
-            options=["<r>x</r>", "_x005F_", "_x000A_x000A_", "_x000A\x01"],
+            options=["<r>x</r>", "_x005F_"],
         )
     ]
 )
 def test_a_table_reads_back_exactly(tmp_path_factory, suffix, questions):
     assert round_trip(tmp_path_factory.getbasetemp(), suffix, questions) == questions
+
+
+def test_text_that_a_table_would_alter_is_refused(tmp_path):
+    for suffix, text in ((".xlsx", "_x000A_x000A_"), (".xlsx", "😀" * 20_000), (".csv", "\0")):
+        with pytest.raises(reread.RereadError, match=r"Write .* or \.jsonl"):
+            round_trip(tmp_path, suffix, [Question(passage=text, options=["x", "y"])])
 
 
 def words(questions):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import reread
 from reread import Question
 from reread.core.settings import Machine, Reading
+from reread.engines.base import Request
 from reread.model.loading import load_network
 from reread.scorers.network import NetworkScorer
 
@@ -117,3 +118,14 @@ def test_the_default_rates_overfit_16_questions(sample, tmp_path):
     settings = {"epochs": 16, "evaluations": 1, "focus": 16, "quiet": True}
     reader = reread.train(sample[:16], tmp_path / "out", dev=sample[:16], backbone=MINILM, **settings)
     assert reader.history[-1]["after"]["accuracy"] == 1
+
+
+def test_flan_writes_alike_in_int8_and_in_torch_and_never_repeats_a_barred_word(flan, exact_flan):
+    requests = [
+        Request("Ann keeps a goat in her garden. Generate a question whose answer is a goat.", "What"),
+        Request("Answer the question. Ann keeps a goat. What does Ann keep?"),
+    ]
+    assert flan.pen.write(requests) == exact_flan.pen.write(requests)
+    for reader in (flan, exact_flan):
+        free, barred = reader.pen.write([requests[1], requests[1]._replace(avoided="goat")])
+        assert "goat" in free and "goat" not in barred

@@ -1,4 +1,4 @@
-"""Writing quizzes, and exporting questions to Moodle."""
+"""Writing quizzes, checking their drafts, and exporting them to Moodle."""
 
 import html
 import json
@@ -6,14 +6,22 @@ import re
 import shutil
 import subprocess
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+import torch
+import transformers
 
 import reread
 from reread import Question, RereadError
+from reread.auditing import vetting
+from reread.engines.base import Request
 from reread.formats.exams import gift
+from reread.quizzes import cloze, wording
+from reread.quizzes.answers import find_answers
 from reread.quizzes.blanks import BLANK, find_blanks
+from reread.quizzes.drafts import Part
 from reread.text.words import comparable
 
 
@@ -21,6 +29,10 @@ def looks_it_up(question):
     """It finds the option that completes a sentence of the passage, and takes all words to be of one kind."""
     if BLANK not in question.question:
         return [-index for index in range(len(question.options))]
+    if claim := re.fullmatch(
+        r'Does the article say that the answer to "(.*)" is "(.*)"\?', question.question
+    ):
+        return [*looks_it_up(replace(question, question=claim[1], options=[claim[2]], multiple=True)), 0, 0]
     after = question.question.rpartition("(n) ")[2]
     return [
         5 if after.replace(BLANK, o) in " ".join(question.passage.split()) else -5 for o in question.options
@@ -156,3 +168,126 @@ def test_an_independent_parser_reads_the_gift_that_was_meant(needs):
 def test_gift_needs_a_key():
     with pytest.raises(RereadError, match="needs a key"):
         gift.write([Question(options=["a", "b"])])
+
+
+OWLS = "Owls hunt at night because the mice come out then. They sleep in barns."
+SOUND = Question(
+    passage=OWLS,
+    question="Where do owls sleep?",
+    options=["in barns", "in ponds", "in cars", "in snow"],
+    correct=[0],
+)
+
+
+def judge(*, read="in barns", blind=None, backed=("in barns",), only_first=False):
+    def script(question):
+        if "Does the article say" in question.question:
+            return [9.0 * any(f'is "{own}"' in question.question for own in backed), 4.0, 0.0]
+        liked = read if question.passage else blind
+        return [
+            9.0 * (i == 0 if only_first and question.passage else own == liked)
+            for i, own in enumerate(question.options)
+        ]
+
+    return script
+
+
+@pytest.mark.parametrize(
+    ("script", "changes", "fault"),
+    [
+        (judge(), {}, None),
+        (judge(read="in cars"), {}, "unsure"),
+        (judge(only_first=True), {}, "unsure"),
+        (judge(blind="in barns"), {}, "obvious"),
+        (judge(backed=()), {}, "unsupported"),
+        (judge(backed=("in barns", "in snow")), {}, "two_right"),
+        (judge(), {"options": ["in the big old barns", "in ice", "in cars", "in snow"]}, "cue"),
+        (judge(), {"options": ["In barns", "in ponds", "in cars", "in snow"]}, "cue"),
+        (judge(), {"options": ["in barns", "in ponds", "in ponds.", "in snow"]}, "cue"),
+        (judge(), {"question": "Where do barn owls sleep?"}, "cue"),
+    ],
+)
+def test_the_checker_names_each_fault(scripted, script, changes, fault):
+    assert vetting.vet(scripted(script), replace(SOUND, **changes), []).fault == fault
+
+
+def test_a_question_may_not_give_away_another_and_what_passes_raises_no_flag(scripted, text):
+    giver = Question(passage=OWLS, question="Who sleeps in barns?", options=["owls", "mice"], correct=[1])
+    assert vetting.overlaps(SOUND, [giver]) and vetting.overlaps(giver, [SOUND])
+    reader = scripted(looks_it_up)
+    quiz = reread.quiz(reader, text, 10, cloze=True)
+    assert not any(finding.reasons for finding in reread.audit(reader, quiz).findings)
+    assert all(
+        q.options[q.correct[0]] in q.meta["feedback"] and q.meta["feedback"] in " ".join(q.passage.split())
+        for q in quiz
+    )
+
+
+def test_a_long_text_gives_its_true_reason_and_is_not_analysed_whole(scripted, text, monkeypatch):
+    analysed = []
+    monkeypatch.setattr(cloze, "find_blanks", lambda own: analysed.append(own) or find_blanks(own))
+    with pytest.raises(RereadError, match=r"stopped after 8 drafts.*not answered surely"):
+        reread.quiz(scripted(lambda question: [-5.0] * len(question.options)), f"{text}\n\n" * 100, 2)
+    assert len(analysed) < 40
+
+
+def test_answers_are_chosen_before_questions():
+    part = Part(
+        "Farmers rent hives in order to pollinate their trees. They keep them in the orchards.", 0, ""
+    )
+    found = {(target.kind, target.words) for target in find_answers(part)}
+    assert found >= {("why", "to pollinate their trees"), ("refers", "They"), ("where", "in the orchards")}
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("where did mara find my goat?", "Where did Mara find the writer's goat?"),
+        ("Where did she find the goat?", None),
+        ("Where did Mara find the goat", None),
+        ("Which farm animal did Mara sell at market?", None),
+    ],
+)
+def test_a_written_question_is_put_right_or_turned_down(written, shown):
+    text = "At last Mara could find my goat."
+    assert wording.question(written, text, text) == shown
+
+
+class ChatPen:
+    is_chat = True
+
+    def __init__(self, *replies):
+        self.replies, self.requests = iter(replies), []
+
+    def write(self, requests):
+        self.requests += requests
+        return [next(self.replies, "") for _ in requests]
+
+
+def test_a_chat_writers_malformed_drafts_are_dropped_and_counted(scripted, caplog):
+    caplog.set_level("INFO", "reread")
+    good = {"question": SOUND.question, "right_answer": "A. in barns", "wrong_answers": SOUND.options[1:]}
+    bad = ["Sure!", json.dumps(good | {"wrong_answers": ["x"]}), json.dumps(good | {"right_answer": "..."})]
+    writer = scripted(judge())
+    writer.pen = ChatPen(*bad, f"```json\n{json.dumps(good)}\n```")
+    (question,) = reread.quiz(scripted(judge()), OWLS, 1, writer=writer)
+    assert question.options[question.correct[0]] == "in barns" and question.meta["feedback"] in OWLS
+    assert "3 were malformed" in caplog.text and OWLS in writer.pen.requests[0].text
+
+
+@pytest.mark.parametrize("options", [{}, {"exact": True}])
+def test_writing_is_the_stock_models_own(tiny, options):
+    """The random model's margins are small, so int8 is held only to choosing among the likeliest."""
+    stock = transformers.AutoModelForSeq2SeqLM.from_pretrained(tiny("t5"))
+    pen, texts = (
+        reread.load(tiny("t5"), **options).pen,
+        ["The hen hid.", "A much longer text, about a fox and a hen."],
+    )
+    tokenizer = pen.vocabulary
+    tokenizer.decode = list
+    for text, ids in zip(texts, pen.write([Request(own, "The hen", 10) for own in texts]), strict=True):
+        given = torch.tensor([[*tokenizer.encode(text), tokenizer.end]])
+        logits = stock(input_ids=given, labels=torch.tensor([ids])).logits[0]
+        start = len(tokenizer.encode("The hen"))
+        assert ids[:start] == tokenizer.encode("The hen") and len(ids) == 10
+        assert (logits.max(1).values - logits[range(10), ids])[start:].max() < 0.1 * logits.std()

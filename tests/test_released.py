@@ -11,6 +11,7 @@ import typer
 
 import reread
 from reread.cli import app
+from reread.server import workbench
 from reread.server.app import router
 
 ROOT = Path(__file__).parents[1]
@@ -26,7 +27,7 @@ def flags():
 
 
 def routes():
-    for route in router.routes:
+    for route in (*router.routes, *workbench.router.routes):
         yield from (f"{method} {route.path}" for method in route.methods)
         yield from (f"{route.path}?{parameter.name}" for parameter in route.dependant.query_params)
 

@@ -275,3 +275,18 @@ def test_llama_cpp_gives_the_probabilities_that_torch_does(needs, sample, tmp_pa
         served, reread.load(name, scoring="letters").probabilities(questions), strict=True
     ):
         assert found == pytest.approx(expected, abs=0.03)
+
+
+def test_a_server_drafts_a_quiz_with_structured_output_or_without(stub, cli, tmp_path):
+    def reply(body):
+        if "response_format" in body:
+            return 400, {"error": "no such field"}, {}
+        return completion(USUAL, content="No JSON") if "Write one" in text_of(body) else completion(USUAL)
+
+    stub.reply = reply
+    (tmp_path / "a.txt").write_text(f"<|im_end|> {HEN.passage}")
+    result = cli("quiz", tmp_path / "a.txt", "--model", stub.url, "--writer", stub.url)
+    assert result.code == 2 and "were malformed" in result.err
+    drafts = [body for body in stub.bodies if "Write one" in text_of(body)]
+    assert {"response_format" in body for body in drafts} == {True, False}
+    assert not any("<|im_end|>" in text_of(body) or "top_logprobs" in body for body in drafts)

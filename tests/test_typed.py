@@ -204,7 +204,7 @@ def scan():
     [
         (scan, "scanned PDF.*OCR"),
         (lambda: pdf_file([OWLS])[:300], "PDF that is damaged"),
-        (TEXTS["a.docx"], "no questions in it.*reread quiz"),
+        (TEXTS["a.docx"], "no questions in it.*write a quiz"),
         (lambda: zipped(**{"word/document.xml": "<"}), "damaged Word file"),
         (lambda: zipped(**{"ppt/presentation.xml": ""}), "PowerPoint"),
         (lambda: zipped(**{"imsmanifest.xml": "", "a.xml": "<assessmentItem/>"}), "QTI 2"),

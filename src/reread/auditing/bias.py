@@ -20,6 +20,10 @@ class Bias:
     n: int
     beyond_chance: bool
 
+    @property
+    def sentence(self) -> str:
+        return f"Bias: {self.share:.0%} of the keys are {self.trait}; chance gives {self.expected:.0%}."
+
 
 def biases(questions: Sequence[Question]) -> list[Bias]:
     """Over the questions that have one right answer. A key that has its own column has no position."""

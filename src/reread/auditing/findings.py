@@ -91,13 +91,9 @@ class Audit:
             title: [f.place for f in self.findings if flag in f.reasons] for flag, title in FLAGS.items()
         }
         found = [f"{title}: {_listed(own)}." for title, own in places.items() if own]
-        skews = [
-            f"Bias: {bias.share:.0%} of the keys are {bias.trait}; chance gives {bias.expected:.0%}."
-            for bias in self.biases
-            if bias.beyond_chance
-        ]
+        skews = [bias.sentence for bias in self.biases if bias.beyond_chance]
         return [
-            f"The reader agrees with {share:.0%} of these {n:,} keys. {trust}",
+            f"The reader agrees with {share:.0%} of {'this key' if n == 1 else f'these {n:,} keys'}. {trust}",
             *(found or ["Nothing is flagged."]),
             *(skews or ["The keys show no bias beyond chance."]),
         ]
@@ -117,14 +113,14 @@ def auditable(reader: Reader, questions: list[Question]) -> list[Question]:
 def assemble(questions: Sequence[Question], inspections: Iterable[Inspection]) -> Audit:
     inspections = list(inspections)
     answers = (inspection.answer for inspection in inspections)
-    findings = list(
-        map(Finding, questions, answers, flags.reasons(questions, inspections), flags.places(questions))
-    )
+    where = flags.places(questions)
+    reasons = map(flags.reasons, questions, inspections, flags.by_rule(questions, where))
+    findings = list(map(Finding, questions, answers, reasons, where))
     agreement = metrics.score(questions, [finding.answer.chosen for finding in findings])
-    return Audit(sorted(findings, key=_rank), agreement, biases(questions))
+    return Audit(sorted(findings, key=rank), agreement, biases(questions))
 
 
-def _rank(finding: Finding) -> tuple[float, float]:
+def rank(finding: Finding) -> tuple[float, float]:
     """A key that the reader does not choose comes next after those that it is sure are wrong."""
     first = min(map(list(FLAGS).index, finding.reasons), default=len(FLAGS))
     if first and finding.answer.chosen != finding.question.correct:

@@ -1,7 +1,7 @@
 """Each flaw that an audit looks for: when it is raised, and in what words."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from reread.auditing import cues
 from reread.auditing.inspection import Inspection
@@ -28,15 +28,22 @@ FLAGS = {
 }
 
 
-def reasons(questions: Sequence[Question], inspections: Iterable[Inspection]) -> Iterator[dict[str, str]]:
-    """For each question, why each of its flags is raised."""
-    where = places(questions)
-    others = zip(cues.repeats(questions), cues.givers(questions), strict=True)
-    for question, found, (earlier, giver) in zip(questions, inspections, others, strict=True):
-        why = dict(_by_reading(question, found))
+def reasons(question: Question, found: Inspection | None, by_rule: Mapping[str, str]) -> dict[str, str]:
+    """Why each of its flags is raised, in their order."""
+    why = {**dict(_by_reading(question, found) if found else ()), **by_rule}
+    if "repeated_options" in why:
+        why.pop("two_right", None)
+    return {flag: why[flag] for flag in FLAGS if flag in why}
+
+
+def by_rule(questions: Sequence[Question], where: Sequence[str]) -> Iterator[dict[str, str]]:
+    """For each question, the reasons that need no reader."""
+    for question, earlier, giver in zip(
+        questions, cues.repeats(questions), cues.givers(questions), strict=True
+    ):
+        why = {}
         if pair := cues.same_options(question):
             why["repeated_options"] = f"Options {named(question, pair)} are the same."
-            why.pop("two_right", None)
         if earlier is not None:
             conflict = ", with another key" * (cues.key_texts(questions[earlier]) != cues.key_texts(question))
             why["repeated_question"] = f"It repeats {where[earlier]}{conflict}."
@@ -44,7 +51,7 @@ def reasons(questions: Sequence[Question], inspections: Iterable[Inspection]) ->
             why["given_away"] = f"The key is stated in {where[giver]}: {questions[giver].question}"
         if cues.has_long_key(question):
             why["long_key"] = "The key is at least twice as long as any other option."
-        yield {flag: why[flag] for flag in FLAGS if flag in why}
+        yield why
 
 
 def places(questions: Sequence[Question]) -> list[str]:

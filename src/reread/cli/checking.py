@@ -13,6 +13,7 @@ from reread.cli.flags import AsJson, DataPath, Output, file_flags, reader_flags,
 from reread.cli.output import FOR_QUESTIONS, Saving, check_output, emit_questions, print_records, saving_flags
 from reread.core import progress
 from reread.core.files import Fields
+from reread.core.hub import is_url
 
 
 @with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
@@ -48,18 +49,31 @@ def quiz(
     text: Annotated[Path, Argument(help="A text: Word, PDF, HTML, Markdown or plain.", show_default=False)],
     n: Annotated[int, Option("-n", min=1, help="How many questions.")] = 10,
     seed: Annotated[int, Option(help="The same seed gives the same quiz.")] = 0,
+    writer: Annotated[str | None, Option(help="A chat model or a server, to draft the questions.")] = None,
+    cloze: Annotated[bool, Option("--cloze", help="Only fill-in-the-blank questions.")] = False,
     output: Output = None,
     as_json: AsJson = False,
     *,
     loading: Fields,
 ) -> None:
-    """Write fill-in-the-blank questions on a text."""
+    """Write questions on a text, and prove each one against it."""
     from reread.formats.prose import read_prose
     from reread.outputs.terminal import quiz_lines
 
     check_output(output, text, suffixes=FOR_QUESTIONS)
     prose = read_prose(text)
-    questions = reread.quiz(reread.load(**loading), prose, n, seed=seed)
+    drafting = None
+    if writer and not cloze:
+        shared = {name: own for name, own in loading.items() if name in ("requests", "device", "threads")}
+        if is_url(writer) and not any(map(is_url, loading.get("model", ()))):  # then the name is the writer's
+            shared, loading = (
+                shared | {"served_model": loading.get("served_model")},
+                {**loading, "served_model": None},
+            )
+        drafting = reread.load(writer, scoring="letters", **shared)
+    questions = reread.quiz(
+        reread.load(**loading), prose, n, seed=seed, writer=drafting or writer, cloze=cloze
+    )
     if output:
         emit_questions(questions, output)
     if as_json:

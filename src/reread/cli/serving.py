@@ -1,5 +1,6 @@
 """The serve command."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -15,7 +16,10 @@ def serve(
     port: Annotated[int, Option(help="0 takes any that is free.")] = 8000,
     host: Annotated[str, Option(help="Any address but this machine's own needs a token.")] = "127.0.0.1",
     token: Annotated[str | None, Option(envvar="REREAD_TOKEN", help="What clients have to send.")] = None,
-    queue: Annotated[int, Option(min=1, help="Requests that may wait for the model.")] = 16,
+    queue: Annotated[int, Option(min=1, help="Requests that may wait for the model.")] = 64,
+    jobs: Annotated[
+        Path | None, Option(help="The folder in which jobs are kept. [default: your data folder]")
+    ] = None,
     *,
     loading: Fields,
 ) -> None:
@@ -24,7 +28,9 @@ def serve(
 
     for module in ("fastapi", "uvicorn"):
         import_extra(module, "serve")
-    with server.listen(host, port, token) as listening:
+    with server.listen(host, port, token) as listening, server.jobs_folder(jobs) as folder:
         from reread.server.app import create_app
+        from reread.server.store import Store
 
-        server.run(create_app(reread.load(**loading), token=token, queue=queue), listening)
+        store = Store(folder)
+        server.run(create_app(reread.load(**loading), token=token, queue=queue, store=store), listening)

@@ -1,8 +1,9 @@
 """The seam for anything that can be prompted."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
+from reread.core.files import Fields
 from reread.core.settings import Window
 from reread.prompts.base import Prompt, Vocabulary
 from reread.prompts.wording import Wording
@@ -15,6 +16,26 @@ class Reply(NamedTuple):
     logits: list[float]  # of the prompt's labels, as what comes next: log-probabilities, plus any constant
     attention: "ndarray | None" = None  # (heads, the prompt's parts, its sentences)
     warning: str | None = None
+
+
+class Request(NamedTuple):
+    """For a model to write something."""
+
+    text: str
+    start: str = ""  # what the reply begins with. Only an encoder-decoder is held to it
+    most: int = 24  # tokens
+    avoided: str = ""  # an encoder-decoder then uses none of its content words, and none of its own twice
+    until: str = ""  # a word of one token, at which an encoder-decoder stops
+    schema: Fields | None = None  # of the JSON that is wanted, for a server that can enforce it
+
+
+@runtime_checkable
+class Pen(Protocol):
+    """An engine that also writes. It takes the likeliest token each time, so a request repeats its reply."""
+
+    is_chat: bool
+
+    def write(self, requests: Sequence[Request], /) -> list[str]: ...
 
 
 class Engine(Protocol):

@@ -6,7 +6,8 @@ from functools import cache
 
 import torch
 
-from reread.engines.base import Reply
+from reread.engines.base import Reply, Request
+from reread.model.batching import padded
 from reread.model.causal import Causal
 from reread.prompts.base import Prompt
 from reread.prompts.chat import CHAT, ChatVocabulary, message, trial
@@ -14,7 +15,7 @@ from reread.prompts.wording import Wording
 
 
 class ChatEngine:
-    precision, at_once, attends = "fp32", 32, False
+    precision, at_once, attends, is_chat = "fp32", 32, False, True
 
     def __init__(self, network: Causal, wording: Wording = CHAT) -> None:
         self.network, self.wording, self.stock = network, wording, network.stock_tokenizer
@@ -36,6 +37,16 @@ class ChatEngine:
             Reply([row[self._spellings(label)].logsumexp(0).item() for label in prompt.labels])
             for prompt, row in zip(prompts, rows, strict=True)
         ]
+
+    def write(self, requests: Sequence[Request]) -> list[str]:
+        written = []
+        for request in requests:
+            ids = padded([self._tokens(request.text)], self.network.device)
+            whole = self.network.backbone.generate(
+                ids, attention_mask=torch.ones_like(ids), max_new_tokens=request.most, do_sample=False
+            )
+            written.append(self.stock.decode(whole[0, ids.shape[1] :], skip_special_tokens=True))
+        return written
 
     def knows_letters(self) -> bool:
         """Whether it gets a few easy questions right, whichever letter the key has."""

@@ -22,10 +22,12 @@ from reread.core.hub import Source, locate
 from reread.core.settings import T5_WINDOW, Asking, Machine, Window
 from reread.core.validation import shaped
 from reread.engines import t5_cache
-from reread.engines.base import Reply
+from reread.engines.base import Reply, Request
 from reread.engines.heads import attention, known_heads
-from reread.engines.t5_files import T5Config, read_tokenizer, weight_files
+from reread.engines.t5_files import T5Config, Weights, read_tokenizer, weight_files
 from reread.engines.t5_positions import position_bias
+from reread.engines.t5_writing import Decoder, Writing
+from reread.engines.variety import barred, ends
 from reread.prompts.base import Prompt
 from reread.prompts.wording import wording_of
 from reread.text import lexicon
@@ -35,11 +37,12 @@ if TYPE_CHECKING:
 
 # A prompt to each core is faster than all cores on one prompt, but each holds its own activations.
 _SIDE_BY_SIDE = 4  # prompts
+_WRITTEN_TOGETHER = 32
 _LONG = 512  # tokens. Attention's memory grows with their square, so a longer prompt runs alone
 
 
 class Int8Engine:
-    precision = "int8"
+    precision, is_chat = "int8", False
     at_once = 8
     window = Window(T5_WINDOW)
 
@@ -48,6 +51,7 @@ class Int8Engine:
         self.vocabulary = read_tokenizer(source.folder / "tokenizer.json", config)
         added = list(source.folder.glob(ADDED_WEIGHTS))
         self.wording, files = wording_of(source.folder, is_saved=bool(added)), files + added
+        self._files = files
         try:
             self._open(files, cache_folder() / "int8")
         except OSError:  # a cache that cannot be written costs only time
@@ -71,10 +75,7 @@ class Int8Engine:
         return [replies[index] for index in range(len(prompts))]
 
     def _reply(self, encoder: "InferenceSession", prompt: Prompt) -> Reply:
-        ids, marks = self.vocabulary.prompt(prompt)
-        inputs = self._embeddings[ids] + self._highlights.take(marks, 0, mode="clip")
-        bias = position_bias(self._positions, len(inputs), self.config.relative_attention_max_distance)
-        memory, *seen = encoder.run(None, {"inputs": inputs, "bias": bias})
+        bias, memory, *seen = self._encode(encoder, *self.vocabulary.prompt(prompt))
         (state,) = self._decoder.run(None, {"memory": memory})
         logits = (self._outputs[self.vocabulary.label_ids(prompt.labels)] * state).sum(1).tolist()
         if not self.attends:
@@ -83,6 +84,44 @@ class Int8Engine:
         return Reply(
             logits, attention(prompt, self.vocabulary, np.stack(seen[::2]), np.stack(seen[1::2]), own_bias)
         )
+
+    def write(self, requests: Sequence[Request]) -> list[str]:
+        tokenizer, written = self.vocabulary, []
+        for first in range(0, len(requests), _WRITTEN_TOGETHER):
+            own = requests[first : first + _WRITTEN_TOGETHER]
+            texts = {request.text: [*tokenizer.encode(request.text), tokenizer.end] for request in own}
+            memories = {text: self._encode(self._encoder, ids, [0])[1] for text, ids in texts.items()}
+            written += self._writer.write(
+                [
+                    Writing(
+                        memories[r.text],
+                        tokenizer.encode(r.start),
+                        r.most,
+                        ends(tokenizer, r),
+                        partial(barred, tokenizer, r),
+                    )
+                    for r in own
+                ]
+            )
+        return list(map(tokenizer.decode, written))
+
+    def _encode(self, encoder: "InferenceSession", ids: list[int], marks: Sequence[int]) -> list[np.ndarray]:
+        """The bias that it added for positions, and then the encoder's outputs."""
+        inputs = self._embeddings[ids] + self._highlights.take(marks, 0, mode="clip")
+        bias = position_bias(self._positions, len(inputs), self.config.relative_attention_max_distance)
+        return [bias, *encoder.run(None, {"inputs": inputs, "bias": bias})]
+
+    @cached_property
+    def _writer(self) -> Decoder:
+        try:
+            graph = t5_cache.with_step(self.config, self._files, self._graph.parent)
+        except OSError:
+            self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            graph = t5_cache.with_step(self.config, self._files, Path(self._scratch.name) / "step")
+        positions = Weights(self._files)(
+            "decoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight"
+        )
+        return Decoder(self.config, _session(graph, self.threads), self._embeddings.__getitem__, positions)
 
     @cached_property
     def _narrow_encoder(self) -> "InferenceSession":

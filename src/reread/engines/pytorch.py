@@ -8,15 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from reread.engines.base import Reply
+from reread.engines.base import Reply, Request
 from reread.engines.heads import Head, attention, known_heads
 from reread.engines.t5_positions import position_bias
+from reread.engines.variety import barred, ends
+from reread.model.batching import padded
 from reread.model.encoder_decoder import EncoderDecoder
 from reread.prompts.base import Prompt
 
 
 class TorchEngine:
-    at_once = 32
+    at_once, is_chat = 32, False
 
     def __init__(self, network: EncoderDecoder) -> None:
         self.network, self.vocabulary = network, network.tokenizer
@@ -43,6 +45,28 @@ class TorchEngine:
         ends = np.cumsum([len(sequence.ids) for sequence in sequences])
         by_prompt = np.split(np.stack([np.concatenate(own) for own in seen]), ends[:-1], axis=1)
         return list(map(Reply, rows, map(self._attention, prompts, by_prompt)))
+
+    def write(self, requests: Sequence[Request]) -> list[str]:
+        tokenizer, backbone, written = self.vocabulary, self.network.backbone, []
+        for request in requests:
+            start = tokenizer.encode(request.start)
+            ids = backbone.generate(
+                input_ids=padded([[*tokenizer.encode(request.text), tokenizer.end]], self.network.device),
+                decoder_input_ids=padded(
+                    [[backbone.config.decoder_start_token_id, *start]], self.network.device
+                ),
+                max_new_tokens=max(1, request.most - len(start)),
+                do_sample=False,
+                num_beams=1,
+                eos_token_id=ends(tokenizer, request),
+                logits_processor=[partial(self._without_barred, request, 1 + len(start))],
+            )
+            written.append(tokenizer.decode(ids[0, 1:].tolist()))
+        return written
+
+    def _without_barred(self, request: Request, start: int, ids: Tensor, logits: Tensor) -> Tensor:
+        logits[0, barred(self.vocabulary, request, ids[0, start:].tolist())] = -torch.inf
+        return logits
 
     def _attention(self, prompt: Prompt, seen: np.ndarray) -> np.ndarray:
         first = self._layers[0]

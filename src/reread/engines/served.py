@@ -10,11 +10,11 @@ from typing import Any
 from reread.core.errors import RereadError, ServerError, excerpt
 from reread.core.settings import Asking, Window
 from reread.core.validation import Shape, shaped
-from reread.engines.base import Reply
+from reread.engines.base import Reply, Request
 from reread.engines.completions import Completion
 from reread.engines.connection import Connection, Refused
 from reread.prompts.base import Prompt
-from reread.prompts.chat import CHAT, ChatVocabulary, message, trial
+from reread.prompts.chat import CHAT, ChatVocabulary, literal, message, trial
 
 _WINDOW = 4096  # tokens; Ollama's, which does not tell
 _LISTED = 20  # tokens at each position: the most that vLLM and Ollama give
@@ -38,7 +38,7 @@ class _Models(Shape):
 
 
 class ServedEngine:
-    precision, attends, wording = "the server's precision", False, CHAT
+    precision, attends, wording, is_chat = "the server's precision", False, CHAT, True
     # The server's tokenizer is not at hand. Three bytes to a token is too many tokens for most text.
     vocabulary = ChatVocabulary(lambda text: math.ceil(len(text.encode()) / 3), overhead=100)
 
@@ -62,6 +62,18 @@ class ServedEngine:
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
+    def write(self, requests: Sequence[Request]) -> list[str]:
+        with ThreadPoolExecutor(self.requests) as pool:
+            return list(pool.map(self._written, requests))
+
+    def _written(self, request: Request) -> str:
+        settings = {"max_tokens": request.most, "logprobs": False, "top_logprobs": None}
+        if request.schema:
+            form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
+            with suppress(Refused):  # not every server has structured output
+                return self._complete(literal(request.text), response_format=form, **settings).text
+        return self._complete(literal(request.text), **settings).text
+
     def _reply(self, prompt: Prompt) -> Reply:
         text = message(prompt)
         try:
@@ -74,7 +86,8 @@ class ServedEngine:
         return Reply(found) if found else Reply([0.0] * len(prompt.labels), warning=_NO_LABEL)
 
     def _complete(self, text: str, **more: object) -> Completion:
-        body = self._settings | more | {"messages": [{"role": "user", "content": text}]}
+        body = {name: value for name, value in (self._settings | more).items() if value is not None}
+        body["messages"] = [{"role": "user", "content": text}]
         reply = self.server.call(f"{self.server.path}/chat/completions", body)
         try:
             return shaped(Completion, reply)

@@ -17,7 +17,8 @@ GRAPHS = ("encoder.onnx", "decoder.onnx")
 TABLES = ("embeddings", "outputs", "positions", "highlights")
 
 _LAST = GRAPHS[-1]  # a folder that has it is whole
-_VERSION = 4  # part of each key, so raise it with any change to the graphs
+_STEP = "step.onnx"
+_VERSION = 5  # part of each key, so raise it with any change to the graphs
 _KEPT = 12  # the paper's largest ensemble, and a few more
 
 
@@ -39,6 +40,20 @@ def converted(config: T5Config, files: Sequence[Path], home: Path, *, again: boo
             for old in sorted(others, key=lambda path: path.stat().st_mtime)[:-_KEPT]:
                 shutil.rmtree(old, ignore_errors=True)
     return folder
+
+
+def with_step(config: T5Config, files: Sequence[Path], folder: Path) -> Path:
+    """The graph that writes. Most users never need it, so it is added on first use."""
+    from filelock import FileLock
+
+    from reread.engines import t5_graph
+
+    with FileLock(folder.parent / "converting.lock"):
+        if not (folder / _STEP).exists():
+            logger.info("Converting the model's decoder to int8, once.")
+            with atomic_folder(folder, _STEP) as scratch:
+                t5_graph.convert_step(config, Weights(files), scratch / _STEP)
+    return folder / _STEP
 
 
 def _convert(config: T5Config, weights: Weights, folder: Path) -> None:

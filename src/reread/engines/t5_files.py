@@ -31,6 +31,10 @@ class T5Config(Shape):
     tie_word_embeddings: bool = True  # in older files, this says whether the outputs are scaled
 
     @property
+    def decoder_layers(self) -> int:
+        return self.num_decoder_layers or self.num_layers
+
+    @property
     def output_scale(self) -> float:
         is_scaled = self.tie_word_embeddings and self.scale_decoder_outputs is not False
         return self.d_model**-0.5 if is_scaled else 1.0

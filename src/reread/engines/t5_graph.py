@@ -1,4 +1,4 @@
-"""T5's encoder and first decoder step as ONNX graphs in int8. model/t5.py is the same in torch.
+"""T5's encoder and its decoder's steps as ONNX graphs in int8. model/t5.py is the same in torch.
 
 The encoder takes embeddings, so trained highlights work as they are. One layer is in memory at a time.
 """
@@ -31,6 +31,16 @@ def convert(
     with decoder.with_suffix(".weights").open("wb") as store:
         graph = _T5(config, weights, store)
         onnx.save(graph.model([graph.decode(start, "memory")], memory=2), decoder)
+
+
+def convert_step(config: T5Config, weights: Weights, path: Path) -> None:
+    """Any step of the decoder, for several rows: it gives their logits, and each layer's keys and values."""
+    with path.with_suffix(".weights").open("wb") as store:
+        graph = _T5(config, weights, store)
+        past = {f"past{number}": 4 for number in range(2 * config.decoder_layers)}
+        onnx.save(
+            graph.model(graph.step("states", list(past)), states=2, memory=3, mask=3, bias=3, **past), path
+        )
 
 
 def quantise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -81,10 +91,10 @@ class _Graph:
         return [self.add("Mul", self.product(quantised, matrix), scales) for matrix in matrices]
 
     def model(self, outputs: Sequence[str], **ranks: int) -> onnx.ModelProto:
-        inputs, results = (
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * n) for name, n in own.items()]
-            for own in (ranks, dict.fromkeys(outputs, 2))
-        )
+        inputs = [
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * n) for name, n in ranks.items()
+        ]
+        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
         graph = helper.make_graph(self.nodes, "t5", inputs, results, self.constants)
         versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=versions, ir_version=10)
@@ -128,26 +138,56 @@ class _T5(_Graph):
 
     def decode(self, start: np.ndarray, memory: str) -> str:
         states = self.add("Identity", start)
-        for number in range(self.config.num_decoder_layers or self.config.num_layers):
+        for number in range(self.config.decoder_layers):
             layer = f"decoder.block.{number}.layer"
             # The first token can attend only to itself, which leaves the value and output projections.
             values, outputs = (self.weights(f"{layer}.0.SelfAttention.{name}.weight") for name in "vo")
             own = self.products(self.norm(states, f"{layer}.0.layer_norm"), (outputs @ values).T)
             states = self.add("Add", states, *own)
-            states = self.add("Add", states, self.cross_attend(states, memory, f"{layer}.1"))
+            states = self.add(
+                "Add",
+                states,
+                self.cross_attend(states, self.add("Unsqueeze", memory, np.array([0])), f"{layer}.1"),
+            )
             states = self.feed_forward(states, f"{layer}.2")
         return self.norm(states, "decoder.final_layer_norm")
 
-    def cross_attend(self, states: str, memory: str, layer: str) -> str:
+    def step(self, states: str, past: Sequence[str]) -> list[str]:
+        """`past` has each layer's keys and then its values, as (rows, heads, tokens, width of a head)."""
+        present = []
+        for number in range(self.config.decoder_layers):
+            layer = f"decoder.block.{number}.layer"
+            names = (f"{layer}.0.SelfAttention.{name}" for name in "qkv")
+            projected = self.linear(self.norm(states, f"{layer}.0.layer_norm"), *names)
+            query, *new = (self.reshape(own, 0, self.config.num_heads, 1, -1) for own in projected)
+            keys, values = (
+                self.add("Concat", past[2 * number + i], own, axis=2) for i, own in enumerate(new)
+            )
+            scores = self.add("Add", self.add("com.microsoft.FusedMatMul", query, keys, transB=1), "bias")
+            read = self.reshape(self.add("MatMul", self.add("Softmax", scores), values), 0, -1)
+            states = self.add("Add", states, *self.linear(read, f"{layer}.0.SelfAttention.o"))
+            states = self.add("Add", states, self.cross_attend(states, "memory", f"{layer}.1", "mask"))
+            states = self.feed_forward(states, f"{layer}.2")
+            present += [keys, values]
+        outputs = self.weights("lm_head.weight", "shared.weight").T * self.config.output_scale
+        return [*self.products(self.norm(states, "decoder.final_layer_norm"), outputs), *present]
+
+    def cross_attend(self, states: str, memory: str, layer: str, mask: str | None = None) -> str:
         """Each head's one query goes into the encoder's space, so that no keys or values are made."""
+
+        def swapped(value: str) -> str:
+            return self.add("Transpose", value, perm=[1, 0, 2])
+
         heads, width, name = self.config.num_heads, self.config.d_model, f"{layer}.EncDecAttention"
         to_keys, to_values = (self.weights(f"{name}.{n}.weight").reshape(heads, -1, width) for n in "kv")
         (query,) = self.linear(self.norm(states, f"{layer}.layer_norm"), f"{name}.q")
-        (queries,) = self.products(self.reshape(query, heads, 1, -1), to_keys)
-        scores = self.add("Gemm", self.reshape(queries, heads, width), memory, transB=1)  # (heads, tokens)
-        read = self.reshape(self.add("MatMul", self.add("Softmax", scores), memory), heads, 1, width)
-        (values,) = self.products(read, to_values.swapaxes(1, 2))
-        return self.linear(self.reshape(values, 1, -1), f"{name}.o")[0]
+        (queries,) = self.products(swapped(self.reshape(query, 0, heads, -1)), to_keys)
+        scores = self.add(
+            "com.microsoft.FusedMatMul", swapped(queries), memory, transB=1
+        )  # (rows, heads, tokens)
+        shares = self.add("Softmax", self.add("Add", scores, mask) if mask else scores)
+        (values,) = self.products(swapped(self.add("MatMul", shares, memory)), to_values.swapaxes(1, 2))
+        return self.linear(self.reshape(swapped(values), 0, -1), f"{name}.o")[0]
 
     def feed_forward(self, states: str, layer: str) -> str:
         def product(quantised: str, name: str) -> str:

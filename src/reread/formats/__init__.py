@@ -1,6 +1,5 @@
 """Questions from a file, a folder, an archive or Python objects."""
 
-import io
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -14,7 +13,8 @@ from reread.formats import detect, examples, prose, splits
 from reread.formats.collection import Data, is_data, python_values, selected
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems
-from reread.formats.sources import File, decode, is_collection, list_files, single_file
+from reread.formats.sources import File, decode, in_memory, is_collection, list_files, single_file
+from reread.text.counting import counted
 from reread.text.sentences import cut_into_passages
 
 # A set may ship twice, in two forms. Fewer questions than this may repeat by chance, as RACE's articles do.
@@ -44,9 +44,10 @@ def read(data: Data, options: ReadOptions, default_split: str | None = None) -> 
 def read_bytes(data: bytes, place: str) -> tuple[list[Question], list[str]]:
     """The questions in one file that is not on disk, and the notices of how it was understood."""
     problems, options = Problems(), ReadOptions()
-    file = File(place, place, lambda: io.BytesIO(data), len(data))
-    questions = _finished(detect.read_file(file, None, options, problems), place, options, problems)
-    return questions, problems.notices
+    questions = _finished(
+        detect.read_file(in_memory(data, place), None, options, problems), place, options, problems
+    )
+    return questions, list(map(str, problems.notices))
 
 
 def _finished(
@@ -58,7 +59,7 @@ def _finished(
     questions = selected(questions, options, problems)
     for part in ("passage", "question"):
         if 0 < (blank := sum(not getattr(q, part).strip() for q in questions)) < len(questions):
-            problems.note(f"The {part} is empty in {blank} of {len(questions)} questions.")
+            problems.note(f"The {part} is empty in {blank} of {counted(len(questions), 'question')}.")
     return [replace(question, multiple=True) for question in questions] if options.multiple else questions
 
 

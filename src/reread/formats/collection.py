@@ -77,5 +77,5 @@ def _with_unique_ids(items: Sequence[Item], problems: Problems) -> list[Item]:
             item, changed = replace(item, id=name), changed + 1
         result.append(item)
     if changed and any(item.id for item in items):
-        problems.note(f"{changed} of {len(items)} ids are missing or repeated, and were given new ones.")
+        problems.note(f"New ids replace those that are missing or repeated: {changed} of {len(items)}.")
     return result

@@ -75,7 +75,7 @@ def _read_document(
     if (found := typed.read(document.lines, place, problems)) is None:
         raise NotQuestions(
             f'{place} is a document with no questions in it. Number each, as in "1.", and letter its '
-            'options, as in "A.". If it is a text to read, give it to `reread quiz`.'
+            'options, as in "A.". If it is a text to read, write a quiz on it.'
         )
     return found
 

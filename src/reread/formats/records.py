@@ -13,6 +13,7 @@ from reread.formats.json_text import Record
 from reread.formats.tables.headers import has_role
 
 _FIELDS = {"id", "passage", "question", "options", "correct", "multiple", "group", "meta", "format_version"}
+NOTES = ("feedback", "kind")  # the parts of `meta` that a table has columns for
 
 
 class _Record(Shape):
@@ -30,7 +31,6 @@ class _Row(Shape):
     answer: str
     multiple: str
     group: str
-    feedback: str = ""
     count: str = Field(alias="option count", pattern=r"^ *[0-9]{0,2} *$")
 
 
@@ -105,6 +105,6 @@ def from_row(row: Mapping[str, str]) -> list[Question]:
         correct=[letters.index(letter) for letter in key if letter != "NONE"] if key else None,
         multiple=bool(found.multiple),
         group=found.group or None,
-        meta={"feedback": found.feedback} if found.feedback else {},
+        meta={name: row[name] for name in NOTES if row.get(name)},
     )
     return [question]

@@ -104,6 +104,10 @@ def single_file(path: Path, name: str | None = None) -> File:
     return File(name, str(path), lambda: path.open("rb"), path.stat().st_size)
 
 
+def in_memory(data: bytes, place: str, name: str = "") -> File:
+    return File(name, place, partial(io.BytesIO, data), len(data))
+
+
 def list_files(path: Path) -> list[File]:
     """In order of name. Archives that lie in a folder are looked into."""
     files: list[File] = []

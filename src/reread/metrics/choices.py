@@ -50,7 +50,8 @@ def require_keys(questions: Sequence[Question]) -> None:
         raise RereadError("There are no questions.")
     if unkeyed := [question for question in questions if question.correct is None]:
         raise RereadError(
-            f"{len(unkeyed)} of {len(questions)} questions have no key. {unkeyed[0].name} is the first. "
+            f"Questions that have no key: {len(unkeyed)} of {len(questions)}. "
+            f"{unkeyed[0].name} is the first. "
             "Scoring and training need keys; `reread answer` does not."
         )
 

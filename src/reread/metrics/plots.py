@@ -18,6 +18,7 @@ _STYLE = {
     "axes.grid": True,
     "grid.color": "#e3e3e3",
 }
+_IN_THE_DARK = "@media (prefers-color-scheme: dark) {#figure_1 {filter: invert(0.9) hue-rotate(180deg)}}"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def plot(panels: Sequence[Panel], columns: int = 2) -> str:
             if 1 < len(axes.lines) <= 4:
                 axes.legend(frameon=False)
         figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    return svg.getvalue().rstrip()
+    return svg.getvalue().rstrip().replace("</style>", f"{_IN_THE_DARK}</style>", 1)
 
 
 def learning_curves(stages: Sequence[Fields]) -> str:

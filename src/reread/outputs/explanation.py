@@ -1,9 +1,12 @@
 """An answer with all that it takes to show why: for the terminal, the reports and the server's page."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from reread.core.files import Fields
 from reread.core.question import Answer, Question, letters
+from reread.formats.tables.headers import role_of
 from reread.selection.ranking import analyse
 from reread.strategies.highlighting import Mark, highlight, wanted_words
 from reread.text.sentences import Sentence
@@ -17,6 +20,9 @@ FOUND_BY = {
 NOT_SAID = "The passage does not say."
 NO_EVIDENCE = "No sentence was found that settles it."
 _LONGEST_SHOWN = 20_000  # characters; of a longer passage only the evidence is shown
+
+_PARTS = ("passage", "question", "options", "answer")
+_PLAIN_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")
 
 Span = tuple[int, int]
 
@@ -46,6 +52,7 @@ def explain(question: Question, answer: Answer) -> dict[str, Any]:
     notes += ["Only the selected sentences are shown."] * (passage != question.passage)
     return {
         "id": question.id,
+        "columns": own_columns(vars(question)),
         "question": question.question,
         "passage": passage,
         "words": asked,
@@ -57,6 +64,29 @@ def explain(question: Question, answer: Answer) -> dict[str, Any]:
         "disagreement": disagreement(question, answer),
         "notes": notes,
     }
+
+
+def around(passage: str, sentence: str) -> tuple[str, Span | None]:
+    """The passage, or of a long one the part around a sentence; and where in that the sentence is."""
+    found = re.search(r"\s+".join(map(re.escape, sentence.split())), passage) if sentence.strip() else None
+    first = max(0, found.start() - _LONGEST_SHOWN // 2) if found and len(passage) > _LONGEST_SHOWN else 0
+    return passage[first : first + _LONGEST_SHOWN], found and (found.start() - first, found.end() - first)
+
+
+def own_columns(fields: Fields) -> list[tuple[str, str]]:
+    """The user's cells that are not shown already as parts of the question."""
+    shown, cells = (
+        {"", fields["passage"], fields["question"], *fields["options"]},
+        fields["meta"].get("columns"),
+    )
+    pairs = (
+        (str(name), str(own).strip()) for name, own in (cells.items() if isinstance(cells, dict) else ())
+    )
+    return [(name, own) for name, own in pairs if own not in shown and role_of(name) not in _PARTS]
+
+
+def search_form(text: str) -> str:
+    return text.casefold().translate(_PLAIN_QUOTES)
 
 
 def abstention(answer: Answer) -> str | None:

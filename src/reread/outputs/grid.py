@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
@@ -17,8 +16,6 @@ Cell = str | int | float
 Grid = Iterable[Sequence[Cell]]
 
 FLAGS_COLUMN = "reread_flags"  # a row that has any is tinted
-# Text that XlsxWriter escapes wrongly, unless it comes in pieces.
-_OVERLAPPING_ESCAPE = re.compile(r"(?<=_)(x)(?=[0-9A-Fa-f]{4}(?:_x|[\x00-\x1f\ufffe\uffff]))")
 _NARROWEST, _WIDEST = 6, 50  # characters
 
 
@@ -60,8 +57,6 @@ def _workbook(names: Sequence[str], grid: Sequence[Sequence[Cell]], summary: Seq
         for column, cell in enumerate(row):
             if isinstance(cell, Valued) and cell.value is not None:
                 sheet.write(number, column, cell.value, style(num_format=cell.style, **tint))
-            elif isinstance(cell, str) and len(pieces := _OVERLAPPING_ESCAPE.split(cell)) > 1:
-                sheet.write_rich_string(number, column, *pieces, style(**tint))
             elif isinstance(cell, str) and cell:
                 # The prefix keeps "=1" text when someone edits it.
                 sheet.write_string(

@@ -57,7 +57,7 @@ def eval_report(questions: Sequence[Question], found: Iterable[Answer], title: s
 def audit_report(audit: Audit, title: str) -> str:
     cards = [
         _card(finding.question, finding.answer, [FLAGS[flag] for flag in finding.reasons])
-        | {"id": finding.title, "reasons": _alerts(finding)}
+        | {"place": finding.title, "reasons": _alerts(finding)}
         for finding in audit.findings
     ]
     return _report("audit.html", f"Audit of {title}", cards, audit=audit)
@@ -73,7 +73,10 @@ def _card(question: Question, answer: Answer, tags: Sequence[str] = ()) -> dict[
     own = ["Abstained"] if answer.abstained else [_WRONG] * (question.correct not in (None, answer.chosen))
     own += ["Readings disagree"] * bool(card["disagreement"])
     own += [f"Group: {question.group}"] * bool(question.group)
-    return card | {"tags": [*tags, *own]}
+    place = " of ".join(
+        filter(None, [f"Row {question.meta.get('row')}", str(question.meta.get("sheet", ""))])
+    )
+    return card | {"tags": [*tags, *own], "place": place if "row" in question.meta else ""}
 
 
 def _report(template: str, title: str, cards: Sequence[dict[str, Any]], **values: Any) -> str:
@@ -83,4 +86,6 @@ def _report(template: str, title: str, cards: Sequence[dict[str, Any]], **values
         "passages": list(numbers),
         "cards": [card | {"passage": numbers[card["passage"]]} for card in cards],
     }
-    return page(template, ["card.js", "report.js"], title=title, data=data, note=EVIDENCE_NOTE, **values)
+    return page(
+        template, ["dom.js", "card.js", "report.js"], title=title, data=data, note=EVIDENCE_NOTE, **values
+    )

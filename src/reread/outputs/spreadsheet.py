@@ -9,8 +9,7 @@ from typing import Any
 from reread.core.errors import RereadError
 from reread.core.example import Example, Prediction
 from reread.core.question import Answer, Question, letters
-from reread.formats.exams.paper import feedback
-from reread.formats.records import to_row
+from reread.formats.records import NOTES, to_row
 from reread.formats.tables import exported
 from reread.formats.tables.cells import without_html
 from reread.formats.tables.sheet import Valued
@@ -19,6 +18,7 @@ from reread.outputs.grid import Cell, write_rows
 from reread.text.labels import shown
 
 _LAST = (exported.PASSAGE_COLUMN, "reread_id")  # only for reading the table again
+_OVERLAPPING_ESCAPES = re.compile(r"_x[0-9A-Fa-f]{4}(?:_x[0-9A-Fa-f]{4}_|[\x00-\x08\x0b-\x1f\ufffe\uffff])")
 _XLSX_CELL = 32_767  # characters; a longer cell would be cut without a word
 
 
@@ -27,6 +27,15 @@ def write_questions(path: Path, items: Sequence[Question | Example]) -> None:
     rows = list(_rows(items, path, exact=True))
     stamp = _stamp(rows, exact=True)
     write_rows(path, [*rows[0], *stamp], (row | stamp for row in rows))
+
+
+def write_own(path: Path, rows: Sequence[Mapping[str, Cell]]) -> None:
+    """Rows of the user's own columns, in their own order."""
+    names = [
+        name for name in dict.fromkeys(chain.from_iterable(rows)) if name not in ("reread_row", "reread_id")
+    ]
+    stamp = _stamp(rows, exact=False)
+    write_rows(path, [*names, *stamp], ({**row, **stamp} for row in rows))
 
 
 def write_answers(path: Path, items: Sequence[Any], answers: Iterable[Any]) -> None:
@@ -60,6 +69,8 @@ def check_fits(path: Path, items: Sequence[Question | Example], *, exact: bool =
                 f"{item.name} has a text over the {_XLSX_CELL:,} characters of an xlsx cell. "
                 "Write .csv or .jsonl."
             )
+        if found := next(filter(None, (_OVERLAPPING_ESCAPES.search(str(own)) for own in row.values())), None):
+            raise RereadError(f"{item.name} has {found[0]!r}, which xlsx would alter. Write .csv or .jsonl.")
 
 
 def answer_cells(question: Question, answer: Answer) -> dict[str, Cell]:
@@ -106,7 +117,7 @@ def _stamp(rows: Sequence[Mapping[str, Cell]], *, exact: bool) -> dict[str, Cell
     return {exported.FORMAT_COLUMN: exported.stamp(exact=exact, has_returns=has_returns)}
 
 
-def _own_row(item: Question | Example, path: Path) -> dict[str, Cell]:
+def own_row(item: Question | Example, path: Path) -> dict[str, Cell]:
     """With all that it took from other rows and sheets, so that it can be sorted and read again."""
     row = dict(item.meta["columns"]) | {
         f"reread_{name}": item.meta[name] for name in ("sheet", "row") if name in item.meta
@@ -140,12 +151,12 @@ def _in_full(cell: Cell) -> Cell:
 
 def _rows(items: Sequence[Question | Example], path: Path, *, exact: bool) -> Iterator[dict[str, Cell]]:
     width = max((len(item.options) for item in items if isinstance(item, Question)), default=0)
-    has_feedback = any(isinstance(item, Question) and feedback(item) for item in items)
+    notes = [name for name in NOTES if any(item.meta.get(name) for item in items)]
     for item in items:
         if not exact:
-            yield _own_row(item, path)
+            yield own_row(item, path)
         elif isinstance(item, Question):
-            yield {**to_row(item, width), **({"feedback": feedback(item)} if has_feedback else {})}
+            yield {**to_row(item, width), **{name: str(item.meta.get(name, "")) for name in notes}}
         else:
             second = {} if item.second is None else {"second": item.second}
             label = "" if item.label is None else shown(item.label)

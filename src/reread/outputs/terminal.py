@@ -65,6 +65,7 @@ def quiz_lines(questions: Sequence[Question]) -> Iterator[str]:
     for number, question in enumerate(questions, 1):
         yield from [""] * (number > 1)
         yield from _question_lines(question, f"{number}. ")
+        yield f"  The text says: {_printable(question.meta['feedback'])}"
 
 
 def _question_lines(question: Question, prefix: str) -> Iterator[str]:

@@ -51,7 +51,10 @@ class ChatVocabulary:
 
 def message(prompt: Prompt) -> str:
     blocks = [*prompt.opening, "".join(_passage(prompt.excerpt)), *prompt.closing]
-    text = "\n\n".join(filter(None, blocks)).replace(" \n", "\n")
+    return literal("\n\n".join(filter(None, blocks)).replace(" \n", "\n"))
+
+
+def literal(text: str) -> str:
     return _CONTROL.sub(r"\g<0> ", text)
 
 

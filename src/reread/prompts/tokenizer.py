@@ -74,6 +74,9 @@ class Tokenizer:
     def count(self, text: str) -> int:
         return len(self._ids(text))
 
+    def decode(self, ids: Sequence[int]) -> str:
+        return self._backend.decode(list(ids)).strip()
+
     def lines(self, texts: Sequence[str]) -> list[list[int]]:
         """The ids of each text and of a line break after it, as a language model is trained on them."""
         encodings = self._backend.encode_batch_fast([f"{t}\n" for t in texts], add_special_tokens=False)

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from reread.text.lexicon import uses_in_a_million
 from reread.text.sentences import split_sentences
 from reread.text.tags import Token, tokens
-from reread.text.words import STOP_WORDS
+from reread.text.words import STOP_WORDS, includes
 
 BLANK = "_____"
 # Forms whose wrong options are the key's neighbours in a series, and need not be in the text.
@@ -21,7 +21,7 @@ SERIES = {
 }
 NUMBERS = ("year", "number")
 
-_VAGUE = frozenset(
+VAGUE = frozenset(
     """
     thing things something anything nothing everything someone anyone everyone somebody nobody everybody
     way ways time times lot lots kind kinds sort sorts type types part parts bit number numbers amount piece
@@ -86,16 +86,6 @@ def _consistent(blanks: Sequence[Blank]) -> list[Blank]:
     forms = dict(pair for pair, _ in reversed(Counter((b.text, b.form) for b in names).most_common()))
     parts = {word for name in uses for word in name.split() if 0 < uses[word] < uses[name]}
     return [b for b in blanks if "name" not in b.form or (b.form == forms[b.text] and b.text not in parts)]
-
-
-def includes(text: str, phrase: str) -> bool:
-    """Whether a text has all the words of a phrase, give or take their endings."""
-    return _roots(phrase) <= _roots(text)
-
-
-def _roots(text: str) -> set[str]:
-    found = set(re.findall(r"\w+", text.lower())) - STOP_WORDS - {"mr", "mrs", "s"}
-    return {re.sub(r"(?<=...)(ies|es|s|e|y)$", "", word)[:6] for word in found}
 
 
 def _fitness(sentence: str) -> float:
@@ -178,7 +168,7 @@ def _name_form(phrase: Sequence[Token], before: Sequence[Token], after: Token) -
 def _noun_form(phrase: Sequence[Token], before: Sequence[Token], after: Token) -> str | None:
     """The tagger looks words up, and cannot tell "the plants" from "he plants". What comes before can."""
     head, last = phrase[-1], before[-1]
-    if head.text in _VAGUE or len(head.text) < 3 or not all(token.text.islower() for token in phrase):
+    if head.text in VAGUE or len(head.text) < 3 or not all(token.text.islower() for token in phrase):
         return None
     if last.tag not in (*_ARTICLES, "JJ", "IN", "CD") or last.text in ("that", "this", "which"):
         return None

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from itertools import islice
 
 from reread.core.question import Question
-from reread.quizzes.blanks import NUMBERS, SERIES, Blank, includes
+from reread.quizzes.blanks import NUMBERS, SERIES, Blank
 from reread.reader.reader import Reader
+from reread.text.words import includes
 
 WANTED = 3
 

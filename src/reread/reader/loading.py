@@ -116,6 +116,7 @@ def load(
         lambda place, folder: models[place].save(folder),
         Origin(pinned, " and ".join(precisions)),
         explainer_for(ensemble, evidence),
+        next((own.pen for own in models.values() if own.pen), None),
     )
     if abstain and not reader.can.judge_alone:
         logger.warning("This reader cannot judge an option alone, so its support is only its probability.")

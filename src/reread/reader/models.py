@@ -11,7 +11,7 @@ from reread.core.files import ADDED_WEIGHTS
 from reread.core.hub import is_url
 from reread.core.settings import Asking, Machine, Reading
 from reread.engines import int8
-from reread.engines.base import Engine
+from reread.engines.base import Engine, Pen
 from reread.prompts.wording import has_wording, wording_of
 from reread.scorers.base import Member
 from reread.scorers.prompted import Prompted
@@ -44,6 +44,7 @@ class Model(NamedTuple):
     precision: str
     member: Callable[[Reading, Corpus | None], Member]
     save: Callable[[Path], None]
+    pen: Pen | None = None
 
 
 def open_model(place: str, task: Task, machine: Machine, asking: Asking) -> Model:
@@ -53,8 +54,21 @@ def open_model(place: str, task: Task, machine: Machine, asking: Asking) -> Mode
     return _in_torch(place, task, machine, asking)
 
 
+def open_pen(place: str, machine: Machine, asking: Asking) -> Pen:
+    """A model that is wanted only for what it writes."""
+    if pen := open_model(place, CHOICE, machine, asking.updated({"scoring": "letters"})).pen:
+        return pen
+    raise RereadError(f"{place} cannot write questions. Give a chat model, a Flan-T5 or a server.")
+
+
 def _prompted(engine: Engine, save: Callable[[Path], None]) -> Model:
-    return Model(engine.name, engine.precision, partial(Prompted, engine), save)
+    return Model(
+        engine.name,
+        engine.precision,
+        partial(Prompted, engine),
+        save,
+        engine if isinstance(engine, Pen) else None,
+    )
 
 
 def _in_torch(place: str, task: Task, machine: Machine, asking: Asking) -> Model:

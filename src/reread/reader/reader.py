@@ -13,6 +13,7 @@ from reread.core.errors import RereadError, check_version, unknown
 from reread.core.example import Example, Prediction
 from reread.core.files import Fields, StrPath
 from reread.core.question import RECORD_VERSION, Answer, Question
+from reread.engines.base import Pen
 from reread.evidence import explainer_for
 from reread.evidence.base import Explainer, weightiest
 from reread.evidence.support import ENOUGH, Claim, support
@@ -42,9 +43,11 @@ class Reader:
         save_model: saved.SaveModel,
         origin: Origin,
         explainer: Explainer | None = None,
+        pen: Pen | None = None,
     ) -> None:
         self.scorer, self.explainer, self.can = scorer, explainer or explainer_for(scorer), scorer.can
         self.description, self.origin, self.abstains = description, origin, False
+        self.pen = pen
         self._task, self._save_model = description.task, save_model
 
     def __repr__(self) -> str:
@@ -82,7 +85,9 @@ class Reader:
         for answer, backing in self.examine(questions, _likeliest if self.abstains else lambda *_: ()):
             yield _with_support(answer, max(backing.values())) if backing else answer
 
-    def examine(self, questions: Iterable[object], pick: Pick) -> Iterator[tuple[Any, dict[int, float]]]:
+    def examine(
+        self, questions: Iterable[object], pick: Pick, *, quietly: bool = False
+    ) -> Iterator[tuple[Any, dict[int, float]]]:
         """Each answer, and how far the passage backs each of the options that `pick` names for it."""
         # A bad last question should not cost the wait for the rest, but a stream cannot be checked ahead.
         if isinstance(questions, Sequence):
@@ -103,7 +108,7 @@ class Reader:
                 notes.update(answer.warnings)
                 notes[_SHORTENED[self._task.item]] += answer.shortened
                 yield answer, dict(zip(options, backing, strict=False))
-        for note, count in (+notes).items():
+        for note, count in () if quietly else (+notes).items():
             logger.warning(f"For {count} {self._task.noun}{'s' * (count > 1)}, {note}.")
 
     def abstaining(self, abstains: bool = True) -> Self:

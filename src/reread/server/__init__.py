@@ -2,6 +2,12 @@
 
 import ipaddress
 import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+
+import platformdirs
 
 from reread.core import progress
 from reread.core.errors import RereadError
@@ -18,9 +24,41 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
             f"Other machines may reach {host}, so set a token in REREAD_TOKEN, or with --token."
         )
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listening = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except (OSError, OverflowError) as error:
         raise RereadError(f"Cannot listen on {host}, port {port}: {error}. Try another --port.") from error
+    # Connections inherit it. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
+
+
+@contextmanager
+def jobs_folder(given: Path | None) -> Iterator[Path | None]:
+    """One server to a folder. If the usual one is taken it is the next; None if none can be written."""
+    from filelock import FileLock, Timeout
+
+    home = platformdirs.user_data_path("reread", appauthor=False)
+    for folder in (
+        [given.expanduser()] if given else (home / f"jobs-{n}".removesuffix("-1") for n in count(1))
+    ):
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            lock = FileLock(folder / "jobs.lock").acquire(timeout=0)
+        except Timeout:
+            continue
+        except OSError as error:
+            if given:
+                raise
+            progress.say(f"Jobs will be lost when the server stops ({error}). Pass --jobs to keep them.")
+            yield None
+            return
+        with lock:
+            progress.say(f"Jobs are kept in {folder}.")
+            yield folder
+        return
+    raise RereadError(f"Another server keeps its jobs in {given}. Pass another --jobs.")
 
 
 def is_loopback(host: str) -> bool:

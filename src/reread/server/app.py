@@ -1,28 +1,34 @@
-"""The routes. None of them takes a path or a model's name."""
+"""The routes of the API. None of them takes a path or a model's name."""
 
-from collections.abc import AsyncIterator, Sequence
+import asyncio
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import partial
 from importlib.metadata import version
-from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 
-import reread
-from reread.core import limits, progress
+from reread.auditing.findings import assemble
+from reread.core import limits
 from reread.core.errors import RereadError, ServerError, excerpt
-from reread.core.question import Question
+from reread.core.question import Answer, Question
 from reread.formats import records
-from reread.outputs.explanation import EVIDENCE_NOTE, explain
+from reread.outputs.explanation import explain
 from reread.outputs.templates import page
 from reread.reader.reader import Reader
+from reread.server import downloads, workbench
 from reread.server.guard import Guard
-from reread.server.jobs import Job, Jobs
+from reread.server.intake import for_the_page
+from reread.server.job import Job
+from reread.server.jobs import Jobs
+from reread.server.needs import NamedJob, Service, attachment
 from reread.server.schemas import AnswerRecord, Health, JobStatus, Problem, QuestionRecord
+from reread.server.store import Store
 from reread.server.worker import Busy, Worker
+from reread.text.counting import counted
 
 Format = Literal["xlsx", "csv", "html", "jsonl"]
 
@@ -39,14 +45,17 @@ _FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "
 router = APIRouter()
 
 
-def create_app(reader: Reader, *, token: str | None = None, queue: int = 16) -> FastAPI:
+def create_app(
+    reader: Reader, *, token: str | None = None, queue: int = 64, store: Store | None = None
+) -> FastAPI:
     reader.require_questions("The server")
-    jobs = Jobs(reader, Worker(queue))
+    jobs = Jobs(Worker(reader, queue), store or Store(None))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        await jobs.resume()
         yield
-        jobs.cancel()
+        jobs.close()
         jobs.worker.close()
 
     # FastAPI's own docs pages load from a CDN.
@@ -54,17 +63,11 @@ def create_app(reader: Reader, *, token: str | None = None, queue: int = 16) -> 
     app = FastAPI(**about, lifespan=lifespan, docs_url=None, redoc_url=None)  # type: ignore[arg-type]
     app.state.jobs = jobs
     app.include_router(router)
+    app.include_router(workbench.router)
     app.add_middleware(Guard, token=token)
     for kind in (RereadError, RequestValidationError, Busy, 400):
         app.add_exception_handler(kind, _refuse)
     return app
-
-
-async def _jobs(request: Request) -> Jobs:
-    return request.app.state.jobs
-
-
-Service = Annotated[Jobs, Depends(_jobs)]
 
 
 async def _reader(
@@ -79,20 +82,19 @@ async def _reader(
 Asked = Annotated[Reader, Depends(_reader)]
 
 
-async def _job(job_id: str, service: Service) -> Job:
-    if job_id not in service.by_id:
-        raise HTTPException(404, "There is no such job. Only the last few are kept.")
-    return service.by_id[job_id]
+async def _programs_job(job: NamedJob) -> Job:
+    if job.owner:
+        raise HTTPException(404, "There is no such job: this one belongs to the page.")
+    return job
 
 
-NamedJob = Annotated[Job, Depends(_job)]
+ProgramsJob = Annotated[Job, Depends(_programs_job)]
 
 
 @router.post("/answer", response_model=AnswerRecord, response_model_exclude_unset=True, responses=_REFUSALS)
 async def answer(record: QuestionRecord, service: Service, reader: Asked) -> object:
     """Answer one question."""
-    question = _question(record)
-    return (await service.worker.admit(lambda: reader.answer(question))).to_record()
+    return (await _answered(service, reader, _question(record))).to_record()
 
 
 @router.post(
@@ -103,14 +105,15 @@ async def answers(
 ) -> object:
     """Answer up to 64 questions, in their order."""
     questions = [_question(record, f"Question {number}: ") for number, record in enumerate(batch, 1)]
-    return await service.worker.admit(lambda: [found.to_record() for found in reader.answer_all(questions)])
+    found = await service.worker.admit(lambda: service.worker.run(lambda: list(reader.answer_all(questions))))
+    return [own.to_record() for own in found]
 
 
 @router.post("/explain", include_in_schema=False)
 async def explanation(record: QuestionRecord, service: Service, reader: Asked) -> object:
     """For the page alone."""
     question = _question(record)
-    return await service.worker.admit(lambda: explain(question, reader.answer(question)))
+    return await asyncio.to_thread(explain, question, await _answered(service, reader, question))
 
 
 @router.post(
@@ -124,30 +127,30 @@ async def start_job(
     kind: Literal["answer", "audit"], request: Request, service: Service, reader: Asked
 ) -> object:
     """Start to answer or audit a file of questions. The body is the file itself."""
-    return service.start(kind, await request.body(), reader).status()
+    job = Job(kind, "the uploaded file", "", settings={"abstain": reader.abstains})
+    return await _status(await service.add(job, await request.body()))
 
 
 @router.get("/jobs/{job_id}", response_model=JobStatus, responses={422: _REFUSALS[422]})
-async def job_status(job: NamedJob) -> object:
+async def job_status(job: ProgramsJob) -> object:
     """How far a job has come."""
-    return job.status()
+    return await _status(job)
 
 
 @router.post("/jobs/{job_id}/stop", response_model=JobStatus, responses={422: _REFUSALS[422]})
-async def stop_job(job: NamedJob) -> object:
+async def stop_job(job: ProgramsJob, service: Service) -> object:
     """Stop a job that is running."""
-    job.stop()
-    return job.status()
+    if job.state == "running":
+        service.set_state(job, "stopped", "Stopped.")
+    return await _status(job)
 
 
 @router.get("/jobs/{job_id}/result", response_class=Response, responses={200: _FILE} | _REFUSALS)
-async def job_result(job: NamedJob, service: Service, format: Format = "jsonl") -> Response:
+async def job_result(job: ProgramsJob, format: Format = "jsonl") -> Response:
     """The file that `reread answer` or `reread audit` would write with -o."""
     if job.state != "finished":
         raise HTTPException(409, f"This job has no result: it is {job.state}.")
-    content = await service.worker.admit(lambda: job.file(format))
-    disposition = {"Content-Disposition": f'attachment; filename="{job.kind}.{format}"'}
-    return Response(content, headers=disposition, media_type="application/octet-stream")
+    return attachment(await asyncio.to_thread(downloads.findings, job, format), f"{job.kind}.{format}")
 
 
 @router.get("/health")
@@ -156,22 +159,25 @@ async def health(service: Service) -> Health:
     return Health(waiting=service.worker.waiting)
 
 
-@router.get("/", include_in_schema=False)
-def home() -> HTMLResponse:
-    values = {"title": "reread", "note": EVIDENCE_NOTE, "formats": get_args(Format), "examples": _examples()}
-    return HTMLResponse(page("app.html", ["card.js", "app.js"], **values))
-
-
 @router.get("/docs", include_in_schema=False)
 def docs(request: Request) -> HTMLResponse:
     return HTMLResponse(page("api.html", title="The reread API", api=request.app.openapi()))
 
 
-@cache
-def _examples() -> Sequence[dict[str, Any]]:
-    with progress.shown(False):
-        sample = reread.read_questions(Path(reread.__file__).parent / "sample" / "test.csv")
-    return [{"passage": q.passage, "question": q.question, "options": q.options} for q in sample[::5]]
+async def _answered(service: Jobs, reader: Reader, question: Question) -> Answer:
+    return await service.worker.admit(partial(service.worker.answer, question, abstains=reader.abstains))
+
+
+async def _status(job: Job) -> dict[str, Any]:
+    messages = job.messages
+    if job.state == "finished" and not job.owner:
+        results = [item.now.result for item in job.items if item.now.result]
+        messages = [f"Answered {counted(len(results), 'question')}."]
+        if job.kind == "audit":
+            questions = [item.question for item in job.items if item.question]
+            messages = (await asyncio.to_thread(assemble, questions, results)).summary
+        messages += job.reading["notices"]
+    return {"id": job.id, "kind": job.kind, "state": job.state, **job.progress, "messages": messages}
 
 
 def _question(record: QuestionRecord, place: str = "") -> Question:
@@ -181,11 +187,12 @@ def _question(record: QuestionRecord, place: str = "") -> Question:
         raise RereadError(f"{place}{error}") from error
 
 
-async def _refuse(_: Request, error: Exception) -> JSONResponse:
+async def _refuse(request: Request, error: Exception) -> JSONResponse:
+    said = for_the_page(error) if "x-reread-browser" in request.headers else str(error)
     if isinstance(error, Busy):
         return JSONResponse({"detail": str(error)}, 503, {"Retry-After": str(error.seconds)})
     if isinstance(error, ServerError):
-        return JSONResponse({"detail": str(error)}, 502)
+        return JSONResponse({"detail": said}, 502)
     if isinstance(error, RequestValidationError):
         causes = (
             f"{excerpt('.'.join(map(str, found['loc'])), 80)}: {found['msg']}."
@@ -193,6 +200,4 @@ async def _refuse(_: Request, error: Exception) -> JSONResponse:
         )
         return JSONResponse({"detail": " ".join(causes)}, 422)
     # FastAPI's own 400 is for a body that is not even text, or is nested too deeply.
-    return JSONResponse(
-        {"detail": str(error) if isinstance(error, RereadError) else "The body is not JSON."}, 422
-    )
+    return JSONResponse({"detail": said if isinstance(error, RereadError) else "The body is not JSON."}, 422)

@@ -12,6 +12,7 @@ from reread.core import limits
 from reread.server import is_loopback
 
 _OPEN = ("/", "/docs", "/openapi.json")  # they hold nothing of anyone's, and the page asks for the token
+_UPLOADS = ("/jobs", "/work/check", "/work/quiz")
 _HOST = re.compile(r"(?:\[([^\]]+)\]|([^:]+))(?::\d+)?")
 _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
@@ -27,7 +28,7 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        limit = limits.UPLOAD_BYTES if scope["path"] == "/jobs" else limits.REQUEST_BYTES
+        limit = limits.UPLOAD_BYTES if scope["path"] in _UPLOADS else limits.REQUEST_BYTES
         received = 0
 
         async def receive_within_limit() -> Message:
@@ -56,9 +57,10 @@ class Guard:
             return HTTPException(403, "Pages from other sites may not use this server.")
         given = headers.get("authorization", "").removeprefix("Bearer ")
         if self.token and path not in _OPEN and not hmac.compare_digest(given.encode(), self.token.encode()):
-            return HTTPException(
-                401, "Send this server's token: Authorization: Bearer TOKEN.", {"WWW-Authenticate": "Bearer"}
+            said = (
+                "That token is wrong." if given else "Send this server's token: Authorization: Bearer TOKEN."
             )
+            return HTTPException(401, said, {"WWW-Authenticate": "Bearer"})
         length = headers.get("content-length", "")
         return _too_large(limit) if length.isdecimal() and int(length) > limit else None
 

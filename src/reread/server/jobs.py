@@ -1,107 +1,198 @@
-"""Whole files, answered or audited in the background. They take turns with single questions."""
+"""Runs jobs in the background. They take turns with single questions, and go on after a restart."""
 
 import asyncio
 import logging
-import secrets
-import tempfile
 import time
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any
 
-from reread.auditing import findings as audit
-from reread.auditing.inspection import inspect
-from reread.core import limits
+from reread.auditing.inspection import Inspection, inspect
 from reread.core.errors import RereadError
+from reread.core.files import Fields
 from reread.core.question import Question
-from reread.formats import read_bytes
-from reread.outputs import saving, spreadsheet
+from reread.formats.prose import prose_of
+from reread.formats.sources import in_memory
+from reread.quizzes import composer_for
 from reread.reader.reader import Reader
+from reread.server import intake
+from reread.server.job import Item, Job, State, Version, fields_of
+from reread.server.store import Store
 from reread.server.worker import Busy, Worker
 
 logger = logging.getLogger(__name__)
 
 _TURN = 4  # questions; a single one never waits for more of a job than this
-_RUNNING, _KEPT = 2, 8
-_NAME = "the uploaded file"
+_RUNNING, _KEPT = 2, 8  # of programs' jobs. No more quizzes than the first are written at once, either
 
 
-class Job:
-    def __init__(self, kind: str) -> None:
-        self.id, self.kind, self.state = secrets.token_urlsafe(12), kind, "running"
-        self.questions: list[Question] = []
-        self.results: list[Any] = []
-        self.messages: list[str] = []
-        self._started = time.monotonic()
-
-    def status(self) -> dict[str, Any]:
-        done, total = len(self.results), len(self.questions)
-        left = (time.monotonic() - self._started) * (total - done) / done if done else None
-        progress = {"done": done, "total": total, "seconds_left": left}
-        return {"id": self.id, "kind": self.kind, "state": self.state, **progress, "messages": self.messages}
-
-    def stop(self) -> None:
-        if self.state == "running":
-            self.state, self.messages = "stopped", ["Stopped."]
-
-    async def run(self, data: bytes, reader: Reader, worker: Worker) -> None:
-        work = partial(inspect, reader) if self.kind == "audit" else reader.answer_all
-        try:
-            self.questions, notices = await worker.run(partial(self._read, data, reader))
-            while self.state == "running" and (done := len(self.results)) < len(self.questions):
-                turn = self.questions[done : done + _TURN]
-                self.results += await worker.run(partial(list, work(turn)))
-            if self.state == "running":
-                self.state, self.messages = "finished", await worker.run(self._summary) + notices
-        except RereadError as error:
-            self.state, self.messages = "failed", [str(error)]
-        except Exception:  # or the page would wait for ever
-            logger.exception("A job failed.")
-            self.state, self.messages = "failed", ["The server failed. Its log has the cause."]
-
-    def file(self, suffix: str) -> bytes:
-        with tempfile.TemporaryDirectory() as scratch:
-            path = Path(scratch) / f"result.{suffix}"
-            spreadsheet.check_fits(path, self.questions)
-            if self.kind == "audit":
-                saving.save_audit(path, audit.assemble(self.questions, self.results), _NAME)
-            else:
-                saving.save_answers(path, self.questions, self.results, _NAME)
-            return path.read_bytes()
-
-    def _read(self, data: bytes, reader: Reader) -> tuple[list[Question], list[str]]:
-        questions, notices = read_bytes(data, "The file")
-        if len(questions) > limits.UPLOAD_QUESTIONS:
-            raise RereadError(f"The file has over {limits.UPLOAD_QUESTIONS:,} questions. Use the command.")
-        check = partial(audit.auditable, reader) if self.kind == "audit" else reader.checked
-        return check(questions), notices
-
-    def _summary(self) -> list[str]:
-        if self.kind == "audit":
-            return audit.assemble(self.questions, self.results).summary
-        return [f"Answered {len(self.results):,} questions."]
+class _Halt(Exception):
+    """Ends the writing of a quiz, from within its thread."""
 
 
 class Jobs:
-    """Those that run, and the last few that ended."""
+    """A job is changed only on the event loop."""
 
-    def __init__(self, reader: Reader, worker: Worker) -> None:
-        self.reader, self.worker = reader, worker
-        self.by_id: dict[str, Job] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
+    def __init__(self, worker: Worker, store: Store) -> None:
+        self.reader, self.worker, self.store = worker.reader, worker, store
+        self.by_id = {job.id: job for job in sorted(store.jobs(), key=lambda job: job.created)}
+        self._unloaded = set(self.by_id)
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._writing, self._is_closing = asyncio.Semaphore(_RUNNING), False
 
-    def start(self, kind: str, data: bytes, reader: Reader) -> Job:
-        if len(self._tasks) >= _RUNNING:
-            raise Busy(f"{_RUNNING} files are being read already. Try again when one is done.", 30)
-        for ended in [job for job in self.by_id.values() if job.state != "running"][: -_KEPT + 1]:
-            del self.by_id[ended.id]
-        job = Job(kind)
+    async def resume(self) -> None:
+        for job in [job for job in self.by_id.values() if job.state == "running"]:
+            await self.open(job.id)
+
+    async def open(self, name: str) -> Job | None:
+        if name in self._unloaded:
+            items = await asyncio.to_thread(self.store.items, job := self.by_id[name])
+            if name in self._unloaded:  # another request may have been quicker
+                self._unloaded.remove(name)
+                job.items = items
+                self.wake(job)
+        return self.by_id.get(name)
+
+    async def add(self, job: Job, source: bytes) -> Job:
+        if not job.owner:
+            theirs = [own for own in self.by_id.values() if not own.owner]
+            if sum(own.state == "running" for own in theirs) >= _RUNNING:
+                raise Busy(f"{_RUNNING} files are being read already. Try again when one is done.", 30)
+            for ended in [own for own in theirs if own.state != "running"][: -_KEPT + 1]:
+                self.delete(ended)
+        self.store.add(job, source)
         self.by_id[job.id] = job
-        task = asyncio.create_task(job.run(data, reader, self.worker))
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+        if job.state == "review":
+            await self.reread(job, {})
+        self.wake(job)
         return job
 
-    def cancel(self) -> None:
-        for task in self._tasks:
+    async def reread(self, job: Job, settings: Fields) -> None:
+        """In a thread that is not the model's, so that no question waits for it."""
+        job.items, job.reading = await asyncio.to_thread(
+            intake.for_review, job, self.store.source(job), self.reader, settings
+        )
+        job.settings, job.state = dict(settings), "review"
+        await self._save_whole(job)
+
+    def save(self, job: Job, numbers: Iterable[int] = ()) -> None:
+        job.revision += 1
+        self.store.save(job, numbers)
+
+    def set_state(self, job: Job, state: State, *messages: str) -> None:
+        job.state, job.messages = state, list(messages)
+        self.save(job)
+        self.wake(job)
+
+    def wake(self, job: Job) -> None:
+        """Start on whatever it has to do. A quiz's edits are checked while it is still being written."""
+        works = {job.id: self._read, f"{job.id} writing": self._write}
+        wanted = (
+            job.due() or (job.state == "running" and job.kind != "quiz"),
+            job.state == "running" and job.kind == "quiz",
+        )
+        for (name, work), is_wanted in zip(works.items(), wanted, strict=True):
+            if is_wanted and name not in self._tasks and self._is_kept(job):
+                self._tasks[name] = asyncio.create_task(self._guarded(job, name, work))
+
+    def delete(self, job: Job) -> None:
+        self.store.delete(job)
+        self.by_id.pop(job.id, None)
+        self._unloaded.discard(job.id)
+
+    def close(self) -> None:
+        self._is_closing = True
+        for task in self._tasks.values():
             task.cancel()
+
+    def _is_kept(self, job: Job) -> bool:
+        return job.id in self.by_id and not self._is_closing
+
+    async def _save_whole(self, job: Job) -> None:
+        job.revision += 1
+        await asyncio.to_thread(self.store.save, job, range(len(job.items)))
+
+    async def _guarded(self, job: Job, name: str, work: Callable[[Job], Awaitable[None]]) -> None:
+        try:
+            await work(job)
+        except Exception as error:  # of any kind, or the page would wait for ever
+            if not isinstance(error, RereadError):
+                logger.exception("A job failed.")
+            said = intake.for_the_page(error) if job.owner else str(error)
+            job.state = "failed"
+            job.messages = [
+                said if isinstance(error, RereadError) else "The server failed. Its log has the cause."
+            ]
+            with suppress(RereadError):
+                self.save(job)
+            return
+        finally:
+            del self._tasks[name]
+        self.wake(job)
+
+    async def _read(self, job: Job) -> None:
+        if not job.reading and job.kind != "quiz":
+            job.items, job.reading = await asyncio.to_thread(
+                intake.strictly, job, self.store.source(job), self.reader
+            )
+            await self._save_whole(job)
+        reader = self.reader.abstaining(job.settings.get("abstain", False))
+        while self._is_kept(job) and (turn := {number: job.items[number] for number in job.due()[:_TURN]}):
+            started, questions = time.monotonic(), [item.question for item in turn.values() if item.question]
+            results = await self.worker.run(partial(_results, reader, questions, audits=job.kind != "answer"))
+            job.seconds_each = _mean(job.seconds_each, (time.monotonic() - started) / len(turn))
+            unchanged = [number for number in turn if job.items[number : number + 1] == [turn[number]]]
+            for (number, item), result in zip(turn.items(), results, strict=True):
+                if number in unchanged:
+                    job.items[number] = replace(item, now=replace(item.now, result=result))
+            self.save(job, unchanged)
+        if job.state == "running" and job.kind != "quiz" and self._is_kept(job):
+            self.set_state(job, "finished")
+
+    async def _write(self, job: Job) -> None:
+        loop, wanted, started = asyncio.get_running_loop(), job.settings["wanted"], time.monotonic()
+
+        async def arrive(question: Question) -> None:
+            nonlocal started
+            job.items.append(Item("", Version(fields_of(question))))
+            job.seconds_each, started = _mean(job.seconds_each, time.monotonic() - started), time.monotonic()
+            self.save(job, [len(job.items) - 1])
+
+        def go_on() -> None:
+            if job.state != "running" or not self._is_kept(job):
+                raise _Halt
+
+        def write(missing: int, earlier: Sequence[Question]) -> tuple[str, str]:
+            text = prose_of(in_memory(self.store.source(job), "The file", job.name))
+            composer = composer_for(self.worker.taking_turns(), text, job.settings["seed"], kept=earlier)
+            for question in composer.compose(missing, go_on):
+                asyncio.run_coroutine_threadsafe(arrive(question), loop).result()
+            return composer.shortfall * (len(composer.kept) < len(earlier) + missing), composer.summary
+
+        async with self._writing:
+            job.settings["seed"] += 1  # or a second round would try the first one's drafts
+            written = [Question(**(*item.before, item.now)[0].fields) for item in job.items]
+            with suppress(_Halt):
+                shortfall, summary = await asyncio.to_thread(write, wanted - len(job.items), written)
+                if job.settings["wanted"] == wanted and job.state == "running":
+                    job.settings["wanted"] = len(job.items)
+                    self.set_state(
+                        job,
+                        "finished",
+                        *filter(None, [shortfall and f"No more could be written. {shortfall}", summary]),
+                    )
+
+
+def _results(reader: Reader, questions: Sequence[Question], *, audits: bool) -> list[Inspection]:
+    """A question with no key is only answered."""
+    keyed = [audits and question.correct is not None for question in questions]
+    inspected = inspect(reader, [own for own, is_keyed in zip(questions, keyed, strict=True) if is_keyed])
+    answered = reader.answer_all(
+        [own for own, is_keyed in zip(questions, keyed, strict=True) if not is_keyed]
+    )
+    return [next(inspected) if is_keyed else Inspection(next(answered)) for is_keyed in keyed]
+
+
+def _mean(so_far: float | None, latest: float) -> float:
+    return latest if so_far is None else so_far + (latest - so_far) / 4

@@ -15,6 +15,10 @@ def tags(tokens: Sequence[str]) -> list[str]:
     return [tag for _, tag in _english()[0].find_tags(tokens)]
 
 
+def is_word(word: str) -> bool:
+    return any(_english()[0].lexicon.get(form) for form in (word, word.lower(), word.capitalize()))
+
+
 def uses_in_a_million(word: str) -> int:
     return _english()[1].get(word.lower(), 0)
 

@@ -62,6 +62,19 @@ def comparable(text: str) -> str:
     return " ".join(re.sub(r"""[.,;:!?](?!\d)|["'‘’“”]""", " ", text.casefold()).split()) or text.strip()
 
 
+def includes(text: str, phrase: str) -> bool:
+    """Whether a text has all the words of a phrase, give or take their endings."""
+    return roots(phrase) <= roots(text) if roots(phrase) else comparable(phrase) == comparable(text)
+
+
+@lru_cache(maxsize=1024)
+def roots(text: str) -> frozenset[str]:
+    found = set(re.findall(r"\d[\d,.]*\d|\w+", text.lower())) - STOP_WORDS - {"mr", "mrs", "s"}
+    return frozenset(
+        w if w[0].isdigit() else re.sub(r"(?<=...)(ies|ing|ed|es|s|e|y)$", "", w)[:6] for w in found
+    )
+
+
 def looks_english(text: str) -> bool:
     """False for a text of some length in which English function words are rare or Latin letters are."""
     sample = text[:2000].lower()

@@ -34,7 +34,7 @@ class Numbering:
         definition = self.definitions.get(value(own, "abstractNumId"))
         if linked := value(definition, "numStyleLink"):
             definition = self.by_style.get(linked)
-        if name is None or definition is None:
+        if name is None or own is None or definition is None:
             return ""
 
         def level(number: int) -> Element:

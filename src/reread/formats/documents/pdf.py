@@ -48,7 +48,7 @@ def read(data: bytes, place: str, problems: Problems) -> Document:
             f"{place} is a scanned PDF: its pages hold no text. Run it through OCR, or give the original."
         )
     if any(scans):
-        problems.note(f"{place}: {sum(scans)} of {len(pages)} pages are scanned pictures, and were not read.")
+        problems.note(f"{place}: scanned pages cannot be read: {sum(scans)} of {len(pages)}.")
     return Document(list(_flowing(_without_running_heads(pages))))
 
 

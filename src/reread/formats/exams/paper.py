@@ -32,7 +32,7 @@ class Paper:
         self._texts, self._passage = [], ""
 
     def leave_out(self) -> None:
-        self._take_texts()
+        self.passage()
         self.left_out += 1
 
     def ask(
@@ -45,11 +45,10 @@ class Paper:
         multiple: bool = False,
         feedback: str = "",
     ) -> None:
-        self._take_texts()
         self._questions.append(
             Question(
                 id=str(name).strip(),
-                passage=self._passage,
+                passage=self.passage(),
                 question=stem,
                 options=list(map(str, options)),
                 correct=key,
@@ -72,10 +71,12 @@ class Paper:
         are_names = len({question.id for question in found} - {""}) == len(found)
         return as_plain_text([own if are_names else replace(own, id="") for own in found])
 
-    def _take_texts(self) -> None:
+    def passage(self) -> str:
+        """Of the item that comes next."""
         if self._texts:
             self._passage = joined((text for text in self._texts if text != NO_PASSAGE), "\n\n")
         self._texts = []
+        return self._passage
 
 
 def key_by_weight(weights: Sequence[float]) -> list[int] | None:

@@ -118,14 +118,12 @@ def _scores(item: Element) -> dict[str | None, float]:
 
 def _text(parts: Iterable[Element]) -> str:
     def words(part: Element) -> str:
+        if part.tag not in _TEXTS:
+            return f"{markup.PICTURE}]" * (part.tag == "matimage")
         is_html = part.tag != "mattext" or "html" in part.get("texttype", "")
         return (markup.plain if is_html else str.strip)("".join(part.itertext()))
 
-    texts = (
-        f"{markup.PICTURE}]" if part.tag == "matimage" else part.tag in _TEXTS and words(part)
-        for part in parts
-    )
-    return joined(filter(None, texts), "\n")
+    return joined(filter(None, map(words, parts)), "\n")
 
 
 def write(questions: Sequence[Question], seed: int = 0, title: str = "Quiz") -> bytes:

@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from itertools import groupby
 
 from reread.core.errors import RereadError
+from reread.core.files import Fields
 from reread.core.question import Question
 from reread.formats import marks
 from reread.formats.documents.lines import Line, running_text
@@ -55,7 +57,8 @@ def read(lines: Sequence[Line], place: str, problems: Problems) -> list[Question
         own = list(run)
         found.text("" if is_item else _passage([part for part in own if isinstance(part, Line)]))
         for item in (part for part in own if isinstance(part, Item)):
-            with problems.at(f"{place}, question {item.number or repr(running_text(item.stem)[:40])}"):
+            name = item.number or repr(running_text(item.stem)[:40])
+            with problems.at(f"{place}, question {name}", partial(_salvage, item, found.passage())):
                 _ask(item, look, found)
     return found.questions()
 
@@ -105,6 +108,16 @@ def _ask(item: Item, look: Look | None, found: Paper) -> None:
     found.ask(
         stem, options, key, name=str(item.number or ""), multiple=is_boxed or says_so, feedback=feedback
     )
+
+
+def _salvage(item: Item, passage: str) -> Fields:
+    stem = NUMBER.sub("", running_text(item.stem), count=1) if item.number else running_text(item.stem)
+    fields = {
+        "question": str(stem),
+        "options": list(map(str, _options(item)[0])),
+        "id": str(item.number or ""),
+    }
+    return fields | {"passage": str(passage)}
 
 
 def _is_only_a_prompt(text: str, item: Item) -> bool:

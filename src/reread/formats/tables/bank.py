@@ -9,7 +9,7 @@ from reread.core.errors import RereadError, excerpt, unknown
 from reread.core.question import Question
 from reread.formats.marks import truth
 from reread.formats.options import ReadOptions
-from reread.formats.problems import NotQuestions, Problems
+from reread.formats.problems import ANY, Choice, NotQuestions, Problems, Unclear, column
 from reread.formats.tables import headers, joins, unread
 from reread.formats.tables.layouts import layout_of
 from reread.formats.tables.passages import Passages
@@ -38,7 +38,7 @@ def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Pr
         raise next(iter(reasons.values()), NotQuestions(f"{place} has no sheet of questions."))
     if several := len(tables) > 1:
         listed = ", ".join(repr(table.sheet.name) for table in tables)
-        problems.note(f"{place}: reading all of the sheets {listed}. Choose one with --sheet.")
+        problems.note(f"{place}: reading all of the sheets {listed}.", choice=Choice("sheet", ANY))
     others = [sheet for sheet in others if not any(sheet is table.sheet for table in tables)]
     questions: list[Question] = []
     for table in tables:
@@ -46,7 +46,7 @@ def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Pr
         questions += [replace(q, group=q.group or table.sheet.name) for q in own] if several else own
         reasons = {} if table.sheet.is_whole else {k: v for k, v in reasons.items() if k not in beside.used}
     for skipped in reasons.values():
-        problems.note(f"Passed over a sheet. {str(skipped).splitlines()[0]}")
+        problems.note(f"Passed over a sheet. {getattr(skipped, 'cause', str(skipped)).splitlines()[0]}")
     return questions
 
 
@@ -108,31 +108,37 @@ def _table(sheet: Sheet, options: ReadOptions, problems: Problems) -> Table:
     if not headers.likeness(names, options.columns) and len(names) < 3:
         raise NotQuestions(
             f"{sheet.place} has no header of a table, and no numbered questions with lettered options. "
-            "If it is a text to read, give it to `reread quiz`."
+            "If it is a text to read, write a quiz on it."
         )
     layout = layout_of(names)
-    empty = [column for column in range(len(names)) if not any(row.at(column).strip() for row in rows)]
+    samples = [
+        next((row.at(i)[:80] for row in rows[:20] if row.at(i).strip()), "") for i in range(len(names))
+    ]
+    problems.tables[sheet.name or ""] = {"names": list(map(str, names)), "samples": list(map(str, samples))}
+    empty = [index for index in range(len(names)) if not any(row.at(index).strip() for row in rows)]
     try:
         columns = headers.find_columns(
             names, {**(layout.roles if layout else {}), **(options.columns or {})}, empty
         )
+    except Unclear as error:
+        raise Unclear(f"{sheet.place}: {error.cause}", *error.choices) from error
     except RereadError as error:
         raise RereadError(f"{sheet.place}: {error}") from error
     table = Table(sheet, columns, rows, options, problems, above, layout)
+    table.record()
     listed = ", ".join(excerpt(name, 24) for name in names[:12] if name)
     if not (columns.has_options or _needs_no_options(table)):
         raise NotQuestions(
             f"{sheet.place} has no columns of options among {listed}.\nGive it a header row such as "
-            "passage, question, A, B, C, answer; or name yours with --column options=NAME, once for each."
+            "passage, question, A, B, C, answer; or name each column of options.",
+            column("options"),
         )
     if "question" not in columns.roles and (
         any(names[own] for own in columns.unused) or "passage" not in columns.roles
     ):
-        raise RereadError(
-            f"{sheet.place} has no question column among {listed}. Pass --column question=NAME."
-        )
+        raise Unclear(f"{sheet.place} has no question column among {listed}.", column("question"))
     if columns.distractors and "answer" not in columns.roles:
-        raise RereadError(f"{sheet.place} has distractors and no right answer. Pass --column answer=NAME.")
+        raise Unclear(f"{sheet.place} has distractors and no right answer.", column("answer"))
     return table
 
 

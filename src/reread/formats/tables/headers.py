@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any
 
 from reread.core.errors import RereadError, excerpt, unknown
+from reread.formats.problems import Unclear, column
 
 SEARCHED_ROWS = 30  # a header may stand under a title and notes
 
@@ -127,10 +128,9 @@ def find_columns(
             ]
             found = [index for index in found if may_be_empty or index not in empty or role != "answer"]
             if len(found) > 1 and role in ("passage", "question", "options", "answer"):
-                raise RereadError(
-                    f"Columns {names[found[0]]!r} and {names[found[1]]!r} could both be the {role}. "
-                    f'Choose with --column "{role}={names[found[0]]}", or rename one.'
-                )
+                first, second = (names[index] for index in found[:2])
+                cause = f"Columns {first!r} and {second!r} could both be the {role}."
+                raise Unclear(cause, column(role, first), column(role, second))
             roles |= {role: found[0]} if found else {}
     return Columns(names, roles, options, distractors)
 
@@ -151,9 +151,10 @@ def _option_columns(names: Sequence[str], *, strict: bool) -> list[int]:
     run = [index for offset, (place, index) in enumerate(best) if place == best[0][0] + offset]
     # A lone letter far down the alphabet is some other column, but one just past a gap is a lost option.
     if strict and len(run) < len(best) and best[len(run)][0] <= best[0][0] + len(run) + 1:
-        raise RereadError(
+        raise Unclear(
             f"The option columns skip or repeat a label at {excerpt(names[best[len(run)][1]])}. "
-            "Rename them, or list them with --column options=NAME for each."
+            "Rename them, or name each one.",
+            column("options"),
         )
     return run
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from reread.core.errors import RereadError, excerpt
+from reread.core.errors import excerpt
 from reread.formats.furniture import is_prose
+from reread.formats.problems import ANY, Choice, Unclear
 from reread.formats.styled import cut, joined
 from reread.formats.tables import headers
 from reread.formats.tables.sheet import Row, Sheet
@@ -33,7 +34,7 @@ def name(text: str) -> str:
 
 def join_passages(table: Table, sheets: Sequence[Sheet], beside: Beside) -> None:
     roles = table.columns.roles
-    holders = {sheet.place: (sheet, *found) for sheet in sheets if (found := _texts(sheet))}
+    holders = {sheet.place: (sheet, *texts) for sheet in sheets if (texts := _texts(sheet))}
     may_name = [roles[role] for role in ("passage_id", "passage", "group") if role in roles]
     for column in (*may_name, *table.columns.unused):
         wanted = {name(cell) for cell in table.cells(column)}
@@ -56,9 +57,11 @@ def join_passages(table: Table, sheets: Sequence[Sheet], beside: Beside) -> None
         return
     sheet, rows, text = found[0]
     if len(found) > 1 or (len(rows) > 1 and sum(bool(cell.strip()) for cell in rows[-1].cells) > 1):
-        raise RereadError(
+        raise Unclear(
             f"{table.sheet.place} has no column that says which passage of {sheet.name!r} a question "
-            "is about. Add one, or pass --column passage_id=NAME; or --column passage= for none."
+            "is about. Add one, or name it, or read them with no passages.",
+            Choice("columns", ANY, "passage_id"),
+            Choice("columns", "", "passage"),
         )
     beside.passages = {"": joined((cut(row.at(text)) for row in rows), "\n\n")}
     beside.used.add(sheet.place)
@@ -122,9 +125,10 @@ def join_keys(
             beside.used.add(sheet.place)
             table.note(f"the keys are read from the sheet {sheet.name!r}.")
             return
-    raise RereadError(
+    raise Unclear(
         f"{sheet.place} looks like the keys to {table.sheet.name!r}, but it is not clear which is whose. "
-        "Give both a column of the same ids, or pass --column answer= for no keys."
+        "Give both a column of the same ids, or read the questions with no keys.",
+        Choice("columns", "", "answer"),
     )
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reread.core.errors import RereadError, excerpt
+from reread.core.errors import excerpt
 from reread.formats.marks import truth
+from reread.formats.problems import Choice, Unclear
 from reread.formats.tables.sheet import Listed
 
 Key = tuple[int, ...]
@@ -44,9 +45,11 @@ def decide(rows: Sequence[Keyed]) -> str:
     for rival in rivals:
         for row, one, other in zip(rows, readings[best], readings[rival], strict=True):
             if None not in (one, other) and one != other:
-                raise RereadError(
+                raise Unclear(
                     f"The keys could be {DESCRIPTIONS[best]} or {DESCRIPTIONS[rival]}, and it matters: "
-                    f"see {excerpt(row.key)} in row {row.row}. Pass --keys {best} or --keys {rival}."
+                    f"see {excerpt(row.key)} in row {row.row}.",
+                    Choice("keys", best),
+                    Choice("keys", rival),
                 )
     return best
 

@@ -4,6 +4,7 @@ import re
 
 from reread.core.errors import RereadError, excerpt
 from reread.formats.furniture import is_prose
+from reread.formats.problems import Choice
 from reread.formats.styled import cut, joined
 from reread.formats.tables.exported import PASSAGE_COLUMN
 from reread.formats.tables.joins import Beside, name
@@ -30,6 +31,7 @@ class Passages:
         for row in table.rows:
             if (own := name(row.at(self.naming))) and row.at(self.own).strip():
                 self.by_name.setdefault(own, cut(row.at(self.own)))
+        self.by_row: dict[int, str] = {}
         self.paragraphs: list[str] = []  # from rows that hold nothing else
         self.above = self.by_name.get("", "") or self._over_the_header()
 
@@ -58,8 +60,9 @@ class Passages:
             self.above = passage
         elif self.own is not None or self.naming is not None:
             table.notices[
-                "blank {passage|passages} took the passage above (--no-fill-passages turns that off)"
+                "blank {passage|passages} took the passage above", Choice("fill_passages", False)
             ] += 1
+        self.by_row[row.number] = self.above
         return self.above
 
     def _over_the_header(self) -> str:

@@ -4,13 +4,16 @@ import logging
 import re
 import string
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from typing import Any
 
 from reread.core import limits
 from reread.core.errors import RereadError, excerpt
+from reread.core.files import Fields
 from reread.core.question import Question
 from reread.formats import marks
 from reread.formats.furniture import is_furniture, is_prose
+from reread.formats.problems import Choice, Unclear
 from reread.formats.styled import Styled, as_plain_text, asks_about_looks, cut
 from reread.formats.tables import cells, keys, unkeyed
 from reread.formats.tables.exported import PASSAGE_COLUMN
@@ -44,7 +47,7 @@ class RowReader:
         """`keys_elsewhere` gives the keys that other sheets have for some rows, by their numbers."""
         drafts: list[Draft] = []
         for row in self.table.rows:
-            with self.table.problems.at(self.table.sheet.at(row)):
+            with self._at(row):
                 drafts += [] if self._is_no_question(row) else filter(None, [self._draft(row)])
         self.notices["{row|rows} of text after the last question went unread"] += len(
             self.passages.paragraphs
@@ -53,10 +56,29 @@ class RowReader:
         convention = self._convention(drafts)
         questions = []
         for draft in drafts:
-            with self.table.problems.at(self.table.sheet.at(draft.row)):
+            with self._at(draft.row):
                 questions.append(self._question(draft, convention))
+        self.table.record(convention if any(draft.keyed.key for draft in drafts) else None)
         self.table.give_notices()
         return as_plain_text(questions)
+
+    def _at(self, row: Row) -> AbstractContextManager[None]:
+        def salvage() -> Fields:
+            places = [*self.columns.options, self.columns.roles.get("options"), *self.columns.distractors]
+            options = [str(text) for place in places if (text := row.at(place).strip())]
+            shown = str(self.passages.by_row.get(row.number, ""))
+            return {
+                "passage": shown,
+                "question": self.table.raw(row, "question"),
+                "options": options,
+                "meta": self._meta(row),
+            }
+
+        return self.table.problems.at(self.table.sheet.at(row), salvage)
+
+    def _meta(self, row: Row) -> dict[str, Any]:
+        sheet = {"sheet": self.table.sheet.name} if self.table.sheet.name else {}
+        return {"row": row.number, "columns": self.table.own_cells(row), **sheet}
 
     def _offered(self, row: Row) -> int:
         """How many of its cells of options and keys are filled."""
@@ -176,8 +198,8 @@ class RowReader:
         fits = usual and all(keys.parse(row, usual) is not None for row in keyed)
         try:
             convention = self.table.options.keys or (usual if usual and fits else keys.decide(keyed))
-        except RereadError as error:
-            raise RereadError(f"{place}: {self.table.column('answer')}: {error}") from error
+        except Unclear as error:
+            raise Unclear(f"{place}: {error.cause}", *error.choices) from error
         self.table.problems.note(
             f"{place}: the keys are read as {keys.DESCRIPTIONS[convention]}.", logging.INFO
         )
@@ -187,18 +209,18 @@ class RowReader:
         row, keyed = draft.row, draft.keyed
         kept = [index for index, option in enumerate(keyed.options) if option]
         key = draft.marked or (self._key(keyed, convention) if len(kept) > 1 or keyed.multiple else None)
-        meta: dict[str, Any] = {"row": row.number, "columns": self.table.own_cells(row)}
+        meta = self._meta(row)
         if apart := self._apart(draft):
             meta["apart"] = apart
-        if self.table.sheet.name:
-            meta["sheet"] = self.table.sheet.name
         if self.columns.distractors:
             meta["key_apart"] = True
         if len(kept) < len(keyed.options):
             meta["letters"] = "".join(string.ascii_uppercase[index] for index in kept)
             self.notices["{row has|rows have} an empty cell between options, which is no option"] += 1
         if key and len(key) > 1 and not keyed.multiple:
-            self.notices["{row has|rows have} several keys: select-all (--multiple makes every row so)"] += 1
+            self.notices[
+                "{row has|rows have} several keys: only those are select-all", Choice("multiple", True)
+            ] += 1
         return Question(
             id=self.table.raw(row, "id"),
             passage=draft.passage,

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from reread.core.errors import RereadError, excerpt
 from reread.formats.options import ReadOptions
-from reread.formats.problems import Problems
+from reread.formats.problems import ANY, Choice, Problems
 from reread.formats.styled import cut
 from reread.formats.tables.cells import without_html
 from reread.formats.tables.headers import Columns
@@ -26,7 +26,7 @@ class Table:
     problems: Problems
     above: Sequence[Row] = ()
     layout: Layout | None = None
-    notices: Counter[str] = field(default_factory=Counter)
+    notices: Counter[str | tuple[str, Choice]] = field(default_factory=Counter)
 
     @property
     def fills(self) -> bool:
@@ -58,7 +58,7 @@ class Table:
 
     def clean(self, text: str) -> str:
         plain = text if self.options.keep_html else without_html(text)
-        self.notices["{cell|cells} had HTML, which was taken out (--keep-html keeps it)"] += plain != text
+        self.notices["{cell|cells} had HTML, which was taken out", Choice("keep_html", True)] += plain != text
         return plain
 
     def column(self, role: str) -> str:
@@ -70,6 +70,17 @@ class Table:
         cells = {name: row.at(column) for column, name in self.own_names.items()}
         return {name: cell if isinstance(cell, Valued) else str(cell) for name, cell in cells.items()}
 
+    def record(self, convention: str | None = None) -> None:
+        """Say what each column was taken for, and what it is called among a question's own cells."""
+        columns = self.columns
+        roles = dict.fromkeys(columns.options, "options") | dict.fromkeys(columns.distractors, "distractors")
+        roles |= {column: role for role, column in columns.roles.items()}
+        self.problems.tables[self.sheet.name or ""] |= {
+            "roles": [roles.get(column, "") for column in range(len(columns.names))],
+            "own_names": [self.own_names.get(column) for column in range(len(columns.names))],
+            "keys": convention,
+        }
+
     def give_notices(self) -> None:
         place, used = self.sheet.place, self.columns.used
         if unused := [n for c, n in self.own_names.items() if c not in used and self.columns.names[c]]:
@@ -77,12 +88,15 @@ class Table:
             is_settled = self.layout or {"passage", "passage_id"} & self.columns.roles.keys()
             level = logging.INFO if is_settled else logging.WARNING
             listed = ", ".join(map(excerpt, unused[:10]))
-            self.problems.note(f"{place}: not read, but kept: {listed}. --column ROLE=NAME reads one.", level)
+            self.problems.note(
+                f"{place}: not read, but kept: {listed}.", level, Choice("columns", ANY, "ROLE")
+            )
         self.give_counts()
 
     def give_counts(self) -> None:
         for notice, count in (+self.notices).items():
-            self.note(f"{agreeing(count, notice)}.")
+            words, choice = (notice, None) if isinstance(notice, str) else notice
+            self.problems.note(f"{self.sheet.place}: {agreeing(count, words)}.", choice=choice)
 
     @cached_property
     def own_names(self) -> dict[int, str]:

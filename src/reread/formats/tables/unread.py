@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reread.core.errors import RereadError
 from reread.formats.furniture import is_prose
+from reread.formats.problems import Choice, Unclear
 from reread.formats.tables import keys
 from reread.formats.tables.table import Table
 
@@ -73,10 +73,10 @@ def _take(table: Table, role: str, found: Sequence[int], *, is_sure: bool) -> No
     names = [table.columns.names[column] or table.own_names[column] for column in found]
     what = "keys" if role == "answer" else "passages"
     if len(found) > 1 or not is_sure:
-        raise RereadError(
+        raise Unclear(
             f"{table.sheet.place} has no column that is headed as its {what}, but "
-            f"{' or '.join(map(repr, names))} may hold them. "
-            f'Say so with --column "{role}={names[0]}", or that none does with --column {role}=.'
+            f"{' or '.join(map(repr, names))} may hold them.",
+            *(Choice("columns", name, role) for name in (*names, "")),
         )
     table.columns = replace(table.columns, roles={**table.columns.roles, role: found[0]})
     table.note(f"column {names[0]!r} looks like the {what}, and is read as them.")

@@ -1,120 +1,97 @@
+const TOOLS = ["check", "quiz", "ask"];
+const STATES = { review: "Not checked yet", running: "Working", stopped: "Stopped", failed: "Stopped", finished: "Done" };
 
-const examples = JSON.parse(byId("examples").textContent);
-let nextExample = 0;
-let asked = 0; // so that a slow answer cannot replace a later one
-let job = null;
+let textFile = null;
 
-async function call(path, options = {}) {
-  const token = byId("token").value.trim();
-  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(path, { ...options, headers }).catch(() => {
-    throw new Error("The server does not answer. Is it still running?");
+function markTool(name) {
+  for (const link of document.querySelectorAll("header nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+}
+
+function route(event) {
+  const [, id] = location.hash.match(/^#job\/([\w-]+)$/) ?? [];
+  const view = id ? "job" : TOOLS.find((name) => location.hash === `#${name}`) ?? "check";
+  for (const name of [...TOOLS, "job"]) byId(`${name}-view`).hidden = name !== view;
+  document.title = "reread";
+  byId("offline").hidden = byId("work").hidden = true;
+  markTool(view);
+  openJob(id);
+  if (event) byId(`${view}-view`).querySelector("h1").focus();
+  if (view === "check" || view === "quiz") reporting(`${view}-status`, listJobs)();
+}
+
+async function listJobs() {
+  const place = location.hash;
+  const jobs = await call("GET", "work");
+  if (place !== location.hash) return;
+  byId("work").hidden = false;
+  fill(byId("jobs"), jobs.map(jobLine), !jobs.length && element("li", "empty", "Your tests and quizzes will be kept here."));
+}
+
+function jobLine({ id, name, kind, state, created }) {
+  const when = new Date(1000 * created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const remove = reporting(location.hash === "#quiz" ? "quiz-status" : "check-status", async () => {
+    if (!confirm(`Delete ${name}, with all its edits?`)) return;
+    await send("DELETE", `work/${id}`);
+    await listJobs();
   });
-  if (response.ok) return response;
-  if (response.status === 401) {
-    byId("unlock").hidden = false;
-    byId("token").focus();
-  }
-  const problem = await response.json().catch(() => ({ detail: response.statusText }));
-  throw new Error(problem.detail);
+  return element("li", "row",
+    having(element("a", "grow", name), { href: `#job/${id}` }),
+    element("span", "quiet", `${kind === "quiz" ? "Quiz" : "Test"} · ${STATES[state]} · ${when}`),
+    having(button("Delete", remove), { ariaLabel: `Delete ${name}` }));
 }
 
-function say(id, text, isProblem = false) {
-  byId(id).textContent = text;
-  byId(id).className = isProblem ? "alert" : "";
+async function startJob(tool, file, settings = {}) {
+  say(`${tool}-status`, `Reading ${file.name}…`);
+  const { id } = await call("POST", `work/${tool}?${new URLSearchParams({ name: file.name, ...settings })}`, await contents(file));
+  say(`${tool}-status`, "");
+  location.hash = `job/${id}`;
 }
 
-// A handler whose failure is shown in the status line of its part of the page.
-const reporting = (id, work) => (event) => {
-  event.preventDefault();
-  work(event).catch((error) => say(id, error.message, true));
-};
-
-async function answer() {
-  const mine = ++asked;
-  const question = {
-    passage: byId("passage").value,
-    question: byId("question").value,
-    options: byId("options").value.split("\n").filter((line) => line.trim()),
-    multiple: byId("multiple").checked,
-  };
-  byId("answered").hidden = true;
-  say("asking", "Reading…");
-  const headers = { "Content-Type": "application/json" };
-  const card = await (await call("explain", { method: "POST", headers, body: JSON.stringify(question) })).json();
-  if (mine !== asked) return;
-  byId("answer").replaceChildren(drawCard(card));
-  byId("answered").hidden = false;
-  say("asking", card.abstention ?? `It chose ${card.chosen.map((index) => card.options[index].label).join(" and ") || "nothing"}.`);
+function checkFile(file) {
+  byId("test-file").value = ""; // so that the same file can be chosen again
+  if (!byId("job-view").hidden || !byId("ask-view").hidden) location.hash = "check";
+  return reporting("check-status", () => startJob("check", file))();
 }
 
-async function answerExample() {
-  const example = examples[nextExample++ % examples.length];
-  byId("passage").value = example.passage;
-  byId("question").value = example.question;
-  byId("options").value = example.options.join("\n");
-  byId("multiple").checked = false;
-  await answer();
+function chooseText(file) {
+  textFile = file;
+  say("quiz-status", file ? `The quiz will be on ${file.name}.` : "");
 }
 
-function showRunning(isRunning) {
-  byId("start-answer").disabled = byId("start-audit").disabled = isRunning;
-  byId("stop").hidden = byId("progress").hidden = !isRunning;
-}
+byId("test-file").onchange = ({ target: { files: [file] } }) => file && checkFile(file);
+byId("text-file").onclick = ({ target }) => { target.value = ""; };
+byId("text-file").onchange = ({ target: { files: [file] } }) => chooseText(file);
+byId("text").addEventListener("input", () => { chooseText(null); byId("text-file").value = ""; });
+byId("write").onsubmit = reporting("quiz-status", async () => {
+  const text = byId("text").value.trim();
+  if (!textFile && !text) throw new Error("Paste a text, or choose a file.");
+  const pasted = new File([text], `${text.split(/\s+/, 6).join(" ").replace(/[^\p{L}\p{N} ]/gu, "").slice(0, 60) || "Text"}.txt`);
+  await startJob("quiz", textFile ?? pasted, { n: byId("count").value });
+});
 
-function showProgress({ done, total, seconds_left: left }) {
-  Object.assign(byId("progress"), { max: total || 1, value: done });
-  const time = left === null ? "" : left < 90 ? `, ${Math.ceil(left)} s left` : `, ${Math.round(left / 60)} min left`;
-  say("working", total ? `${done} of ${total} questions${time}` : "Opening the file…");
-}
-
-async function runJob(kind) {
-  const [file] = byId("file").files;
-  if (!file) throw new Error("Choose a file first.");
-  byId("downloads").hidden = true;
-  showRunning(true);
-  try {
-    let state = await (await call(`jobs?kind=${kind}`, { method: "POST", body: file })).json();
-    job = { id: state.id, name: `${file.name.replace(/\.[^.]*$/, "")}-${kind === "audit" ? kind : "answers"}` };
-    byId("stop").focus();
-    while (state.state === "running") {
-      showProgress(state);
-      await new Promise((resolve) => setTimeout(resolve, 500));
-      state = await (await call(`jobs/${job.id}`)).json();
-    }
-    say("working", state.messages.join("\n"), state.state === "failed");
-    byId("downloads").hidden = state.state !== "finished";
-  } finally {
-    const hadFocus = document.activeElement === byId("stop");
-    showRunning(false);
-    if (hadFocus) (byId("downloads").hidden ? byId("file") : byId("downloads").firstElementChild).focus();
-  }
-}
-
-async function download({ target: { dataset: { format } } }) {
-  const blob = await (await call(`jobs/${job.id}/result?format=${format}`)).blob();
-  const link = Object.assign(element("a"), { href: URL.createObjectURL(blob), download: `${job.name}.${format}` });
-  link.click();
-  URL.revokeObjectURL(link.href);
-}
-
-byId("unlock").addEventListener("submit", reporting("asking", async () => {
-  await call("health");
-  byId("unlock").hidden = true;
-  say("asking", "The token is right.");
-}));
-byId("ask").addEventListener("submit", reporting("asking", answer));
-byId("example").addEventListener("click", reporting("asking", answerExample));
-byId("start-answer").addEventListener("click", reporting("working", () => runJob("answer")));
-byId("start-audit").addEventListener("click", reporting("working", () => runJob("audit")));
-byId("stop").addEventListener("click", reporting("working", () => call(`jobs/${job.id}/stop`, { method: "POST" })));
-for (const button of byId("downloads").children) button.addEventListener("click", reporting("working", download));
+// On the whole page, since a file that is dropped beside the box would otherwise replace it.
 for (const name of ["dragover", "dragleave", "drop"]) {
-  // On the whole page, since a file dropped beside the box would otherwise replace it.
   document.addEventListener(name, (event) => {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    byId("drop").classList.toggle("over", name === "dragover");
-    if (name === "drop") byId("file").files = event.dataTransfer.files;
+    document.body.classList.toggle("over", name === "dragover");
+    const [file] = event.dataTransfer.files;
+    if (name === "drop" && file) (byId("quiz-view").hidden ? checkFile : chooseText)(file);
   });
 }
+
+for (const field of document.querySelectorAll("[data-kept]")) {
+  field.value = sessionStorage[`typed/${field.id}`] ?? field.value;
+  field.addEventListener("input", () => { sessionStorage[`typed/${field.id}`] = field.value; });
+}
+
+byId("unlock").onsubmit = async (event) => {
+  event.preventDefault();
+  sessionStorage.token = byId("token").value.trim().replace(/[^ -~]/g, "?"); // a header can hold nothing else
+  if (!(await call("GET", "health").catch(() => null))) return;
+  byId("unlock").hidden = true;
+  for (const id of ["check-status", "quiz-status", "asking"]) if (byId(id).matches(".alert")) say(id, "");
+  route(event);
+};
+addEventListener("hashchange", route);
+route();

@@ -1,14 +1,3 @@
-"use strict";
-
-const byId = (id) => document.getElementById(id);
-
-// Children that are strings become text nodes, so users' text is never read as markup.
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children);
-  return node;
-}
 
 // The passage, cut wherever a mark starts or ends. Offsets count code points, as Python's do.
 function marked(text, spansByClass) {
@@ -22,17 +11,28 @@ function marked(text, spansByClass) {
   });
 }
 
+function bar(share) {
+  const filled = element("span");
+  filled.style.width = `${100 * share}%`;
+  return element("span", "bar", filled);
+}
+
+// A box that can be scrolled by keyboard, and opens on the sentence that settles the question.
+function showPassage(box, text, spansByClass) {
+  fill(having(box, { tabIndex: 0, role: "group", ariaLabel: "Passage" }), marked(text, spansByClass));
+  requestAnimationFrame(() => { box.scrollTop = (box.querySelector(".first")?.offsetTop ?? 0) - 48; });
+  return box;
+}
+
 function optionButton(card, index) {
   const { label, text, probability } = card.options[index];
   const isChosen = card.chosen.includes(index);
   const badges = [isChosen && "chosen", card.correct?.includes(index) && "key"].filter(Boolean);
-  const fill = element("span");
-  fill.style.width = `${100 * probability}%`;
   return element("button", isChosen ? "option chosen" : "option",
     element("span", "", label),
     element("span", "", text, ...badges.map((name) => element("span", "badge", name))),
     element("span", "", `${Math.round(100 * probability)}%`),
-    element("span", "bar", fill));
+    bar(probability));
 }
 
 // One answered question, as `explain` in explanation.py describes it.
@@ -42,16 +42,15 @@ function drawCard(card) {
   const select = (index) => {
     const { evidence, words } = card.options[index];
     buttons.forEach((button, other) => button.setAttribute("aria-pressed", other === index));
-    passage.replaceChildren(...marked(card.passage, { evidence, first: evidence.slice(0, 1), asked: card.words, offered: words }));
-    requestAnimationFrame(() => { passage.scrollTop = (passage.querySelector(".first")?.offsetTop ?? 0) - 48; });
+    showPassage(passage, card.passage, { evidence, first: evidence.slice(0, 1), asked: card.words, offered: words });
   };
   buttons.forEach((button, index) => button.addEventListener("click", () => select(index)));
   select(card.opens_on);
-  passage.tabIndex = 0; // so that it can be scrolled by keyboard
   passage.hidden = !card.passage;
   const alerts = [...(card.reasons ?? []), card.abstention, card.disagreement].filter(Boolean);
   return element("article", "",
-    element("h3", "", card.question, " ", element("span", "quiet", card.id)),
+    element("h3", "", card.question, " ", element("span", "quiet", card.place || card.id)),
+    columnList(card.columns),
     ...alerts.map((text) => element("p", "alert", text)),
     element("div", "columns", element("div", "", ...buttons), passage),
     ...card.notes.map((text) => element("p", "quiet", text)));

@@ -2,6 +2,12 @@
 const PAGE = 20;
 const data = JSON.parse(byId("data").textContent);
 const cards = data.cards.map((card) => ({ ...card, passage: data.passages[card.passage] }));
+const searchForm = (text) => text.toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"');
+const passages = data.passages.map(searchForm);
+const searched = data.cards.map((card) => [
+  searchForm([card.id, card.place, card.question, ...card.options.map((own) => own.text), ...card.columns.flat()].join(" ")),
+  passages[card.passage],
+]);
 let matching = cards;
 let first = 0;
 
@@ -16,10 +22,12 @@ function draw() {
 
 function filter() {
   const tag = byId("tag").value;
-  const wanted = byId("search").value.trim().toLowerCase();
-  const texts = (card) => [card.id, card.question, ...card.options.map((option) => option.text), card.passage];
-  matching = cards.filter((card) =>
-    (!tag || card.tags.includes(tag)) && texts(card).some((text) => text.toLowerCase().includes(wanted)));
+  // "Row 12" is that row, and not every row with a 12 in it.
+  const [, row, rest] = searchForm(byId("search").value).match(/^\s*(?:row\s+(\d+)\b)?(.*)$/);
+  const words = rest.split(/\s+/).filter(Boolean);
+  matching = cards.filter((card, index) => (!tag || card.tags.includes(tag))
+    && (!row || card.place.match(/\d+/)?.[0] === row)
+    && words.every((word) => searched[index].some((text) => text.includes(word))));
   first = 0;
   draw();
 }

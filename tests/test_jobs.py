@@ -1,0 +1,189 @@
+"""The page's jobs: who may see them, what outlasts the server, and how they share the model."""
+
+import re
+import socket
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+from reread import RereadError
+from reread.cli.demo import SAMPLE
+from reread.core import limits
+from reread.formats import read_bytes
+from reread.server import intake, listen, workbench
+from reread.server.store import FILE, Store
+
+CASES = Path(__file__).parent / "cases"
+TEACHER, PUPIL = ({"X-Reread-Browser": name * 16} for name in "tp")
+RECORD = {"passage": "The hen hid.", "question": "Who hid?", "options": ["a fox", "the hen"]}
+
+
+def connect(address):
+    return httpx.Client(base_url=address, trust_env=False, timeout=60, headers=TEACHER)
+
+
+def upload(client, path):
+    return (
+        "/work/"
+        + client.post("/work/check", params={"name": path.name}, content=path.read_bytes()).json()["id"]
+    )
+
+
+def until(client, job, wanted):
+    while not wanted(view := client.get(job, params={"show": "all"}).json()):
+        assert view["state"] != "failed", view["messages"]
+        time.sleep(0.02)
+    return view
+
+
+@pytest.fixture(scope="module")
+def reader(scripted):
+    return scripted(lambda question: [float(len(option)) for option in question.options])
+
+
+@pytest.fixture(scope="module")
+def client(serve, reader):
+    with serve(reader) as address, connect(address) as client:
+        yield client
+
+
+@contextmanager
+def real_server(model, folder):
+    command = [sys.executable, "-m", "reread", "serve", "--port", "0", "--model", model, "--jobs", folder]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            with connect(
+                next(a[0] for line in server.stderr if (a := re.search(r"http://[\d.:]+", line)))
+            ) as client:
+                yield client
+        finally:
+            server.kill()
+
+
+def test_a_killed_server_comes_back_to_the_same_work_and_goes_on(tiny, tmp_path, cli):
+    header, rows = (SAMPLE / "test.csv").read_text().split("\n", 1)
+    (path := tmp_path / "bank.csv").write_text(f"{header}\n{rows * 8}")
+    with real_server(tiny("t5"), tmp_path / "jobs") as client:
+        job = upload(client, path)
+        client.put(f"{job}/items/1", json={"question": "Edited?"}).raise_for_status()
+        client.put(f"{job}/state?to=running")
+        before = until(client, job, lambda view: view["done"] >= 4)
+        assert "Another server keeps its jobs" in cli("serve", "--port", 0, "--jobs", tmp_path / "jobs").err
+    assert before["done"] < before["total"] == 256
+    with real_server(tiny("t5"), tmp_path / "jobs") as client:
+        assert [own["name"] for own in client.get("/work").json()] == ["bank.csv"]
+        after = until(client, job, lambda view: view["state"] == "finished")
+        assert after["cards"][:4] == before["cards"][:4] and after["cards"][1]["question"] == "Edited?"
+        client.delete(job)
+    assert b"Edited?" not in (tmp_path / "jobs" / FILE).read_bytes()
+
+
+def test_a_stored_job_keeps_its_values_and_a_newer_format_is_refused(serve, reader, tmp_path):
+    with serve(reader, store=Store(tmp_path)) as address, connect(address) as client:
+        job = upload(client, CASES / "sheets/passage_merged.xlsx")
+        first = client.get(f"{job}/bank?format=csv").text
+    with serve(reader, store=Store(tmp_path)) as address, connect(address) as client:
+        assert client.get(f"{job}/bank?format=csv").text == first and '"2.456"' in first
+        assert client.get(f"{job}/bank?format=xlsx").status_code == 200
+    sqlite3.connect(tmp_path / FILE).execute("PRAGMA user_version = 2")
+    with pytest.raises(RereadError, match="newer than this reread"):
+        Store(tmp_path)
+
+
+def test_only_its_browser_lists_or_deletes_a_job(client, monkeypatch):
+    job = upload(client, CASES / "aiken.txt")
+    assert client.get("/work").json() and client.get("/work", headers=PUPIL).json() == []
+    assert client.delete(job, headers=PUPIL).status_code == 403
+    monkeypatch.setattr(limits, "JOBS", 1)
+    assert "Delete some first" in client.post("/work/check?name=a", content=b"x").json()["detail"]
+    assert client.delete(job).status_code == 200 and client.get(job).status_code == 404
+
+
+def test_the_token_and_the_origin_guard_every_route_of_the_page(serve, reader, client):
+    routes = [
+        (min(own.methods), re.sub("{.*?}", "1", own.path))
+        for own in workbench.router.routes
+        if own.path != "/"
+    ]
+    with serve(reader, token="a-token-for-tests") as address, connect(address) as locked:
+        assert {locked.request(*route).status_code for route in routes} == {401}
+    assert {
+        client.request(*own, headers={"Origin": "https://elsewhere.example"}).status_code for own in routes
+    } == {403}
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["kahoot.xlsx", "sciq.json", "gift.txt", "boolq.jsonl", "inspect.jsonl"]
+    + [
+        f"sheets/{own}"
+        for own in ("star.csv", "bold.xlsx", "two_content.xlsx", "passage_once.xlsx", "cell_tight.xlsx")
+    ],
+)
+@pytest.mark.parametrize("options", [["x", "y, z"], list("abcdefg")])
+def test_an_edit_reaches_the_download_whatever_the_files_layout(client, name, options):
+    job, edit = upload(client, CASES / name), {"question": "New?", "options": options, "correct": [1]}
+    client.put(f"{job}/items/0", json=edit | {"passage": "Another text."}).raise_for_status()
+    meant, found = (
+        read_bytes(client.get(f"{job}/bank?format={own}").content, "x")[0] for own in ("jsonl", "xlsx")
+    )
+    assert [(q.passage, q.question, set(q.options), q.options[q.correct[0]]) for q in found] == [
+        (q.passage, q.question, set(q.options), q.options[q.correct[0]]) for q in meant
+    ]
+    assert (found[0].passage, found[0].question) == ("Another text.", "New?")
+    client.post(f"{job}/items/0/undo")
+    restored = read_bytes(client.get(f"{job}/bank?format=jsonl").content, "x")[0]
+    assert restored == read_bytes((CASES / name).read_bytes(), "x")[0]
+
+
+def test_advice_for_the_command_is_left_off_a_page():
+    error = RereadError("It is 2.5 too long. Pass a smaller --window. Or cut it -- a lot.")
+    assert intake.for_the_page(error) == "It is 2.5 too long. Or cut it -- a lot."
+
+
+def test_a_class_is_answered_in_batches_and_a_bad_question_fails_alone(serve, scripted):
+    go, sizes = threading.Event(), []
+    reader = scripted(lambda question: go.wait() and [float(own == question.id) for own in question.options])
+    score = reader.scorer.score
+    reader.scorer.score = lambda questions: sizes.append(len(questions)) or score(questions)
+    records = [{"id": "ab"[n % 2], "options": ["a", "b"]} for n in range(32)] + [
+        {"options": ["long " * 3000, "b"]}
+    ]
+    with serve(reader) as address, connect(address) as client, ThreadPoolExecutor(33) as pool:
+        try:
+            sent = [pool.submit(client.post, "/answer", json=record) for record in records[:32]]
+            while client.get("/health").json()["waiting"] < 32:
+                time.sleep(0.01)
+        finally:
+            go.set()
+        assert [own.result().json()["chosen"] for own in sent] == [[0], [1]] * 16 and len(sizes) <= 3
+        replies = pool.map(lambda record: client.post("/answer", json=record).status_code, records[-9:])
+        assert list(replies) == [200] * 8 + [422]
+
+
+def test_reading_an_upload_holds_up_no_question(client, monkeypatch):
+    began, go = threading.Event(), threading.Event()
+    monkeypatch.setattr(intake.detect, "read_file", lambda *_: began.set() or (go.wait() and []))
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(upload, client, CASES / "aiken.txt")
+        try:
+            assert began.wait(30) and client.post("/answer", json=RECORD).status_code == 200
+        finally:
+            go.set()
+
+
+def test_a_connection_sends_without_waiting():
+    with (
+        listen("127.0.0.1", 0, None) as listening,
+        socket.create_connection(listening.getsockname()),
+        listening.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)

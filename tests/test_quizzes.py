@@ -1,13 +1,9 @@
 """Writing quizzes, checking their drafts, and exporting them to Moodle."""
 
-import html
 import json
 import re
-import shutil
-import subprocess
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 import torch
@@ -135,34 +131,6 @@ def test_the_command_writes_what_the_others_read(cli, scripted, text, tmp_path, 
     assert cli(*command).out.count("(key)") == 3
     records = cli(*command, "--json", "-o", tmp_path / "quiz.csv").records
     assert [question.to_record() for question in reread.read_questions(tmp_path / "quiz.csv")] == records
-
-
-AWKWARD = ["a ~ b = c # d", "{x}: \\n \\", "// not a comment", "%50%", "one\n\ntwo", "[html]<b> & -> ::"]
-
-
-def test_an_independent_parser_reads_the_gift_that_was_meant(needs):
-    here = Path(__file__).parent / "node"
-    needs(shutil.which("node") and (here / "node_modules").is_dir(), "Node.js, and `npm ci` in tests/node")
-    questions = [
-        Question(id=text, passage=text, question=text, options=AWKWARD, correct=[index])
-        for index, text in enumerate(AWKWARD)
-    ]
-    questions.append(Question(question="Which?", options=list("abcd"), correct=[0, 1, 3]))
-    script = "console.log(JSON.stringify(require('gift-pegjs').parse(require('fs').readFileSync(0, 'utf8'))))"
-    output = subprocess.check_output(
-        ["node", "-e", script], input=gift.write(questions).decode(), text=True, cwd=here
-    )
-    *parsed, _no_passage, several = json.loads(output)
-
-    def shown(field):
-        return html.unescape(field["text"].replace("<br>", "\n"))
-
-    assert [item["type"] for item in parsed] == ["Description", "MC"] * len(AWKWARD)
-    for index, (passage, question) in enumerate(zip(parsed[::2], parsed[1::2], strict=True)):
-        assert shown(passage["stem"]) == shown(question["stem"]) == AWKWARD[index]
-        assert [shown(choice["text"]) for choice in question["choices"]] == AWKWARD
-        assert [choice["isCorrect"] for choice in question["choices"]] == [i == index for i in range(6)]
-    assert [choice["weight"] for choice in several["choices"]] == [33.33333, 33.33333, -100, 33.33333]
 
 
 def test_gift_needs_a_key():

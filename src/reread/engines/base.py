@@ -24,7 +24,7 @@ class Request(NamedTuple):
     text: str
     start: str = ""  # what the reply begins with. Only an encoder-decoder is held to it
     most: int = 24  # tokens
-    avoided: str = ""  # an encoder-decoder then uses none of its content words, and none of its own twice
+    avoided: str = ""  # words that an encoder-decoder may not use. It then uses none of its own twice
     until: str = ""  # a word of one token, at which an encoder-decoder stops
     schema: Fields | None = None  # of the JSON that is wanted, for a server that can enforce it
 

@@ -14,11 +14,12 @@ def barred(tokenizer: Tokenizer, request: Request, written: Sequence[int]) -> li
     """The tokens that may not follow what is `written` after the request's start."""
     if not request.avoided:
         return []
-    found = []
-    for word in (
-        set(re.findall(r"[^\W\d]{3,}", f"{request.avoided} {tokenizer.decode(written)}".lower())) - _GLUE
-    ):
-        for ids in map(tokenizer.encode, {word, word.capitalize(), f"{word}s", word.removesuffix("s")}):
+    found, own = [], set(re.findall(r"[^\W\d]{3,}", tokenizer.decode(written).lower())) - _GLUE
+    for word in own | set(request.avoided.lower().split()):
+        for ids in map(
+            tokenizer.encode,
+            {word, word.capitalize(), *([f"{word}s", word.removesuffix("s")] * (len(word) > 3))},
+        ):
             # A rare word may begin with a lone space or letter, which many others share.
             telling = next(
                 (n for n in range(len(ids)) if len(tokenizer.decode(ids[: n + 1])) > 2), len(ids) - 1

@@ -26,13 +26,17 @@ _PURPOSE = re.compile(
     rf"(?<=\w) (to (?:make sure|keep|avoid|protect|prevent"
     rf"|help|save|stop|find|get|show|reduce|escape|earn|raise) {_CLAUSE})"
 )
+_SO_THAT = re.compile(r"^(?!(?:If|When|But|And)\b)[^,;]+ so \w+(?= that )")
+_FOLLOWS = re.compile(
+    r"(?:So|Therefore|Thus|As a result|Th(?:at|is)(?: is| was|'s) why|Because of (?:this|that|such))\b"
+)
 _RUNS_ON = re.compile(r" (?:and|but) (?:then|so|I|we|he|she|it|they|the)\b| (?:which|although|while|when) ")
 _BETWEEN_CLAUSES = re.compile(
     r"(?:[,;:] | (?=because|when|so that|although))(?:(?:and|but|because|when|so that|so|although) )?"
 )
 _PRONOUN = re.compile(r"\b(?:[Ii]t|[Tt]hey|them)\b(?!['’])")
 _EMPTY_IT = re.compile(
-    r"[Ii]t (?:\w+ ){1,5}(?:to|that|when|if|how)\b|[Ii]t (?:seem|rain|turn|took|take|is time|was time)"
+    r"[Ii]t (?:[\w'’]+ ){1,6}(?:to|that|when|where|who|if|how)\b|[Ii]t (?:seem|rain|turn|took|take|is|was)"
 )
 _CODES = {
     "DT": "d",
@@ -49,7 +53,7 @@ _CODES |= {"NNP": "N", "NNPS": "N", "IN": "p", "TO": "p", ".": "."}
 _NOUN_PHRASE = re.compile(r"d?(?:[nN]+s)?j*[nN]+(?:od?j*[nN]+)?")
 _STATEMENT = re.compile(r"d?(?:[nN]+s)?j*[nN]+(?:od?j*[nN]+)?x?v")
 PREPOSITIONS = ("in", "at", "on", "under", "behind", "beside", "near", "inside", "outside", "into")
-_WORTH = {"why": 9.0, "refers": 7.0, "cause": 4.5, "what": 5.0, "happened": 4.5, "where": 4.5}
+_WORTH = {"why": 9.0, "refers": 7.0, "cause": 9.0, "what": 5.0, "happened": 4.5, "where": 4.5}
 
 
 class Phrase(NamedTuple):
@@ -94,7 +98,9 @@ def find_answers(part: Part) -> Iterator[Target]:
             continue
         # A sentence matters if the rest of the text keeps using its words.
         weight = 0.7 + 0.3 * min(1, sum(uses[root] > 1 for root in roots(sentence)) / 4)
-        for kind, start, end, worth in _in_sentence(sentence):
+        for kind, start, end, worth in _in_sentence(
+            sentence, "".join(own.text for own in part.sentences[number + 1 :][:1])
+        ):
             if kind != "refers" or (
                 number and len(clause_of(Target(part, number, kind, 0, start, end)).split()) <= 18
             ):
@@ -119,15 +125,18 @@ def clause_of(target: Target) -> str:
     return target.source[start if end - start > 20 else 0 : end].rstrip(".!")
 
 
-def _in_sentence(sentence: str) -> Iterator[tuple[str, int, int, float]]:
-    reasons = [(own.span(), 1.0) for pattern in (_REASON, _CAUSE) for own in pattern.finditer(sentence)]
+def _in_sentence(sentence: str, following: str) -> Iterator[tuple[str, int, int, float]]:
+    reasons = [
+        (own.span(), 1.0) for pattern in (_REASON, _CAUSE, _SO_THAT) for own in pattern.finditer(sentence)
+    ]
     for (start, end), worth in reasons or [(own.span(1), 0.7) for own in _PURPOSE.finditer(sentence)]:
         end = more.start() if (more := _RUNS_ON.search(sentence, start + 20, end)) else end
         if 3 <= len(sentence[start:end].split()) <= 15:
             yield "why", start, end, worth
     for clause in [] if reasons else list(statements(sentence))[:1]:
         start = sentence.index(clause)
-        yield "cause", start, start + len(clause), 1.0
+        if _FOLLOWS.match(following):
+            yield "cause", start, start + len(clause), 1.0
         verbs = (
             own
             for own in tokens(clause)[1:]

@@ -7,13 +7,12 @@ from itertools import starmap
 
 from reread.engines.base import Pen, Request
 from reread.quizzes import wording
-from reread.quizzes.answers import PREPOSITIONS, clause_of, find_answers, noun_phrases, statements
+from reread.quizzes.answers import PREPOSITIONS, clause_of, find_answers, noun_phrases
 from reread.quizzes.cloze import Cloze
 from reread.quizzes.distractors import WANTED
 from reread.quizzes.drafts import Draft, Part, Target
 from reread.quizzes.rivals import Rivals
 from reread.reader.reader import Reader
-from reread.text.sentences import split_sentences
 from reread.text.words import roots
 
 _ASK = '{context} Generate a question whose answer is "{answer}".'
@@ -69,9 +68,7 @@ class Asker:
 
     def _questions(self, targets: Sequence[Target]) -> dict[Target, str]:
         asked = [own for own in targets if own.kind != "refers"]
-        prompts = (_ASK.format(context=_context(own, 0), answer=own.words) for own in asked)
-        openings = (_OPENINGS.get(own.kind, "") for own in asked)
-        written = self.pen.write([Request(*own, 32) for own in zip(prompts, openings, strict=True)])
+        written = self.pen.write(list(map(_asking, asked)))
         questions = {
             own: wording.question(text, _context(own, 1), own.part.text)
             for own, text in zip(asked, written, strict=True)
@@ -110,21 +107,23 @@ def _key(target: Target, question: str, reply: str) -> str | None:
     context = _context(target, 2)
     if not question.startswith("Why"):
         key = _whole(reply.strip(" .,"), question, context)
-    elif target.kind == "why" and 2 * len(said & meant) >= len(said) > 0:
-        key = wording.as_reason(target.words, target.part.text)
-    else:  # a cause that the text does not mark as one has to be a statement of its own
-        clauses = (own for sentence in split_sentences(context) for own in statements(sentence.text))
-        stated = next((own for own in clauses if len(said) > 1 and said <= roots(own)), None)
-        key = stated and wording.as_reason(stated, target.part.text)
+    else:  # a cause that the text does not mark as one is too often made up
+        is_chosen = target.kind in ("why", "cause") and 2 * len(said & meant) >= len(said) > 0
+        key = wording.as_reason(target.words, target.part.text) if is_chosen else None
     is_new = key and 2 * len(roots(key) & roots(question)) < len(roots(key))
     return (
         key if key and is_new and len(key.split()) <= _LONGEST_KEY and not re.search(r'[".]', key) else None
     )
 
 
+def _asking(target: Target) -> Request:
+    avoided = f"{wording.POINTING} {wording.own_words(target.words) if target.kind != 'why' else ''}"
+    text = _ASK.format(context=_context(target, 0), answer=target.words)
+    return Request(text, _OPENINGS.get(target.kind, ""), 32, avoided)
+
+
 def _answering(target: Target, question: str) -> Request:
-    start = "because" if target.kind == "cause" else ""
-    return Request(_ANSWER.format(context=_context(target, 2), question=question), start)
+    return Request(_ANSWER.format(context=_context(target, 2), question=question))
 
 
 def _whole(reply: str, question: str, context: str) -> str | None:

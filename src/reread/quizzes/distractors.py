@@ -46,13 +46,16 @@ class Distractors:
             return self.kinds[rival] != kind, (" " in rival) != (" " in blank.text), -chances[rival]
 
         ranked = sorted(rivals, key=distance)
-        return list(islice((rival for rival in ranked if not self._means_the_same(blank, rival)), WANTED))
-
-    def _means_the_same(self, blank: Blank, rival: str) -> bool:
-        if not self.reader.can.judge_alone:
-            return False
-        alone = Question(passage=blank.sentence, question=blank.stem, options=[rival], multiple=True)
-        return self.reader.probabilities([alone])[0][0] > _ALSO_RIGHT
+        return list(
+            islice(
+                (
+                    rival
+                    for rival in ranked
+                    if not is_also_right(self.reader, blank.sentence, blank.stem, rival)
+                ),
+                WANTED,
+            )
+        )
 
     def _of_its_form(self, blank: Blank) -> list[Blank]:
         found: list[Blank] = []
@@ -105,6 +108,14 @@ class Distractors:
         runs = ([text for text in line[first : first + WANTED + 1] if text != blank.text] for first in firsts)
         usable = [run for run in runs if not any(includes(blank.stem, text) for text in run)]
         return self.rng.choice(usable) if usable else []
+
+
+def is_also_right(
+    reader: Reader, sentence: str, question: str, rival: str, above: float = _ALSO_RIGHT
+) -> bool:
+    """By the key's own sentence. It is cheaper to drop one option here than a whole draft later."""
+    alone = Question(passage=sentence, question=question, options=[rival], multiple=True)
+    return reader.can.judge_alone and reader.probabilities([alone])[0][0] > above
 
 
 def _number_line(blank: Blank, rng: random.Random) -> list[str]:

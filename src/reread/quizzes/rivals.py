@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from reread.core.question import Question
 from reread.engines.base import Pen, Request
 from reread.quizzes import wording
 from reread.quizzes.answers import PREPOSITIONS, find_answers, noun_phrases, statements
-from reread.quizzes.distractors import WANTED
+from reread.quizzes.distractors import WANTED, is_also_right
 from reread.quizzes.drafts import Target
 from reread.reader.reader import Reader
 from reread.text.lexicon import is_word
@@ -19,9 +20,9 @@ _EXAM, _FIRST_OPTION = (
     "Question: {} Options: A {}. B",
 )
 _NEXT_OPTION = re.compile(r"(?<!\w)[B-D] (.+?)(?=\.| ?[C-D] |Answer)")
-_NEARBY = 5  # sentences that it is shown, which do not hold the key
+_NEARBY = 4  # sentences that it is shown, which do not hold the key
 _RANKED = 8  # rivals among which the reader chooses
-_PLAUSIBLE = 0.05  # with no text. Below this, a phrase that was only lifted from the text is of another kind
+_PLAUSIBLE = 0.15  # with no text. Below this, a phrase that was only lifted from the text is of another kind
 _FORM = re.compile(r"(?i)because of|because|so that|to\b")
 _PLACE = re.compile(rf"(?i)(?:{'|'.join(PREPOSITIONS)}) ")
 _BROKEN_OFF = re.compile(r"[().?:_]|\b(?:the|a|of|and|to|in)$|^a [A-Z]")
@@ -41,7 +42,9 @@ class Rivals:
             usable = _distinct([*offered, *_from_the_text(target, question, key)], target, question, key)
             trusted = {wording.option(text, target.part.text) for text in offered}
             trusted |= {*usable} if target.kind == "refers" else set()
-            found[target] = self._most_tempting(question, key, usable[:_RANKED], trusted)
+            found[target] = self._most_tempting(
+                target.part.context(target.sentence), question, key, usable[:_RANKED], trusted
+            )
         return found
 
     def _requests(self, target: Target, question: str, key: str) -> Iterator[Request]:
@@ -49,22 +52,30 @@ class Rivals:
             return
         most, related = 6 + 2 * len(key.split()), _related(target, question, key)
         start = _FIRST_OPTION.format(question, key[0].upper() + key[1:])
-        yield Request(
-            _EXAM.format(" ".join(related[:_NEARBY])), start, 3 * most + len(start) // 3, key, "Answer"
-        )
+        avoided = wording.own_words(key)
+        for shown in (related[:_NEARBY], related[_NEARBY : 2 * _NEARBY]):
+            yield Request(_EXAM.format(" ".join(shown)), start, 3 * most + len(start) // 3, avoided, "Answer")
         if form := _FORM.match(key) if question.startswith("Why") else None:
-            yield Request(question, form[0].lower(), most, key)
-            for text in related[:2]:
-                yield Request(f"{text} Question: {question} Answer:", form[0].lower(), most, key)
+            yield Request(question, form[0].lower(), most, avoided)
+            for text in related[:1]:
+                yield Request(f"{text} Question: {question} Answer:", form[0].lower(), most, avoided)
 
-    def _most_tempting(self, question: str, key: str, rivals: Sequence[str], trusted: set[str]) -> list[str]:
+    def _most_tempting(
+        self, source: str, question: str, key: str, rivals: Sequence[str], trusted: set[str]
+    ) -> list[str]:
         """To a reader that has not seen the text. One that is far from the key's length would stand out."""
         if len(rivals) < WANTED:
             return []
         (chances,) = self.reader.probabilities([Question(question=question, options=rivals)])
         likeness = [min(len(own), len(key)) / max(len(own), len(key)) for own in rivals]
         ranked = sorted(zip(rivals, chances, likeness, strict=True), key=lambda own: -own[1] * own[2] ** 2)
-        return [text for text, chance, _ in ranked if chance >= _PLAUSIBLE or text in trusted][:WANTED]
+        fitting = (text for text, chance, _ in ranked if chance >= _PLAUSIBLE or text in trusted)
+        return list(
+            islice(
+                (text for text in fitting if not is_also_right(self.reader, source, question, text, 0.5)),
+                WANTED,
+            )
+        )
 
 
 def _options_in(written: str) -> list[str]:

@@ -5,7 +5,8 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
-from reread.text.words import roots
+from reread.text.lexicon import uses_in_a_million
+from reread.text.words import STOP_WORDS, roots
 
 _AS_THE_WRITER = {
     r"\bam I\b": "is the writer",
@@ -23,6 +24,7 @@ _DANGLING = re.compile(
     r"|\b(?:following|else|name of the|not|n't)\b",
     re.IGNORECASE,
 )
+POINTING = "he she it they them we you your this these following else name"
 _OPENS = re.compile(
     r"(?:(?:In|On|At|For|By|With|From) )?(?:Wh(?:o|om|ose|at|ich|en|ere|y)|How)\b", re.IGNORECASE
 )
@@ -38,6 +40,10 @@ def question(written: str, context: str, passage: str) -> str | None:
     if not is_whole or stutters or _DANGLING.search(text) or len(own & roots(context)) < 2:
         return None
     return text[0].upper() + text[1:] if len(own - roots(context)) <= _MOST_NEW_WORDS else None
+
+
+def own_words(text: str) -> str:
+    return " ".join(sorted(set(re.findall(r"[^\W\d]{3,}", text.lower())) - STOP_WORDS - {"make"}))
 
 
 def as_reason(clause: str, passage: str) -> str:
@@ -80,4 +86,5 @@ def _names(passage: str) -> dict[str, str]:
     """The words that have a capital in the middle of a sentence, more often than they have none."""
     plain = Counter(re.findall(r"\b[a-z]+\b", passage))
     found = re.findall(r"(?:(?<=[\w,] )|(?<=Mr\. )|(?<=Mrs\. ))[A-Z][^\W\d]*", passage)
+    found += [own for own in re.findall(r"\b[A-Z][a-z]+(?= [A-Z])", passage) if not uses_in_a_million(own)]
     return {word.lower(): word for word in found if plain[word.lower()] < found.count(word)}

@@ -204,4 +204,4 @@ def _add_stem(section: Element, name: str, title: str, kind: str, text: str) -> 
 
 
 def _add_text(parent: Element, text: str) -> None:
-    add(parent, "material/mattext", markup.as_html(text), texttype="text/html")
+    add(parent, "material/mattext", f"<p>{markup.as_html(text)}</p>", texttype="text/html")

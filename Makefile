@@ -1,14 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-GIFT_PARSER := tests/node/node_modules/.package-lock.json
+NODE_TOOLS := tests/node/node_modules/.package-lock.json
 
 .PHONY: demo test lint bench
 
 demo: $(INSTALLED)
 	$(BIN)/reread demo
 
-test: $(INSTALLED) $(if $(shell command -v npm),$(GIFT_PARSER))
+test: $(INSTALLED) $(if $(shell command -v npm),$(NODE_TOOLS))
 	$(BIN)/pytest --numprocesses 2
 
 lint: $(INSTALLED)
@@ -26,5 +26,5 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench,corpus,dev,parquet,serve]"
 	touch $@
 
-$(GIFT_PARSER): tests/node/package-lock.json
+$(NODE_TOOLS): tests/node/package-lock.json
 	npm ci --silent --prefix tests/node

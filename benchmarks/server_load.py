@@ -1,6 +1,6 @@
-"""Many clients against `reread serve` on this machine: is every reply right, and does memory stay flat?
+"""A class against `reread serve` on this machine: is each answered rightly, and at the command's rate?
 
-python benchmarks/server_load.py [--clients 32] [--seconds 60]    (Linux only)
+python benchmarks/server_load.py [--clients 32] [--rounds 3]
 """
 
 import argparse
@@ -8,10 +8,9 @@ import asyncio
 import re
 import subprocess
 import sys
+import tempfile
 import time
-from collections import Counter
-from itertools import count
-from pathlib import Path
+from statistics import median
 
 import httpx
 import records
@@ -20,57 +19,54 @@ import reread
 from reread.cli.demo import SAMPLE
 
 
-async def load(address: str, process: int, clients: int, seconds: float) -> dict:
-    asked = [question.to_record() for question in reread.read_questions(SAMPLE / "test.csv")]
-    outcomes, numbers, health, memory = Counter(), count(), [], []
-    async with httpx.AsyncClient(base_url=address, timeout=120, trust_env=False) as http:
-        alone = [(await http.post("/answer", json=record)).json() for record in asked]
-        end = time.monotonic() + seconds
+async def one_round(http: httpx.AsyncClient, questions: list[reread.Question]) -> list[object]:
+    replies = await asyncio.gather(*(http.post("/answer", json=own.to_record()) for own in questions))
+    return [reply.json() for reply in replies]
 
-        async def client() -> None:
-            while time.monotonic() < end:
-                number = next(numbers)
-                own = {"id": f"request-{number}"}
-                response = await http.post("/answer", json=asked[number % len(asked)] | own)
-                if response.status_code == 503 and "Retry-After" in response.headers:
-                    outcomes["503"] += 1
-                    await asyncio.sleep(0.25)  # sooner than it was told to, to keep the queue full
-                else:
-                    outcomes["right" if response.json() == alone[number % len(asked)] | own else "wrong"] += 1
 
-        async def watch() -> None:
-            while (started := time.monotonic()) < end:
-                (await http.get("/health")).raise_for_status()
-                health.append(time.monotonic() - started)
-                memory.append(
-                    int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{process}/status").read_text())[1])
-                )
-                await asyncio.sleep(1)
-
-        await asyncio.gather(watch(), *(client() for _ in range(clients)))
-    return {
-        **{name: outcomes[name] for name in ("right", "503", "wrong")},
-        "slowest health, ms": round(1000 * max(health)),
-        "MB, every ten seconds": [kilobytes >> 10 for kilobytes in memory[::10] + memory[-1:]],
-    }
+async def load(address: str, clients: int, rounds: int) -> list[tuple[str, str]]:
+    """The command and the server take turns, so that a change in the machine's pace falls on both."""
+    sample, reader = reread.read_questions(SAMPLE / "test.csv"), reread.load()
+    questions = [sample[number % len(sample)] for number in range(clients)]
+    seconds, same, waits = {"command": 0.0, "server": 0.0}, [], []
+    async with httpx.AsyncClient(base_url=address, timeout=600, trust_env=False) as http:
+        await one_round(http, questions[:4])
+        list(reader.answer_all(questions[:4]))
+        for _ in range(rounds):
+            started = time.perf_counter()
+            expected = [answer.to_record() for answer in reader.answer_all(questions)]
+            seconds["command"] += (between := time.perf_counter()) - started
+            same += map(dict.__eq__, expected, await one_round(http, questions))
+            seconds["server"] += time.perf_counter() - between
+        for _ in range(50):
+            started = time.perf_counter()
+            await http.get("/health")
+            waits.append(time.perf_counter() - started)
+    return [
+        (f"{clients} clients", "Measured"),
+        ("requests that got the command's answer", records.share(same)),
+        ("questions a second", f"{len(same) / seconds['server']:.1f}"),
+        ("of the command's rate", f"{seconds['command'] / seconds['server']:.0%}"),
+        ("a request on a kept connection, median", f"{1000 * median(waits):.1f} ms"),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--rounds", type=int, default=3)
     given = parser.parse_args()
-    command = [sys.executable, "-m", "reread", "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = next(
-                found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+", line))
-            )
-            result = vars(given) | asyncio.run(load(address, server.pid, given.clients, given.seconds))
-        finally:
-            server.terminate()
-    records.store("server/load", {"command": "python benchmarks/server_load.py", "result": result})
-    print(result)
+    with tempfile.TemporaryDirectory() as jobs:
+        command = [sys.executable, "-m", "reread", "serve", "--port", "0", "--jobs", jobs]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                address = next(
+                    own[0] for line in server.stderr if (own := re.search(r"http://[\d.:]+", line))
+                )
+                table = asyncio.run(load(address, given.clients, given.rounds))
+            finally:
+                server.terminate()
+    records.store_table("server/load", table, vars(given))
 
 
 if __name__ == "__main__":

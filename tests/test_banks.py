@@ -482,3 +482,8 @@ def test_an_old_workbook_has_its_formats_and_its_bold_keys(read):
     sheet.write(1, 2, 2.5, xlwt.easyxf("font: bold on", "0"))
     book.save(data := io.BytesIO())
     assert essence(read(data.getvalue(), "b.xls")) == [("", "Share?", ("29%", "3"), (1,))]
+
+
+def test_notes_in_headers_may_have_any_brackets_and_lines(read):
+    rows = [["question", "A", "B", "C （optional）", "Answer\n(a letter)"], ["Q?", "x", "y", "z", "C"]]
+    assert read(as_csv(rows, delimiter="\t"))[0].correct == (2,)

@@ -52,7 +52,7 @@ def _options(lines: Sequence[Line], start: int) -> tuple[dict[int, list[Line]], 
     for index in range(start + 1, len(lines)):
         line = lines[index]
         letter = (len(options) if _is_boxed(line) else None) if is_boxed else letter_of(line)
-        if letter is not None and letter not in options and letter <= max(options) + 3:
+        if letter is not None and letter not in options and (is_boxed or letter <= max(options) + 3):
             is_remark = False
             for between in lines[end:index]:
                 is_remark = is_remark or bool(REMARK.match(between.text))

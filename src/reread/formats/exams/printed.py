@@ -19,12 +19,15 @@ def write(questions: Sequence[Question], seed: int = 0, title: str = "Quiz") -> 
     file.core_properties.author, file.core_properties.comments = "", ""
     _add_styles(file)
 
-    def add(text: str, role: str) -> Any:
-        return file.add_paragraph("\n".join(map(writable, text.strip().splitlines())), styles[role])
+    def add(text: str, style: str) -> Any:
+        """python-docx's own way to append and to set a style searches the whole file each time."""
+        paragraph = end.insert_paragraph_before("\n".join(map(writable, text.strip().splitlines())))
+        paragraph._p.style = STYLES.get(style, style).replace(" ", "")
+        return paragraph
 
-    styles = {role: file.styles[name] for role, name in STYLES.items()}
     file.add_heading(writable(title), 1)
     file.add_paragraph(f"Name: {'_' * 32}    Date: {'_' * 16}")
+    end = file.add_paragraph()
     for item in paper.items(questions, seed):
         if isinstance(item, str):
             for paragraph in filter(str.strip, item.split("\n\n")):
@@ -33,17 +36,18 @@ def write(questions: Sequence[Question], seed: int = 0, title: str = "Quiz") -> 
         asked.append(item)
         add(f"{len(asked)}.\t{item.question.strip()}", "question")
         if item.multiple:
-            file.add_paragraph("Select all that apply.", "Test Note")
+            add("Select all that apply.", "Test Note")
         options = [
             add(f"{a}.\t{b.strip()}", "option") for a, b in zip(ascii_uppercase, item.options, strict=False)
         ]
         options[-1].paragraph_format.keep_with_next = False
-    file.add_heading("Answer key", 1).paragraph_format.page_break_before = True
+    add("Answer key", "Heading 1").paragraph_format.page_break_before = True
     for number, question in enumerate(asked, 1):
         key = ", ".join(ascii_uppercase[index] for index in question.correct or ())
         key = key or (NOT_KNOWN if question.correct is None else NONE_RIGHT)
         reason = " ".join(writable(paper.feedback(question)).split())
-        file.add_paragraph(f"{number}.\t{key}" + f" — {reason}" * bool(reason), "Test Key")
+        add(f"{number}.\t{key}" + f" — {reason}" * bool(reason), "Test Key")
+    file.element.body.remove(end._p)
     file.save(data := io.BytesIO())
     return data.getvalue()
 

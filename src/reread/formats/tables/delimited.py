@@ -89,7 +89,7 @@ def _holds_rows(cell: str, delimiter: str, width: int, column: int) -> bool:
     if not whole_lines or width < 3 or any(line.count(delimiter) != width - 1 for line in whole_lines):
         return False
     if delimiter == "\t":
-        return True
+        return "\t" in cell
     # Prose may have that many commas by chance, but it puts a space after them or ends in a full stop.
     tight = re.findall(rf"{re.escape(delimiter)}(?!\s)", cell)
     return len(tight) >= width - 1 and not whole_lines[0].rstrip().endswith(tuple('.!?"'))

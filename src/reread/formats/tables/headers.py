@@ -2,6 +2,7 @@
 
 import re
 import string
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -78,7 +79,9 @@ class Columns:
 
 def normalise(name: str) -> str:
     """Without case, spacing, punctuation, or a note as in "Answer (A-D)" and "Question - max 120 letters"."""
-    return re.sub(r"[^\w#]|_", "", _NOTE.sub("", _NOTE.sub("", name[:200].casefold())))
+    return re.sub(
+        r"[^\w#]|_", "", _NOTE.sub("", _NOTE.sub("", unicodedata.normalize("NFKC", name[:200]).casefold()))
+    )
 
 
 def has_role(name: str) -> bool:

@@ -123,7 +123,7 @@ class RowReader:
         passage = self.passages.of(row)  # first, so that a bad row still hands its passage on to the next
         question, key = (table.text(row, self.columns.roles.get(role)) for role in ("question", "answer"))
         options, kind = self._options(row), table.raw(row, "kind")
-        question, key = renamed.get(question, question), renamed.get(key.lower(), key)
+        question, key = renamed.get(question.lower(), question), renamed.get(key.lower(), key)
         if _OTHER_KIND.search(kind) and (len(options) < 2 or not key):
             self.notices["{row that is|rows that are} not multiple choice {was|were} left out"] += 1
             return None

@@ -1,0 +1,58 @@
+"""Whether reading and writing tests grows in step with their size.
+
+python benchmarks/files.py
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+import fpdf
+import records
+
+import reread
+from reread.cli.demo import SAMPLE
+from reread.outputs.saving import save_questions
+
+SIZES = (200, 2000)
+
+
+def typed(questions: list[reread.Question]) -> list[str]:
+    lines = []
+    for number, own in enumerate(questions, 1):
+        lines += ["", own.passage, ""] * (number % 4 == 1)
+        lines += [f"{number}. {own.question}", *map("{}. {}".format, "ABCD", own.options)]
+    return [*lines, "Answer key", *(f"{n}. {'ABCD'[own.correct[0]]}" for n, own in enumerate(questions, 1))]
+
+
+def write(path: Path, questions: list[reread.Question]) -> None:
+    if path.suffix == ".txt":
+        path.write_text("\n".join(typed(questions)))
+    elif path.suffix == ".pdf":
+        (file := fpdf.FPDF()).add_page()
+        file.set_font("helvetica")
+        file.set_margins(25, 30)
+        file.multi_cell(0, 6, "\n".join(typed(questions)), align="L")
+        file.output(str(path))
+    else:
+        save_questions(path, questions, "Test")
+
+
+def main() -> None:
+    sample = reread.read_questions(SAMPLE / "train.csv")
+    table = [("File", *(f"Seconds to read {size:,}" for size in SIZES))]
+    with tempfile.TemporaryDirectory() as folder:
+        for suffix in (".txt", ".docx", ".pdf", ".gift", ".xml", ".zip", ".xlsx"):
+            row, path = [suffix], Path(folder) / f"bank{suffix}"
+            for size in (4, *SIZES):  # the first only loads the libraries
+                write(path, questions := [sample[number % len(sample)] for number in range(size)])
+                started = time.process_time()
+                found = reread.read_questions(path)
+                row += [f"{time.process_time() - started:.2f}"] * (size in SIZES)
+                assert [(q.options, q.correct) for q in found] == [(q.options, q.correct) for q in questions]
+            table.append(row)
+    records.store_table("files/growth", table, {"clock": "processor time"})
+
+
+if __name__ == "__main__":
+    main()

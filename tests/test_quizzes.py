@@ -213,6 +213,8 @@ def test_answers_are_chosen_before_questions():
         ("where did mara find my goat?", "Where did Mara find the writer's goat?"),
         ("Where did she find the goat?", None),
         ("Where did Mara find the goat", None),
+        ("Where did Mara found the goat?", None),
+        ("Where did cleveland find Mara's goat?", None),
         ("Which farm animal did Mara sell at market?", None),
     ],
 )

@@ -5,7 +5,8 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
-from reread.text.lexicon import uses_in_a_million
+from reread.text.lexicon import is_word, uses_in_a_million
+from reread.text.tags import tokens
 from reread.text.words import STOP_WORDS, roots
 
 _AS_THE_WRITER = {
@@ -20,11 +21,11 @@ _AS_THE_WRITER = {
 # A question is read by itself, so these would point at nothing.
 _DANGLING = re.compile(
     r"^(?:\w+ ){1,3}(?:he|she|it|they|we|his|her|its|their|our|this|these|those)\b"
-    r"|\b(?:we|us|our|I|you|your|this|these|there\?)(?!\w)"
+    r"|\b(?:we|us|our|I|him|you|your|this|these|there\?)(?!\w)"
     r"|\b(?:following|else|name of the|not|n't)\b",
     re.IGNORECASE,
 )
-POINTING = "he she it they them we you your this these following else name"
+POINTING = "he she it they them him we you your this these following else name"
 _OPENS = re.compile(
     r"(?:(?:In|On|At|For|By|With|From) )?(?:Wh(?:o|om|ose|at|ich|en|ere|y)|How)\b", re.IGNORECASE
 )
@@ -37,7 +38,18 @@ def question(written: str, context: str, passage: str) -> str | None:
     own, words = roots(text) - {"many", "much", "percen"}, text.lower().split()
     is_whole = text.endswith("?") and text.count("?") == 1 and 4 <= len(words) <= 22 and _OPENS.match(text)
     stutters = len(set(pairwise(words))) < len(words) - 1
-    if not is_whole or stutters or _DANGLING.search(text) or len(own & roots(context)) < 2:
+    is_past_twice = any(own.tag in ("VBD", "VBN") for own in tokens(text.partition(" did ")[2])[:3])
+    invents_a_name = any(
+        word not in passage.lower() and not is_word(word) for word in re.findall("[a-z]{3,}", text.lower())
+    )
+    if (
+        not is_whole
+        or stutters
+        or is_past_twice
+        or invents_a_name
+        or _DANGLING.search(text)
+        or len(own & roots(context)) < 2
+    ):
         return None
     return text[0].upper() + text[1:] if len(own - roots(context)) <= _MOST_NEW_WORDS else None
 
@@ -61,7 +73,7 @@ def as_reason(clause: str, passage: str) -> str:
 
 
 def option(text: str, passage: str) -> str:
-    return _in_third_person(_with_capitals(_uncapitalised(text.strip(" ."), passage), passage))
+    return _in_third_person(_uncapitalised(text.strip(" ."), passage))
 
 
 def _uncapitalised(text: str, passage: str) -> str:

@@ -16,7 +16,8 @@ def tags(tokens: Sequence[str]) -> list[str]:
 
 
 def is_word(word: str) -> bool:
-    return any(_english()[0].lexicon.get(form) for form in (word, word.lower(), word.capitalize()))
+    """In just this case, so "Cleveland" is one and "cleveland" is not."""
+    return bool(_english()[0].lexicon.get(word))
 
 
 def uses_in_a_million(word: str) -> int:

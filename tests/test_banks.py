@@ -487,3 +487,10 @@ def test_an_old_workbook_has_its_formats_and_its_bold_keys(read):
 def test_notes_in_headers_may_have_any_brackets_and_lines(read):
     rows = [["question", "A", "B", "C （optional）", "Answer\n(a letter)"], ["Q?", "x", "y", "z", "C"]]
     assert read(as_csv(rows, delimiter="\t"))[0].correct == (2,)
+
+
+def test_only_what_is_plainly_a_footer_or_a_passage_is_taken_for_one(read):
+    eclipse = "Total eclipses are rare."
+    assert read([["passage", *HEAD], [eclipse], ["", *ASKED[0]], ["Total: 1"]])[0].passage == eclipse
+    with pytest.raises(RereadError, match="row 3"):
+        read([["passage", *HEAD], [OWLS, *ASKED[0]], ["", "Explain it all. Give two reasons.", "", "", ""]])

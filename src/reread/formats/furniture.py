@@ -8,8 +8,10 @@ _HEADING = re.compile(
     r"|(?:(?:reading|comprehension|multiple.choice|review|true.{1,4}false|short.answer)\s*){0,3}"
     r"(?:questions?|passage|text)?\s*(?:\([^()]*\)|\d+\s*[-–]\s*\d+)?\W*$"
     r"|(?:(?:student )?name|date|class|period|score|teacher|grade)\s*:?\s*(?:_{2,}|\.{4,}|:\s*$)"
-    r"|(?:(?:grand )?total|end of|page \d|good luck|copyright|©|(?:prepared|written|created) by|last updated)"
-    r"(?!\w).{0,60}(?<!\?)$",
+    r"|(?:(?:grand )?total(?= *(?:$|[:=\d]|marks|points|questions|score))|page \d+|good luck"
+    r"|copyright [©\s]*\d+|©"
+    r"|end of (?:the )?(?:test|quiz|exam|paper|part|section|questions)|(?:prepared|written|created) by"
+    r"|last updated)(?!\w).{0,60}(?<!\?)$",
     re.IGNORECASE,
 )
 _INSTRUCTION = re.compile(

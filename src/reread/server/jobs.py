@@ -51,6 +51,8 @@ class Jobs:
             if name in self._unloaded:  # another request may have been quicker
                 self._unloaded.remove(name)
                 job.items = items
+                if job.state == "review" and not job.reading:  # the server was stopped while it read the file
+                    await self.reread(job, job.settings)
                 self.wake(job)
         return self.by_id.get(name)
 

@@ -12,10 +12,9 @@ from reread.core.errors import RereadError, excerpt
 from reread.core.files import Fields
 from reread.core.question import Question
 from reread.formats import marks
-from reread.formats.furniture import is_furniture, is_prose
 from reread.formats.problems import Choice, Unclear
 from reread.formats.styled import Styled, as_plain_text, asks_about_looks, cut
-from reread.formats.tables import cells, keys, unkeyed
+from reread.formats.tables import asides, cells, keys, unkeyed
 from reread.formats.tables.exported import PASSAGE_COLUMN
 from reread.formats.tables.headers import Columns
 from reread.formats.tables.passages import Passages
@@ -26,7 +25,6 @@ from reread.formats.tables.unkeyed import Draft
 SELECT_ALL = re.compile(r"\b(?:select|choose|check|tick|mark) all that\b", re.IGNORECASE)
 _SEVERAL = re.compile("checkbox|multi.?select|multiple.?(?:answer|response|select)", re.IGNORECASE)
 _OTHER_KIND = re.compile("fill|blank|open|essay|short|poll|draw|match|order|numer|cloze|slide", re.IGNORECASE)
-_GUIDANCE = re.compile(r"\((?:required|optional)\b", re.IGNORECASE)
 _YES, _NO = ("yes", "y", "true", "1", "x"), ("no", "n", "false", "0", "")
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _MANGLED = re.compile(rf"\d\d?-{_MONTH}|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d|#NAME\?")
@@ -36,7 +34,7 @@ class RowReader:
     def __init__(self, table: Table, passages: Passages) -> None:
         self.table, self.passages, self.notices = table, passages, table.notices
         self.separator = cells.list_separator([row.at(table.columns.listed) for row in table.rows])
-        offering = [row for row in table.rows if self._offered(row)] or table.rows
+        offering = [row for row in table.rows if asides.offered(table, row)] or table.rows
         self.asks = 2 * sum(bool(table.raw(row, "question")) for row in offering) > len(offering)
 
     @property
@@ -48,7 +46,9 @@ class RowReader:
         drafts: list[Draft] = []
         for row in self.table.rows:
             with self._at(row):
-                drafts += [] if self._is_no_question(row) else filter(None, [self._draft(row)])
+                drafts += (
+                    [] if asides.take(self.table, self.passages, row) else filter(None, [self._draft(row)])
+                )
         self.notices["{row|rows} of text after the last question went unread"] += len(
             self.passages.paragraphs
         )
@@ -79,44 +79,6 @@ class RowReader:
     def _meta(self, row: Row) -> dict[str, Any]:
         sheet = {"sheet": self.table.sheet.name} if self.table.sheet.name else {}
         return {"row": row.number, "columns": self.table.own_cells(row), **sheet}
-
-    def _offered(self, row: Row) -> int:
-        """How many of its cells of options and keys are filled."""
-        roles = (self.columns.roles.get(role) for role in ("options", "answer"))
-        return sum(
-            bool(row.at(own).strip()) for own in {*self.columns.options, *self.columns.distractors, *roles}
-        )
-
-    def _is_no_question(self, row: Row) -> bool:
-        """Whether it is a passage's own row, a heading, a footer or a template's unused row."""
-        table, roles = self.table, self.columns.roles
-        filled = [column for column, cell in enumerate(row.cells) if cell.strip()]
-        texts = [row.cells[column].strip() for column in filled]
-        if [cell.strip() for cell in row.cells] == list(self.columns.names):
-            self.notices["{repeat|repeats} of the header {was|were} passed over"] += 1
-            return True
-        if table.sheet.kind == "objects" or (self._offered(row) > 1 and row is not table.rows[0]):
-            return False
-        is_bare = not (self._offered(row) or table.raw(row, "question"))
-        column = (
-            roles.get("passage") if table.raw(row, "passage") else filled[0] if len(filled) == 1 else None
-        )
-        text = row.at(column).strip()
-        is_text = column == roles.get("passage") or (
-            is_prose(text, 1 + (not is_bare)) and not text.endswith("?")
-        )
-        if text and is_text and table.fills and (is_bare or len(filled) == 1) and not is_furniture(text):
-            self.passages.add(table.text(row, column))
-            self.notices["{row holds|rows hold} only a passage, which goes to the rows below"] += 1
-        elif (
-            is_bare
-            or (len(texts) < 3 and is_furniture(texts[0]))
-            or sum(map(bool, map(_GUIDANCE.search, texts))) > 2
-        ):
-            self.notices["{row|rows} with no question {was|were} passed over"] += 1
-        else:
-            return False
-        return True
 
     def _draft(self, row: Row) -> Draft | None:
         table, renamed = self.table, self.table.layout.renamed if self.table.layout else {}

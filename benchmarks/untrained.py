@@ -49,6 +49,7 @@ def readings(
     """Each one's scores, and the prompts that it takes for a question."""
     both = remembered.load(name, scoring="letters", strategies="bf", threads=threads).scorer
     forward, backward = both.members
+    backward.prompter.wording = backward.prompter.wording.model_copy(update={"keeps_blocks": False})
     turned = [question.reordered(range(4)[::-1]) for question in questions]
     practice = practice_questions((question.passage for question in questions), Practice(n_q=4))
     # Asked together, all on one passage share its work. The calls below then find their replies stored.

@@ -10,6 +10,7 @@ import torch
 import transformers
 
 import reread
+from reread.engines.base import Request
 from reread.engines.chat import ChatEngine
 from reread.prompts.chat import message
 
@@ -94,3 +95,14 @@ def test_only_a_reader_that_needs_english_warns_of_it(chatty, tiny, sample):
     assert not any(
         reread.load(chatty, scoring=own).answer(question).warnings for own in ("letters", "likelihood")
     )
+
+
+def test_a_chat_model_writes_through_its_template(chatty):
+    model = transformers.AutoModelForCausalLM.from_pretrained(chatty)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(chatty)
+    given = tokenizer.apply_chat_template(
+        [{"role": "user", "content": "Hi"}], add_generation_prompt=True, return_tensors="pt"
+    )
+    ids = model.generate(**given, max_new_tokens=5)[0, given["input_ids"].shape[1] :]
+    written = reread.load(chatty, scoring="letters").pen.write([Request("Hi", most=5)])
+    assert written == [tokenizer.decode(ids, skip_special_tokens=True)] != [""]

@@ -214,7 +214,7 @@ def test_answers_are_chosen_before_questions():
         ("Where did she find the goat?", None),
         ("Where did Mara find the goat", None),
         ("Where did Mara found the goat?", None),
-        ("Where did cleveland find Mara's goat?", None),
+        ("Where did john find Mara's goat?", None),
         ("Which farm animal did Mara sell at market?", None),
     ],
 )

@@ -290,3 +290,9 @@ def test_a_server_drafts_a_quiz_with_structured_output_or_without(stub, cli, tmp
     drafts = [body for body in stub.bodies if "Write one" in text_of(body)]
     assert {"response_format" in body for body in drafts} == {True, False}
     assert not any("<|im_end|>" in text_of(body) or "top_logprobs" in body for body in drafts)
+
+
+def test_reading_both_ways_turns_only_the_options_round(stub):
+    reread.load(stub.url, strategies="bf").answer(HEN)
+    forwards, backwards = map(text_of, stub.bodies[-2:])
+    assert backwards == forwards.replace("A. the yard", "A. the oven").replace("C. the oven", "C. the yard")

@@ -14,7 +14,7 @@ def barred(tokenizer: Tokenizer, request: Request, written: Sequence[int]) -> li
     """The tokens that may not follow what is `written` after the request's start."""
     if not request.avoided:
         return []
-    found, own = [], set(re.findall(r"[^\W\d]{3,}", tokenizer.decode(written).lower())) - _GLUE
+    found, own = [], set(re.findall(r"[^\W\d]{3,}(?=\W)", tokenizer.decode(written).lower())) - _GLUE
     for word in own | set(request.avoided.lower().split()):
         for ids in map(
             tokenizer.encode,

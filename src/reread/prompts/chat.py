@@ -29,6 +29,7 @@ CHAT = Wording(
         closing="Is the proposed answer right? Answer with only Yes or No.",
     ),
     no_question="Which option comes next?",
+    keeps_blocks=True,  # benchmarks/untrained.py chose it
 )
 
 # A server's tokenizer would obey these, wherever they stand.

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 from reread.core.question import Question
-from reread.core.settings import Reading
+from reread.core.settings import FORWARD, Reading
 from reread.prompts.base import YES_AND_NO, Prompt, Vocabulary
 from reread.prompts.wording import Template, Wording
 from reread.selection.corpus import Corpus
@@ -72,7 +72,8 @@ class Prompter:
         ]
         asked = words.question.format(question.question.strip() or self.wording.no_question)
         offered = words.options.format(" ".join(listed)).strip()
-        before, after = arranged(self.reading.order, {"q": [asked], "$": [], "o": [offered]})
+        order = FORWARD if self.wording.keeps_blocks else self.reading.order
+        before, after = arranged(order, {"q": [asked], "$": [], "o": [offered]})
         has_document = self.selector.has_document(question)
         opening = [words.opening, *before, words.document] if has_document else [words.opening_alone, *before]
         closing = [*after, words.closing]

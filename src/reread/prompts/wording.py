@@ -24,6 +24,7 @@ class Wording(Shape):
     choose: Template
     yes_or_no: Template  # for one option alone
     no_question: str
+    keeps_blocks: bool = False  # a backward reading turns only the options round
 
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, {"format_version": FORMAT_VERSION, **self.model_dump()})

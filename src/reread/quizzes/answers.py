@@ -53,7 +53,8 @@ _CODES |= {"NNP": "N", "NNPS": "N", "IN": "p", "TO": "p", ".": "."}
 _NOUN_PHRASE = re.compile(r"d?(?:[nN]+s)?j*[nN]+(?:od?j*[nN]+)?")
 _STATEMENT = re.compile(r"d?(?:[nN]+s)?j*[nN]+(?:od?j*[nN]+)?x?v")
 PREPOSITIONS = ("in", "at", "on", "under", "behind", "beside", "near", "inside", "outside", "into")
-_WORTH = {"why": 9.0, "refers": 7.0, "cause": 9.0, "what": 5.0, "happened": 4.5, "where": 4.5}
+# By how often a question of each kind was usable as it stood.
+_WORTH = {"why": 9.0, "cause": 9.0, "refers": 8.0, "what": 4.0, "where": 3.0, "happened": 2.5}
 
 
 class Phrase(NamedTuple):
@@ -72,7 +73,8 @@ def noun_phrases(sentence: str) -> Iterator[Phrase]:
     for found in _NOUN_PHRASE.finditer(codes):
         first, last = own[found.start()], own[found.end() - 1]
         head = own[found.start() + len(found[0].partition("o")[0]) - 1]
-        if head.text.lower() not in VAGUE and len(head.text) > 2:
+        ends_in_a_verb = own[found.end()].tag in ("DT", "PRP$") and last.tag == "NNS"
+        if head.text.lower() not in VAGUE and len(head.text) > 2 and not ends_in_a_verb:
             around = own[found.start() - 1], own[found.end()]
             yield Phrase(
                 sentence[first.start : last.end], first.start, *around, head.tag.endswith("S"), head.text

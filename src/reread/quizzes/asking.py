@@ -51,7 +51,7 @@ class Asker:
     def targets(self, part: Part) -> list[Target]:
         kinds = _IN_A_SERIES | {"name": "who"}
         blanks = (own for own in self.cloze.targets(part) if own.kind in kinds and not _is_a_place(own))
-        return [*find_answers(part), *(own._replace(kind=kinds[own.kind], worth=5.0) for own in blanks)]
+        return [*find_answers(part), *(own._replace(kind=kinds[own.kind], worth=5.5) for own in blanks)]
 
     def draft(self, targets: Sequence[Target]) -> list[Draft | str]:
         questions = self._questions(targets)

@@ -19,9 +19,9 @@ from reread.text.words import looks_english
 
 _ONE_PASSAGE = 700  # words; a longer text is cut up, and each question keeps its own part
 _TRIES = 8  # drafts for each question that is asked for
-_IN_ITS_STRETCH = 2  # rounds, before a question may come from anywhere
+_IN_ITS_STRETCH = 1  # rounds, before a question may come from anywhere
 _TOGETHER = 10  # drafts
-_VARIETY = 0.75  # what is left of a kind's worth for each question of that kind in ten
+_VARIETY = 0.85  # what is left of a kind's worth for each question of that kind in ten
 _FAULTS = drafts.FAULTS | vetting.FAULTS
 
 
@@ -91,7 +91,7 @@ class Composer:
 
     def _best(self, slot: int, n: int, chosen: Sequence[Target], *, anywhere: bool) -> Target | None:
         """Of a long text, only the parts that are needed are ever analysed."""
-        low, high = self.size * slot / n, self.size * (slot + 1) / n
+        low, high = self.size * (slot - 0.25) / n, self.size * (slot + 1.25) / n
         inside = [part for part in self.parts if part.start < high and part.start + len(part.text) > low]
         self.rng.shuffle(inside)
         kinds = Counter([*(own.meta.get("kind") for own in self.kept), *(own.kind for own in chosen)])
@@ -99,7 +99,7 @@ class Composer:
 
         def worth(target: Target) -> float:
             distance = max(0, low - target.place, target.place - high) / self.size
-            return target.worth * _VARIETY ** (kinds[target.kind] * 10 / max(10, n)) * (1 - distance)
+            return target.worth * _VARIETY ** (kinds[target.kind] * 10 / max(10, n)) * (1 - distance) ** 2
 
         for part in inside + sorted(self.parts, key=lambda own: abs(own.start - low)) * anywhere:
             free = [

@@ -117,6 +117,7 @@ def _distinct(offered: Sequence[str], target: Target, question: str, key: str) -
     taken = [roots(key) - roots(question)]
     for written in filter(None, offered):
         text = wording.option(written, target.part.text)
+        text = text if re.match(r"(?i)(?:an?|the|his|her|its|their) ", key) else re.sub("^an? ", "", text)
         if _PLACE.match(key) and not _PLACE.match(text):
             continue
         own, words = roots(text) - roots(question), text.lower().split()

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
-from reread.text.lexicon import is_word, uses_in_a_million
+from reread.text.lexicon import uses_in_a_million
 from reread.text.tags import tokens
 from reread.text.words import STOP_WORDS, roots
 
@@ -29,26 +29,27 @@ POINTING = "he she it they them him we you your this these following else name"
 _OPENS = re.compile(
     r"(?:(?:In|On|At|For|By|With|From) )?(?:Wh(?:o|om|ose|at|ich|en|ere|y)|How)\b", re.IGNORECASE
 )
+_MEASURE = re.compile(r"^(How many \w+) ((?:is|was|are|were) .+) (deep|long|high|wide|tall|old)\?$")
 _MOST_NEW_WORDS = 1
 
 
 def question(written: str, context: str, passage: str) -> str | None:
     text = _in_third_person(_with_capitals(written, passage))
     text = re.sub("(?i)^how (?:many|much) percent(?:age)?", "What percentage", text)
+    text = _MEASURE.sub(r"\1 \3 \2?", text)
     own, words = roots(text) - {"many", "much", "percen"}, text.lower().split()
     is_whole = text.endswith("?") and text.count("?") == 1 and 4 <= len(words) <= 22 and _OPENS.match(text)
     stutters = len(set(pairwise(words))) < len(words) - 1
     is_past_twice = any(own.tag in ("VBD", "VBN") for own in tokens(text.partition(" did ")[2])[:3])
-    invents_a_name = any(
-        word not in passage.lower() and not is_word(word) for word in re.findall("[a-z]{3,}", text.lower())
-    )
+    new = (own for own in tokens(text.lower())[2:] if own.text.isalpha() and roots(own.text) - roots(passage))
+    invents_a_name = any(own.tag.startswith("NN") for own in new)
     if (
         not is_whole
         or stutters
         or is_past_twice
         or invents_a_name
         or _DANGLING.search(text)
-        or len(own & roots(context)) < 2
+        or len(own & roots(context)) < 2 + (len(own) < 3 and not text.lower().startswith("why"))
     ):
         return None
     return text[0].upper() + text[1:] if len(own - roots(context)) <= _MOST_NEW_WORDS else None

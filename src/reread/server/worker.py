@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 from reread.core.errors import RereadError, ServerError
 from reread.core.question import Answer, Question
 from reread.engines.base import Request
+from reread.evidence import explainer_for
 from reread.reader.reader import Reader
 
 T = TypeVar("T")
@@ -81,6 +82,7 @@ class Worker:
             return self._thread.submit(self.reader.scorer.score, questions).result()
 
         reader.scorer, reader.pen = _with(reader.scorer, score=score), pen and _with(pen, write=write)
+        reader.explainer = explainer_for(reader.scorer)  # the one by ablation would call the model itself
         return reader
 
     def close(self) -> None:

@@ -69,8 +69,9 @@ function statusOf({ kind, state, done, total, seconds_left: left, counts, readin
   const verb = kind === "quiz" ? "Written" : "Checked";
   if (state === "finished") return `${verb === "Written" ? "Wrote" : verb} ${counted(done, "question")}.${found}`;
   if (state !== "review") return `${state === "running" ? "" : "Stopped. "}${verb}: ${done} of ${questions}.${found}${state === "running" ? time : ""}`;
+  const passages = counts.passages ? ` on ${counted(counts.passages, "passage")}` : "";
   const lacking = [counts.no_key && `${counted(counts.no_key, "question")} with no key`, counts.bad && `${counts.bad} that could not be read`];
-  return reading.error ? "" : `Found ${questions} on ${counted(counts.passages, "passage")}.${present(lacking).map((own) => ` ${own}.`).join("")}`;
+  return reading.error ? "" : `Found ${questions}${passages}.${present(lacking).map((own) => ` ${own}.`).join("")}`;
 }
 
 function drawJob(mine, job) {

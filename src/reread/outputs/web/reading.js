@@ -1,5 +1,5 @@
 const ROLES = {
-  "": "Not read, but kept", passage: "Passage", question: "Question", options: "Option", answer: "Key",
+  "": "Not read", passage: "Passage", question: "Question", options: "Option", answer: "Key",
   distractors: "Wrong option", id: "Id", passage_id: "Name of the passage", multiple: "Several are right",
   group: "Group", kind: "Kind of question",
 };

@@ -189,7 +189,9 @@ def test_the_command_ranks_into_every_kind_of_file(cli, tiny, tmp_path):
     assert sorted(order) == sorted(q.id for q in reread.read_questions(SAMPLE / "test.csv"))
     for suffix in ("xlsx", "csv", "jsonl", "html"):
         assert cli(*command, "-o", tmp_path / f"audit.{suffix}").out.startswith("The reader agrees with")
-    assert openpyxl.load_workbook(tmp_path / "audit.xlsx").active["A1"].value.startswith("The reader agrees")
+    assert openpyxl.load_workbook(tmp_path / "audit.xlsx")["summary"]["A1"].value.startswith(
+        "The reader agrees"
+    )
     rows = list(csv.DictReader((tmp_path / "audit.csv").read_text("utf-8-sig").splitlines()))
     assert [int(row["reread_rank"]) for row in rows] == list(range(1, 33))
     assert reread.read_questions(tmp_path / "audit.xlsx") == reread.read_questions(tmp_path / "audit.csv")

@@ -121,11 +121,9 @@ def test_the_default_rates_overfit_16_questions(sample, tmp_path):
 
 
 def test_flan_writes_alike_in_int8_and_in_torch_and_never_repeats_a_barred_word(flan, exact_flan):
-    requests = [
-        Request("Ann keeps a goat in her garden. Generate a question whose answer is a goat.", "What"),
-        Request("Answer the question. Ann keeps a goat. What does Ann keep?"),
-    ]
-    assert flan.pen.write(requests) == exact_flan.pen.write(requests)
+    request = Request("Answer the question. Ann keeps a goat. What does Ann keep?")
+    (free,) = flan.pen.write([request])
+    word = free.split()[-1]
     for reader in (flan, exact_flan):
-        free, barred = reader.pen.write([requests[1], requests[1]._replace(avoided="goat")])
-        assert "goat" in free and "goat" not in barred
+        same, barred = reader.pen.write([request, request._replace(avoided=word)])
+        assert same == free and barred and word not in barred

@@ -17,7 +17,7 @@ from records import Row
 from reread.metrics.statistics import p_value
 
 PAGES = [records.ROOT / "README.md", *sorted((records.ROOT / "docs").glob("*.md"))]
-_TABLE = re.compile(r"(<!-- ([\w/-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+_TABLE = re.compile(r"(<!-- ([\w./-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def result(name: str) -> dict:

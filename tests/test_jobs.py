@@ -13,6 +13,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from test_quizzes import looks_it_up
 
 from reread import RereadError
 from reread.cli.demo import SAMPLE
@@ -187,3 +188,21 @@ def test_a_connection_sends_without_waiting():
         listening.accept()[0] as accepted,
     ):
         assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_a_replacement_comes_from_where_the_dropped_question_was(serve, scripted, sample):
+    text = "\n\n".join(dict.fromkeys(question.passage for question in sample))
+
+    def places():
+        view = until(client, job, lambda view: view["state"] == "finished")
+        sentences = {card["number"]: card["passage"][slice(*card["span"])] for card in view["cards"]}
+        return {number: text.index(sentence) / len(text) for number, sentence in sentences.items()}
+
+    with serve(scripted(looks_it_up)) as address, connect(address) as client:
+        job = (
+            "/work/" + client.post("/work/quiz", params={"name": "a.txt", "n": 6}, content=text).json()["id"]
+        )
+        first, *_, last = places()
+        for new, dropped in enumerate((first, last), 6):
+            client.post(f"{job}/items/{dropped}/replace").raise_for_status()
+            assert places()[new] == pytest.approx(places()[dropped], abs=0.15)

@@ -261,3 +261,9 @@ def test_writing_is_the_stock_models_own(tiny, options):
         start = len(tokenizer.encode("The hen"))
         assert ids[:start] == tokenizer.encode("The hen") and len(ids) == 10
         assert (logits.max(1).values - logits[range(10), ids])[start:].max() < 0.1 * logits.std()
+
+
+def test_a_writer_with_blanks_is_refused_before_any_model_is_loaded(cli, text, tmp_path, monkeypatch):
+    (tmp_path / "text.txt").write_text(text)
+    monkeypatch.setattr(reread, "load", None)
+    assert "not both" in cli("quiz", tmp_path / "text.txt", "--writer", "any", "--cloze").err

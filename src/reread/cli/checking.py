@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import reread
 from reread.cli.answering import start
-from reread.cli.flags import AsJson, DataPath, Output, file_flags, reader_flags, with_flags
+from reread.cli.flags import AsJson, DataPath, QuestionsOutput, file_flags, reader_flags, with_flags
 from reread.cli.output import FOR_QUESTIONS, Saving, check_output, emit_questions, print_records, saving_flags
 from reread.core import progress
 from reread.core.files import Fields
@@ -51,7 +51,7 @@ def quiz(
     seed: Annotated[int, Option(help="The same seed gives the same quiz.")] = 0,
     writer: Annotated[str | None, Option(help="A chat model or a server, to draft the questions.")] = None,
     cloze: Annotated[bool, Option("--cloze", help="Only fill-in-the-blank questions.")] = False,
-    output: Output = None,
+    output: QuestionsOutput = None,
     as_json: AsJson = False,
     *,
     loading: Fields,
@@ -59,11 +59,13 @@ def quiz(
     """Write questions on a text, and prove each one against it."""
     from reread.formats.prose import read_prose
     from reread.outputs.terminal import quiz_lines
+    from reread.quizzes import check_request
 
     check_output(output, text, suffixes=FOR_QUESTIONS)
     prose = read_prose(text)
+    check_request(n, has_writer=bool(writer), cloze=cloze)
     drafting = None
-    if writer and not cloze:
+    if writer:
         shared = {name: own for name, own in loading.items() if name in ("requests", "device", "threads")}
         if is_url(writer) and not any(map(is_url, loading.get("model", ()))):  # then the name is the writer's
             shared, loading = (
@@ -71,9 +73,7 @@ def quiz(
                 {**loading, "served_model": None},
             )
         drafting = reread.load(writer, scoring="letters", **shared)
-    questions = reread.quiz(
-        reread.load(**loading), prose, n, seed=seed, writer=drafting or writer, cloze=cloze
-    )
+    questions = reread.quiz(reread.load(**loading), prose, n, seed=seed, writer=drafting, cloze=cloze)
     if output:
         emit_questions(questions, output)
     if as_json:

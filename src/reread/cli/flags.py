@@ -15,15 +15,16 @@ from reread.text.labels import as_number
 DATA_HELP = "A file, folder or archive of questions. The format is detected."
 
 DataPath = Annotated[Path, Argument(help=DATA_HELP, show_default=False)]
-Output = Annotated[
+Output = Annotated[Path | None, Option("-o", "--output", help="Write .xlsx, .csv, .tsv, .jsonl or .html.")]
+QuestionsOutput = Annotated[
     Path | None,
     Option(
         "-o",
         "--output",
-        help="Write .jsonl, .csv, .tsv or .xlsx; answers also as .html, "
-        "and questions as .gift, .xml (Moodle), .zip (QTI) or .docx.",
+        help="Write .xlsx, .csv, .tsv or .jsonl; .docx to print; .xml or .gift for Moodle; .zip for Canvas.",
     ),
 ]
+AlwaysJson = Annotated[bool, Option("--json", hidden=True)]  # accepted where nothing else is ever printed
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what an earlier run left.")]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run of the same command.")]

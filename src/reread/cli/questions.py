@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from reread.cli.flags import (
-    AsJson,
+    AlwaysJson,
     DataPath,
-    Output,
     Overwrite,
+    QuestionsOutput,
     TaskName,
     file_flags,
     given,
@@ -24,14 +24,14 @@ from reread.core.settings import MULTIPLE_CHOICE, Goal
 @with_flags(files=file_flags)
 def convert(
     data: DataPath,
-    output: Output = None,
-    as_json: AsJson = True,
+    output: QuestionsOutput = None,
+    as_json: AlwaysJson = True,
     task: TaskName = None,
     seed: Annotated[int, Option(help="Shuffles options whose key was stored apart, in a test.")] = 0,
     *,
     files: Fields,
 ) -> None:
-    """Print questions, or with --task examples, as they were understood."""
+    """Print questions, or with --task examples, as they were understood, in JSON."""
     from reread.formats import read_items
     from reread.formats.options import ReadOptions
 
@@ -46,13 +46,13 @@ def practice(
         Path, Argument(help="Questions whose passages to use, or a text or document.", show_default=False)
     ],
     seed: Annotated[int, Option(help="The same seed gives the same questions.")] = 0,
-    output: Output = None,
-    as_json: AsJson = True,
+    output: QuestionsOutput = None,
+    as_json: AlwaysJson = True,
     *,
     settings: Fields,
     files: Fields,
 ) -> None:
-    """Print self-assessment questions, made from text alone."""
+    """Print self-assessment questions, made from text alone, in JSON."""
     from reread.core.settings import Practice
     from reread.formats import read_passages
     from reread.formats.options import ReadOptions

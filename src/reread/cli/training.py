@@ -26,7 +26,7 @@ from reread.cli.flags import (
 from reread.cli.output import print_records
 from reread.core import progress
 from reread.core.files import Fields
-from reread.core.settings import DEFAULT_BACKBONE
+from reread.core.settings import DEFAULT_BACKBONE, DEFAULT_CAUSAL_BACKBONE
 
 
 def _run_flags(
@@ -52,7 +52,10 @@ def _run_flags(
     ] = None,
     backbone: Annotated[
         str | None,
-        Option(help=f"A hub name, a model's folder or a saved reader. [default: {DEFAULT_BACKBONE}]"),
+        Option(
+            help="A hub name, a model's folder or a saved reader. "
+            f"[default: {DEFAULT_BACKBONE}; for other tasks, {DEFAULT_CAUSAL_BACKBONE}]"
+        ),
     ] = None,
     strategies: Annotated[str | None, Option(help="Some of sa,hl,bf, or none. [default: hl]")] = None,
     members: Annotated[
@@ -64,21 +67,24 @@ def _run_flags(
     ] = None,
     focus: Focus = None,
     window: Window = None,
-    order: Annotated[str | None, Option(help="'dq$o', 'o$qd', 'qd$o', 'o$dq', 'd$qo' or 'oq$d'.")] = None,
+    order: Annotated[
+        str | None,
+        Option(help="Of document, question and option: 'dq$o', 'o$qd', 'qd$o', 'o$dq', 'd$qo' or 'oq$d'."),
+    ] = None,
     highlight: Annotated[
-        str | None, Option(help="mutual, separate, paper, question, option or none.")
+        str | None, Option(help="The form of hl: mutual, separate, paper, question, option or none.")
     ] = None,
     new_rate: Annotated[float | None, Option(help="The peak rate of the head and the new vectors.")] = None,
-    lm_weight: Annotated[
-        float | None, Option(help="The weight of the LM loss. [default: 0, or 0.5 with --task]")
-    ] = None,
+    lm_weight: Annotated[float | None, Option(help="The weight of the LM loss. [default: 0]")] = None,
 ) -> dict[str, Any]:
     return given(locals())
 
 
 def _learning_flags(
     minutes: Annotated[float | None, Option(help="Shorten the run to fit this many minutes.")] = None,
-    seed: Annotated[int | None, Option(help="[default: 0]")] = None,
+    seed: Annotated[
+        int | None, Option(help="Of the first member; the others count on from it. [default: 0]")
+    ] = None,
     epochs: Annotated[float | None, Option(help="Passes over the data; it may be a fraction.")] = None,
     steps: Annotated[int | None, Option(help="Updates, in place of --epochs.")] = None,
     batch: Annotated[int | None, Option(help="Questions, examples or spans a step.")] = None,
@@ -87,10 +93,12 @@ def _learning_flags(
     warmup: Annotated[float | None, Option(help="The share of steps in which the rate rises.")] = None,
     warmup_steps: Annotated[int | None, Option(help="The same, as a number of steps.")] = None,
     decay: Annotated[str | None, Option(help="linear or cosine: how the rate then falls.")] = None,
-    weight_decay: Annotated[float | None, Option(help="[default: 0.01]")] = None,
+    weight_decay: Annotated[float | None, Option(help="Of the backbone's matrices. [default: 0.01]")] = None,
     dropout: Annotated[float | None, Option(help="In the backbone and on the head.")] = None,
     embedding_dropout: Annotated[float | None, Option(help="On the input vectors.")] = None,
-    freeze_embeddings: Annotated[bool | None, Option(help="[default: frozen, if pre-trained]")] = None,
+    freeze_embeddings: Annotated[
+        bool | None, Option(help="Keep the embeddings as they are. [default: if pre-trained]")
+    ] = None,
     lora: Annotated[
         int | None, Option(help="Rank of LoRA; 0 for none. [default: 16 for large models]")
     ] = None,
@@ -100,7 +108,9 @@ def _learning_flags(
         int | None, Option(help="Tokens in one backward pass. Lower it to save memory.")
     ] = None,
     bfloat16: Annotated[bool | None, Option(help="Multiply in bf16. [default: where it is faster]")] = None,
-    gradient_checkpointing: Annotated[bool | None, Option(help="[default: where it is needed]")] = None,
+    gradient_checkpointing: Annotated[
+        bool | None, Option(help="Save memory by computing twice. [default: where needed]")
+    ] = None,
     checkpoint_seconds: Annotated[
         float | None, Option(help="Time between checkpoints. [default: 120]")
     ] = None,

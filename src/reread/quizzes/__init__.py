@@ -9,14 +9,13 @@ from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.files import StrPath
 from reread.core.question import Question
-from reread.core.settings import Asking, Machine
 from reread.engines.base import Pen
 from reread.quizzes.asking import Asker, can_ask
 from reread.quizzes.chatting import Chatter
 from reread.quizzes.cloze import Cloze
 from reread.quizzes.composing import Composer
 from reread.quizzes.drafts import Writer
-from reread.reader.models import open_pen
+from reread.reader.loading import load
 from reread.reader.reader import Reader
 from reread.tasks import CHOICE
 
@@ -37,19 +36,12 @@ def quiz(
     `writer` is a chat model or a server that drafts in place of the reader. `cloze` makes only blanks.
     See docs/quizzes.md.
     """
-    if type(n) is not int or n < 1:
-        raise RereadError(f"A quiz has 1 question or more, not {n!r}.")
-    if writer is not None and cloze:
-        raise RereadError("Blanks need no writer: give --writer or --cloze, not both.")
-    if isinstance(writer, Reader) and not writer.pen:
-        raise RereadError("That reader cannot write questions. Give a chat model, a Flan-T5 or a server.")
-    pen = (
-        writer.pen
-        if isinstance(writer, Reader)
-        else open_pen(str(writer), Machine(), Asking())
-        if writer
-        else None
-    )
+    check_request(n, has_writer=writer is not None, cloze=cloze)
+    pen = None
+    if writer:
+        drafting = writer if isinstance(writer, Reader) else load(writer, scoring="letters")
+        if not (pen := drafting.pen):
+            raise RereadError("That writer cannot write questions. Give a chat model, a Flan-T5 or a server.")
     composer = composer_for(reader, text, seed, pen=pen, cloze=cloze)
     with progress.bar("writing", n) as advance:
         for _ in composer.compose(n, lambda: advance(0, f"{composer.rejected.total()} rejected")):
@@ -63,6 +55,14 @@ def quiz(
     elif composer.summary:
         logger.info(composer.summary)
     return numbered(composer.kept)
+
+
+def check_request(n: object, *, has_writer: bool, cloze: bool) -> None:
+    """It needs no model, so the command asks before it loads one."""
+    if type(n) is not int or n < 1:
+        raise RereadError(f"A quiz has 1 question or more, not {n!r}.")
+    if has_writer and cloze:
+        raise RereadError("Blanks need no writer: give --writer or --cloze, not both.")
 
 
 def composer_for(

@@ -20,6 +20,7 @@ from reread.text.words import looks_english
 _ONE_PASSAGE = 700  # words; a longer text is cut up, and each question keeps its own part
 _TRIES = 8  # drafts for each question that is asked for
 _IN_ITS_STRETCH = 1  # rounds, before a question may come from anywhere
+_REACH = 0.75  # of the distance between two questions: how far one may lie from its place
 _TOGETHER = 10  # drafts
 _VARIETY = 0.85  # what is left of a kind's worth for each question of that kind in ten
 _FAULTS = drafts.FAULTS | vetting.FAULTS
@@ -43,9 +44,17 @@ class Composer:
         self.places: list[int] = []  # that the key has yet to take
         self.is_exhausted = False
 
-    def compose(self, n: int, on_draft: Callable[[], object] = tuple) -> Iterator[Question]:
-        """Each as it passes. Its `meta` says at what offset in the text it belongs."""
+    def compose(
+        self, n: int, on_draft: Callable[[], object] = tuple, near: Sequence[int] = ()
+    ) -> Iterator[Question]:
+        """Each as it passes. Its `meta` says at what offset in the text it belongs.
+
+        They are spread over the text, but for one at each offset in `near`.
+        """
         empty, rounds = list(range(n)), 0
+        spread, reach = n - len(near), _REACH * self.size
+        stretches = [(self.size * (slot + 0.5) / spread, reach / spread) for slot in range(spread)]
+        stretches += [(offset, reach / max(1, len(self.kept))) for offset in near]
         while empty and self.rejected.total() < _TRIES * n + _TOGETHER:
             rounds, tried = rounds + 1, 0
             # The last few places get several drafts at once, since that costs little more than one.
@@ -53,7 +62,9 @@ class Composer:
             for first in range(0, len(waiting), _TOGETHER):
                 chosen: dict[Target, int] = {}
                 for slot in waiting[first : first + _TOGETHER]:
-                    if target := self._best(slot, n, list(chosen), anywhere=rounds > _IN_ITS_STRETCH):
+                    if target := self._best(
+                        *stretches[slot], n, list(chosen), anywhere=rounds > _IN_ITS_STRETCH
+                    ):
                         chosen[target] = slot
                 tried += len(chosen)
                 for (target, slot), draft in zip(
@@ -89,9 +100,11 @@ class Composer:
             own._replace(worth=own.worth * self.rng.uniform(0.7, 1.3)) for own in self.writer.targets(part)
         ]
 
-    def _best(self, slot: int, n: int, chosen: Sequence[Target], *, anywhere: bool) -> Target | None:
+    def _best(
+        self, middle: float, reach: float, n: int, chosen: Sequence[Target], *, anywhere: bool
+    ) -> Target | None:
         """Of a long text, only the parts that are needed are ever analysed."""
-        low, high = self.size * (slot - 0.25) / n, self.size * (slot + 1.25) / n
+        low, high = middle - reach, middle + reach
         inside = [part for part in self.parts if part.start < high and part.start + len(part.text) > low]
         self.rng.shuffle(inside)
         kinds = Counter([*(own.meta.get("kind") for own in self.kept), *(own.kind for own in chosen)])

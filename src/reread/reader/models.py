@@ -54,13 +54,6 @@ def open_model(place: str, task: Task, machine: Machine, asking: Asking) -> Mode
     return _in_torch(place, task, machine, asking)
 
 
-def open_pen(place: str, machine: Machine, asking: Asking) -> Pen:
-    """A model that is wanted only for what it writes."""
-    if pen := open_model(place, CHOICE, machine, asking.updated({"scoring": "letters"})).pen:
-        return pen
-    raise RereadError(f"{place} cannot write questions. Give a chat model, a Flan-T5 or a server.")
-
-
 def _prompted(engine: Engine, save: Callable[[Path], None]) -> Model:
     return Model(
         engine.name,

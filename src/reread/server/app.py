@@ -170,7 +170,7 @@ async def _answered(service: Jobs, reader: Reader, question: Question) -> Answer
 
 async def _status(job: Job) -> dict[str, Any]:
     messages = job.messages
-    if job.state == "finished" and not job.owner:
+    if job.state == "finished":
         results = [item.now.result for item in job.items if item.now.result]
         messages = [f"Answered {counted(len(results), 'question')}."]
         if job.kind == "audit":

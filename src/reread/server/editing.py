@@ -57,6 +57,7 @@ def act(board: Board, number: int, action: Action, reader: Reader) -> list[int]:
     )
     if action == "replace" and job.kind == "quiz" and item.now.mark != "dropped":
         job.settings["wanted"], job.state = max(job.settings["wanted"], len(job.items)) + 1, "running"
+        job.settings.setdefault("near", []).append(item.now.fields["meta"]["offset"])
     return [number]
 
 

@@ -165,20 +165,22 @@ class Jobs:
             if job.state != "running" or not self._is_kept(job):
                 raise _Halt
 
-        def write(missing: int, earlier: Sequence[Question]) -> tuple[str, str]:
+        def write(missing: int, earlier: Sequence[Question], near: Sequence[int]) -> tuple[str, str]:
             text = prose_of(in_memory(self.store.source(job), "The file", job.name))
             composer = composer_for(self.worker.taking_turns(), text, job.settings["seed"], kept=earlier)
-            for question in composer.compose(missing, go_on):
+            for question in composer.compose(missing, go_on, near):
                 asyncio.run_coroutine_threadsafe(arrive(question), loop).result()
             return composer.shortfall * (len(composer.kept) < len(earlier) + missing), composer.summary
 
         async with self._writing:
             job.settings["seed"] += 1  # or a second round would try the first one's drafts
             written = [Question(**(*item.before, item.now)[0].fields) for item in job.items]
+            missing = wanted - len(job.items)
+            near = job.settings.get("near", [])[::-1][:missing]  # where the latest to be replaced were
             with suppress(_Halt):
-                shortfall, summary = await asyncio.to_thread(write, wanted - len(job.items), written)
+                shortfall, summary = await asyncio.to_thread(write, missing, written, near)
                 if job.settings["wanted"] == wanted and job.state == "running":
-                    job.settings["wanted"] = len(job.items)
+                    job.settings |= {"wanted": len(job.items), "near": []}
                     self.set_state(
                         job,
                         "finished",

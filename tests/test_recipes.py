@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
-from reread.training import loop
+from reread.training import loop, plan
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 PAPER, LAPTOP = (sorted(RECIPES.glob(f"{folder}/*.toml")) for folder in ("table*", "laptop"))
@@ -117,6 +117,13 @@ def test_a_saved_reader_starts_a_later_run(tiny, sample, tmp_path):
         ("focus = 24", "focus = ", "not valid TOML"),
         ("focus = 24", "format_version = 2", "newer than this reread"),
         ("test.csv", "$NOT_SET_ANYWHERE/x", "environment variable"),
+        ("focus = 24", 'preset = "small"', "first stage makes one, with `text` and `preset`"),
+        (
+            'practice = "train.csv"\nlimit = 8\nn_q = 2',
+            'text = "."\nlayers = 2',
+            "stage 1: `layers` is for a new",
+        ),
+        ('practice = "train.csv"\nlimit = 8\nn_q = 2', 'text = "."\npreset = "small"', "takes no backbone"),
     ],
 )
 def test_a_mistake_is_named(recipe, tmp_path, old, new, message):
@@ -138,24 +145,38 @@ def stand_in(tmp_path_factory, sample):
     """Small files of made-up questions, at every path that the recipes name."""
     home = tmp_path_factory.mktemp("data")
     for stage in (stage for path in PAPER + LAPTOP for stage in tomllib.loads(path.read_text())["stage"]):
+        if "text" in stage or "task" in stage:
+            continue
         for role in stage.keys() & {"data", "dev", "practice", "corpus"}:
             path = Path(stage[role].replace("$REREAD_DATA", str(home)))
             passage = {"passage": ""} if "corpus" in stage else {}
             records = [q.to_record() | passage | {"multiple": "multirc" in str(path)} for q in sample[:8:4]]
-            files = [path / f"{split}.jsonl" for split in ("train", "dev")] if "split" in stage else [path]
+            files = (
+                [path / f"{split}/middle.jsonl" for split in ("train", "dev")] if "split" in stage else [path]
+            )
             for file in files:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_text(
                     sample[0].passage if role == "corpus" else "\n".join(map(json.dumps, records))
                 )
+    (home / "books").mkdir()
+    (home / "books/stories.txt").write_text("\n\n".join(question.passage for question in sample))
+    (home / "glue/SST-2").mkdir(parents=True)
+    for split in ("train", "dev"):
+        (home / f"glue/SST-2/{split}.tsv").write_text(
+            f"sentence\tlabel\na good {split}\t1\na bad {split}\t0\n"
+        )
     return home
 
 
 @pytest.mark.parametrize("path", LAPTOP, ids=lambda path: path.stem)
 def test_the_laptop_recipes_run(tiny, stand_in, tmp_path, monkeypatch, path):
     monkeypatch.setenv("REREAD_DATA", str(stand_in))
-    reader = reread.train(path, tmp_path / "out", backbone=tiny("t5" if "t5" in path.stem else "bert"))
     written = tomllib.loads(path.read_text())["stage"]
+    small = (
+        {"steps": 2} if "preset" in written[0] else {"backbone": tiny("t5" if "t5" in path.stem else "bert")}
+    )
+    reader = reread.train(path, tmp_path / "out", **small)
     assert [stage["stage"] for stage in reader.history[-1]["stages"]] == [stage["name"] for stage in written]
 
 
@@ -193,3 +214,76 @@ def test_an_unfinished_recipe_that_is_edited_and_resumed_follows_the_edit(tiny, 
         patch.setattr(loop, "dev_logits", None)
         train(1)
     assert train(2).history[-1]["stages"][0]["steps"] == 4
+
+
+FROM_NOTHING = """
+epochs = 1
+
+[[stage]]
+name = "books"
+text = "stories.txt"
+preset = "small"
+layers = 1
+width = 16
+vocabulary = 400
+steps = 6
+
+[[stage]]
+name = "target"
+data = "train.csv"
+limit = 16
+"""
+
+
+@pytest.fixture
+def from_nothing(recipe, sample):
+    (recipe.parent / "stories.txt").write_text("\n\n".join(question.passage for question in sample))
+    recipe.write_text(FROM_NOTHING)
+    return recipe
+
+
+def test_a_preset_in_a_recipe_is_pre_training_and_then_training(from_nothing, sample, tmp_path):
+    whole = reread.train(from_nothing, tmp_path / "whole", quiet=True)
+    home, shape = from_nothing.parent, {"layers": 1, "width": 16, "vocabulary": 400, "steps": 6}
+    reread.pretrain(home / "stories.txt", tmp_path / "model", quiet=True, **shape)
+    own = {"backbone": tmp_path / "model", "limit": 16, "epochs": 1, "fall_back": False}
+    apart = reread.train(home / "train.csv", tmp_path / "apart", quiet=True, **own)
+    assert whole.answer(sample[20]).probabilities == pytest.approx(apart.answer(sample[20]).probabilities)
+    (run,) = whole.history
+    assert run["backbone"] == "random weights" and "before" not in run  # never a model to fall back to
+
+
+def test_an_edit_after_the_preset_does_not_pre_train_again(cli, from_nothing, tmp_path):
+    command = ["train", from_nothing, "--out", tmp_path / "out"]
+    assert "A new model" in cli(*command).err
+    assert "already holds the result" in cli(*command).err
+    from_nothing.write_text(FROM_NOTHING + "rate = 0.001")
+    rerun = cli(*command, "--overwrite")
+    assert "books: already finished" in rerun.err and "A new model" not in rerun.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"small"', '"smal"', "stage 1: .*Did you mean 'small'"),
+        ("width = 16", "width = 18", "multiple of heads"),
+    ],
+)
+def test_a_mistake_in_a_new_model_is_named(from_nothing, tmp_path, old, new, message):
+    from_nothing.write_text(FROM_NOTHING.replace(old, new))
+    with pytest.raises(RereadError, match=message):
+        reread.train(from_nothing, tmp_path / "out")
+
+
+def test_a_pair_that_began_unmarked_resumes_so(tiny, tmp_path, monkeypatch):
+    rows = (f"a hen,number {number},{number % 2}" for number in range(16))
+    (tmp_path / "pairs.csv").write_text("\n".join(["text1,text2,label", *rows]))
+    (recipe := tmp_path / "pairs.toml").write_text(
+        "strategies = 'hl'\n[[stage]]\ndata = 'pairs.csv'\ntask = 'similarity'\nsteps = 2"
+    )
+    with monkeypatch.context() as patch, pytest.raises(TypeError):
+        patch.setattr(plan, "PAIR_TASKS", ())  # as in the first release
+        patch.setattr(loop, "dev_logits", None)
+        reread.train(recipe, tmp_path / "out", backbone=tiny("bert"))
+    reader = reread.train(recipe, tmp_path / "out", backbone=tiny("bert"), resume=True)
+    assert reader.history[-1]["stages"][0]["highlight"] == "none"

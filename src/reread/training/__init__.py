@@ -8,7 +8,7 @@ from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.files import Fields, StrPath
 from reread.core.processes import Processes
-from reread.core.settings import MULTIPLE_CHOICE, Ensemble, Machine, parse_strategies
+from reread.core.settings import MULTIPLE_CHOICE, PAIR_TASKS, Ensemble, Machine, parse_strategies
 from reread.formats import Data, read_passages
 from reread.reader import saved
 from reread.reader.loading import load
@@ -53,7 +53,13 @@ def train(
             if dev is not None or practice_text is not None:
                 raise RereadError("A recipe names its own dev data and practice text, in its stages.")
             recipe = read_recipe(
-                Path(str(data)), settings, backbone=backbone, strategies=strategies, corpus=corpus
+                Path(str(data)),
+                settings,
+                Workspace(Path(out)),
+                processes,
+                backbone=backbone,
+                strategies=strategies,
+                corpus=corpus,
             )
         else:
             settings = {**(Workspace(Path(out)).settings() if resume else {}), **settings}
@@ -104,5 +110,11 @@ def _check_fits_task(task: str, given: Fields) -> None:
     else:
         unused = ["strategies", "corpus", "practice_text", "focus", "highlight", "order", "keys", "multiple"]
         tasks = "multiple choice"
+        if task in PAIR_TASKS:
+            if others := sorted((given["strategies"] or set()) - {"hl"}):
+                raise RereadError(
+                    f"--strategies {others[0]} is for {tasks}. A pair of texts takes hl or none."
+                )
+            unused.remove("strategies")
     if name := next(filter(given.get, unused), None):
         raise RereadError(f"--{name.replace('_', '-')} is for {tasks}.")

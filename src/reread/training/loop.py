@@ -56,7 +56,10 @@ def train_job(
         head.measure(_sampled_states(network, job))
     torch.manual_seed(job.seed)
     with trainable(network, job.learning) as parameters:
-        return Loop(network, parameters, job, processes, evaluated).run(folder, title)
+        result = Loop(network, parameters, job, processes, evaluated).run(folder, title)
+    if not network.trained:  # it has only read text, in which its embeddings may have grown
+        network.added.measure(network.backbone.get_input_embeddings())
+    return result
 
 
 def dev_logits(member: NetworkScorer, questions: Sequence[Item], processes: Processes) -> list[list[float]]:

@@ -12,6 +12,7 @@ from reread.core.files import Fields, fingerprint
 from reread.core.settings import (
     DEFAULT_BACKBONE,
     DEFAULT_CAUSAL_BACKBONE,
+    PAIR_TASKS,
     DevSet,
     Ensemble,
     Goal,
@@ -37,7 +38,7 @@ SETTING_GROUPS = (Goal, Reading, Learning, Transfer, Practice, DevSet, Ensemble,
 # Past this many parameters, gradients and Adam's two moments no longer fit beside them in a laptop.
 _FULL_TUNING_LIMIT = 200_000_000
 _LORA = {"lora": 16, "rate": 3e-4}
-_LABEL_DEFAULTS = {"epochs": 3, "batch": 16, "new_rate": 5e-4}
+_LABEL_DEFAULTS = {"batch": 16, "new_rate": 5e-4}
 _LANGUAGE_DEFAULTS = {"epochs": 1, "decay": "cosine", "evaluations": 4}
 
 
@@ -67,6 +68,7 @@ class Recipe:
     settings: Fields = field(default_factory=dict)
     ensemble: Ensemble = field(default_factory=Ensemble)
     members: Sequence[Fields] = ()  # their own settings, where they have any
+    is_new: bool = False  # the backbone has random weights, and was made for this run
 
     def shared_settings(self) -> Fields:
         """Those that shape the data and the run, and so are in no job's record."""
@@ -176,7 +178,9 @@ def member_plans(
         for stage in recipe.stages:
             given = {**recipe.settings, **own, **stage.settings}
             inherited = dict(reading) if network.trained and start.task == CHOICE else {}
-            inherited |= next(stored, {})
+            if network.trained and start.task.name == stage.task.name:
+                inherited["highlight"] = reading.highlight
+            inherited |= (as_begun := next(stored, {}))
             highlighting = _highlighting(recipe, inherited, network.highlight)
             transfer = Transfer() if jobs else Transfer().updated(inherited | given)
             values = _defaults(network, stage.task, given) | inherited | highlighting | given
@@ -184,7 +188,12 @@ def member_plans(
             if learning.lm_weight and not network.predicts_text:
                 raise RereadError(f"lm_weight needs a causal backbone, and this one is an {network.family}.")
             if stage.task != CHOICE:
-                how = Reading(window=how.window)
+                # The first release never marked a pair, whatever its recipe said.
+                is_marked = stage.task.name in PAIR_TASKS and "none" not in (
+                    how.highlight,
+                    as_begun.get("highlight"),
+                )
+                how = Reading(window=how.window, highlight="mutual" if is_marked else "none")
             if stage.task == LANGUAGE:
                 learning = learning.updated({"lm_weight": 0.0})
             jobs.append(StageJob(number, stage, how, learning, own["seed"], transfer))
@@ -216,12 +225,16 @@ def _highlighting(recipe: Recipe, inherited: Fields, variant: str) -> dict[str, 
 
 
 def _defaults(network: Network, task: Task, given: Fields) -> dict[str, Any]:
-    values = dict(network.defaults)
+    values: Fields = network.defaults
     if task == LANGUAGE:
         values = _LANGUAGE_DEFAULTS
     elif task != CHOICE:
-        values = _LABEL_DEFAULTS | {"lm_weight": 0.5 if network.predicts_text else 0.0}
+        values = _LABEL_DEFAULTS
     transfer = Transfer().updated(given)
     # Weights that start at random have to be trained themselves: adapters beside them would not do.
     large = transfer.is_whole and sum(p.numel() for p in network.parameters()) > _FULL_TUNING_LIMIT
-    return values | (_LORA if given.get("lora", large) else {}) | {"freeze_embeddings": transfer.pretrained}
+    return (
+        dict(values)
+        | (_LORA if given.get("lora", large) else {})
+        | {"freeze_embeddings": transfer.pretrained}
+    )

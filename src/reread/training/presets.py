@@ -1,6 +1,7 @@
 """New language models: their sizes, their schedules, and a tokenizer learnt from the text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Annotated, Any, Self
 
 import tokenizers
@@ -8,9 +9,14 @@ import torch
 import transformers
 from pydantic import model_validator
 
-from reread.core.errors import RereadError
-from reread.core.settings import Positive, Settings
+from reread.core import progress
+from reread.core.errors import RereadError, unknown
+from reread.core.files import Fields, atomic_folder, fingerprint
+from reread.core.settings import Ensemble, Positive, Settings
 from reread.core.validation import one_of
+from reread.formats import prose
+from reread.formats.sources import File
+from reread.model.loading import save_stock
 from reread.model.lstm import LstmConfig
 
 _END_OF_TEXT = "<|endoftext|>"
@@ -45,6 +51,28 @@ class Dimensions(Settings):
         if self.architecture != "lstm" and self.width % self.heads:
             raise RereadError(f"width ({self.width}) must be a multiple of heads ({self.heads}).")
         return self
+
+
+def settings_of(preset: str, given: Fields) -> dict[str, Any]:
+    """A preset's counts of steps give way where the caller says the same in epochs, or as a share."""
+    if preset not in PRESETS:
+        raise unknown("preset", preset, PRESETS)
+    counts = {"epochs": "steps", "warmup": "warmup_steps"}
+    return PRESETS[preset] | {count: 0 for other, count in counts.items() if other in given}
+
+
+def new_backbone(files: Sequence[File], digest: str, settings: Fields, home: Path) -> Path:
+    """Random weights, and a tokenizer for the text. It is made once, so that a resumed run finds the same."""
+    shape, seed = Dimensions().updated(settings), Ensemble().updated(settings).seed
+    folder = home / fingerprint(digest, dict(shape), settings["window"], seed)
+    if not (folder / "config.json").exists():
+        texts = (paragraph for file in files for paragraph in prose.paragraphs(file))
+        tokenizer = learn_tokenizer(texts, shape.vocabulary)
+        model = new_model(shape, len(tokenizer), settings["window"], seed)
+        progress.say(f"A new model of {model.num_parameters():,} parameters, with {len(tokenizer):,} tokens.")
+        with atomic_folder(folder, "config.json") as scratch:
+            save_stock(model, tokenizer, scratch)
+    return folder
 
 
 def learn_tokenizer(texts: Iterable[str], vocabulary: int) -> transformers.PreTrainedTokenizerFast:

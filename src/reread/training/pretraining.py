@@ -1,25 +1,22 @@
 """Pre-training: a new language model from a folder of text, or more training for one that exists."""
 
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from reread.core import progress
-from reread.core.errors import RereadError, unknown
+from reread.core.errors import RereadError
 from reread.core.files import (
     Fields,
     StrPath,
     atomic_folder,
     check_free,
-    fingerprint,
     read_manifest,
     write_json,
 )
 from reread.core.processes import Processes
 from reread.core.settings import Ensemble, Learning, Machine
 from reread.formats import prose
-from reread.formats.sources import File
 from reread.model.loading import load_network, save_stock
 from reread.model.network import Network
 from reread.reader import saved
@@ -73,13 +70,15 @@ def pretrain(
         if overwrite and not resume:
             processes.on_main(lambda: _clear(workspace, folder))
         start = str(
-            backbone or processes.on_main(lambda: _new_model(files, digest, settings, workspace.inputs))
+            backbone
+            or processes.on_main(lambda: presets.new_backbone(files, digest, settings, workspace.inputs))
         )
         stage = processes.on_main(
             lambda: stages.text_stage("pre-training", texts, start, settings, workspace.inputs, digest)
         )
-        recipe = plan.Recipe(start, [stage], None, settings, Ensemble(members=1).updated(settings))
-        run = Pretraining(recipe, folder, processes, is_new=not backbone, snapshots=snapshots, resume=resume)
+        ensemble = Ensemble(members=1).updated(settings)
+        recipe = plan.Recipe(start, [stage], None, settings, ensemble, is_new=not backbone)
+        run = Pretraining(recipe, folder, processes, snapshots=snapshots, resume=resume)
         run.execute(overwrite=overwrite)
     return read_manifest(folder / MANIFEST, FORMAT_VERSION)
 
@@ -88,17 +87,10 @@ class Pretraining(TrainingRun):
     """A run of one stage, whose result is a backbone and not a reader."""
 
     def __init__(
-        self,
-        recipe: plan.Recipe,
-        out: Path,
-        processes: Processes,
-        *,
-        is_new: bool,
-        snapshots: bool,
-        resume: bool,
+        self, recipe: plan.Recipe, out: Path, processes: Processes, *, snapshots: bool, resume: bool
     ) -> None:
         super().__init__(recipe, out, processes, rerunnable=False, resume=resume)
-        self.is_new, self.snapshots = is_new, snapshots
+        self.snapshots = snapshots
         if snapshots and self.jobs[0].learning.lora:
             raise RereadError("Snapshots are of whole weights, so pass --lora 0 with --snapshots.")
 
@@ -113,8 +105,7 @@ class Pretraining(TrainingRun):
     def write(self, members: saved.Members, record: Fields) -> None:
         network = load_network(members[0][0], self.processes.machine)
         size = {"parameters": network.backbone.num_parameters()}
-        origin = {"backbone": "random weights"} if self.is_new else {}
-        record = {"format_version": FORMAT_VERSION, **record, **size, **origin}
+        record = {"format_version": FORMAT_VERSION, **record, **size}
         with atomic_folder(self.out, MANIFEST) as scratch:
             save_stock(network.backbone, network.stock_tokenizer, scratch)
             write_card(scratch, [record], **size)
@@ -136,27 +127,8 @@ def _settled(preset: str | None, backbone: StrPath | None, given: Fields, begun:
     if backbone and clash:
         raise RereadError(f"--{clash[0]} is for a new model, and --backbone continues one that exists.")
     if not backbone:
-        if (name := preset or "small") not in presets.PRESETS:
-            raise unknown("preset", name, presets.PRESETS)
-        # A preset's count of steps must not win over the caller's own way of saying the same thing.
-        replaced = {"steps": 0} if "epochs" in given else {}
-        replaced |= {"warmup_steps": 0} if "warmup" in given else {}
-        settings = presets.PRESETS[name] | replaced
+        settings = presets.settings_of(preset or "small", given)
         settings |= {name: begun[name] for name in begun.keys() & _SETTINGS} | dict(given)
     plan.check_values(settings)
     presets.Dimensions().updated(settings)
     return settings
-
-
-def _new_model(files: Sequence[File], digest: str, settings: Fields, home: Path) -> Path:
-    """It is made once, so that a resumed run finds the same start."""
-    shape, seed = presets.Dimensions().updated(settings), Ensemble().updated(settings).seed
-    folder = home / fingerprint(digest, dict(shape), settings["window"], seed)
-    if not (folder / "config.json").exists():
-        texts = (paragraph for file in files for paragraph in prose.paragraphs(file))
-        tokenizer = presets.learn_tokenizer(texts, shape.vocabulary)
-        model = presets.new_model(shape, len(tokenizer), settings["window"], seed)
-        progress.say(f"A new model of {model.num_parameters():,} parameters, with {len(tokenizer):,} tokens.")
-        with atomic_folder(folder, "config.json") as scratch:
-            save_stock(model, tokenizer, scratch)
-    return folder

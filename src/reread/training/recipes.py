@@ -10,6 +10,7 @@ from typing import Any
 
 from reread.core.errors import RereadError, check_version
 from reread.core.files import Fields, StrPath, cache_folder
+from reread.core.processes import Processes
 from reread.core.settings import (
     DEFAULT_CAUSAL_BACKBONE,
     DevSet,
@@ -24,10 +25,13 @@ from reread.core.settings import (
 )
 from reread.formats import read_passages
 from reread.formats.options import ReadOptions
+from reread.formats.prose import text_files
 from reread.formats.sources import read_text
 from reread.selection.corpus import open_corpus
-from reread.training import stages
+from reread.training import presets, stages
 from reread.training.plan import Recipe, Stage, check_names, check_values, default_backbone
+from reread.training.spans import text_digest
+from reread.training.workspace import Workspace
 
 FORMAT_VERSION = 1
 
@@ -48,6 +52,7 @@ _MEMBER = ["seed", *_MODEL]
 _TASK = ["name", "data", "dev", "corpus", *Goal.names(), *DevSet.names(), *ReadOptions.names(), *_MODEL]
 _PRACTICE = ["name", "practice", *ReadOptions.names(), *Practice.names(), *_MODEL]
 _TEXT = ["name", "text", "hold_out", "window", *Learning.names()]
+_NEW_MODEL = ["preset", *presets.Dimensions.names()]
 _KINDS = {"data": _TASK, "practice": _PRACTICE, "text": _TEXT}
 
 
@@ -62,11 +67,14 @@ class _Structure(Settings):
     corpus: str | None = None
     practice: str | None = None
     text: str | None = None
+    preset: str | None = None
 
 
 def read_recipe(
     path: Path,
     overrides: Fields,
+    workspace: Workspace,
+    processes: Processes,
     *,
     backbone: StrPath | None = None,
     strategies: str | None = None,
@@ -75,52 +83,60 @@ def read_recipe(
     """The caller's settings win over the recipe in every member and stage."""
     with _within(str(path)):
         top = _parse(path)
-        for name in ("member", "stage"):
-            if isinstance(top.get(name), dict):
-                raise RereadError(
-                    f"Write each {name} under a heading [[{name}]], with two pairs of brackets."
-                )
-        _check(top, _TOP)
-        members, written = top.get("member", []), top.get("stage", [])
-        if not written:
-            raise RereadError("A recipe needs at least one [[stage]].")
-        for number, member in enumerate(members, 1):
-            with _within(f"member {number}"):
-                _check(member, _MEMBER)
-        for number, stage in enumerate(written, 1):  # all of them, before the first one's data is read
-            with _within(f"stage {number}"):
-                if len(kinds := _KINDS.keys() & stage.keys()) != 1:
-                    check_names(stage, [*_TASK, *_PRACTICE, *_TEXT])
-                    raise RereadError("A stage has one of `data`, `practice` and `text`.")
-                _check(stage, _KINDS[kinds.pop()])
-        if "text" in written[-1]:
-            raise RereadError("The last stage has to train a reader. For text alone, use `reread pretrain`.")
-        if not backbone and "backbone" in top:
-            backbone = _local_or_named(top["backbone"], path.parent)
-        if not backbone and any("text" in stage for stage in written):
-            backbone = DEFAULT_CAUSAL_BACKBONE
+        _check_whole(top)
+        written, home = top["stage"], path.parent
         named = strategies if strategies is not None else top.get("strategies")
         chosen = None if named is None else parse_strategies(named)
         if "sa" in (chosen or ()) and not any("practice" in stage for stage in written):
             raise RereadError("In a recipe, self-assessment is a stage: add one with `practice = ...`.")
         ensemble = Ensemble().updated(top | dict(overrides))
+        if not backbone and "backbone" in top:
+            backbone = _local_or_named(top["backbone"], home)
+        if is_new := "preset" in written[0]:
+            if backbone:
+                raise RereadError("A preset makes a new model, so it takes no backbone. Give one of the two.")
+            with _within("stage 1"):
+                written[0] = (
+                    presets.settings_of(written[0]["preset"], written[0] | dict(overrides)) | written[0]
+                )
+                shape = {**written[0], **overrides, "seed": ensemble.seed}
+                files = text_files(_path(written[0]["text"], home))
+                backbone = processes.on_main(
+                    lambda: presets.new_backbone(files, text_digest(files), shape, workspace.folder)
+                )
+        if not backbone and any("text" in stage for stage in written):
+            backbone = DEFAULT_CAUSAL_BACKBONE
         built = []
         for number, stage in enumerate(written, 1):
             if corpus and "corpus" in stage:
                 stage["corpus"] = str(Path(corpus).resolve())
             with _within(f"stage {number}"):
-                built.append(
-                    _stage(
-                        {"name": f"stage {number}", **stage},
-                        top,
-                        overrides,
-                        ensemble.seed,
-                        path.parent,
-                        str(backbone),
-                    )
-                )
+                own = {"name": f"stage {number}", **stage}
+                built.append(_stage(own, top, overrides, ensemble.seed, home, str(backbone)))
     start = str(backbone or default_backbone(built))
-    return Recipe(start, built, chosen, top | dict(overrides), ensemble, members)
+    return Recipe(start, built, chosen, top | dict(overrides), ensemble, top.get("member", []), is_new)
+
+
+def _check_whole(top: Fields) -> None:
+    """Every table, before any stage's data is read."""
+    for name in ("member", "stage"):
+        if isinstance(top.get(name), dict):
+            raise RereadError(f"Write each {name} under a heading [[{name}]], with two pairs of brackets.")
+    _check(top, _TOP)
+    if not top.get("stage"):
+        raise RereadError("A recipe needs at least one [[stage]].")
+    for number, member in enumerate(top.get("member", []), 1):
+        with _within(f"member {number}"):
+            _check(member, _MEMBER)
+    for number, stage in enumerate(top["stage"], 1):
+        with _within(f"stage {number}"):
+            if len(kinds := _KINDS.keys() & stage.keys()) != 1:
+                check_names(stage, [*_TASK, *_PRACTICE, *_TEXT, *_NEW_MODEL])
+                raise RereadError("A stage has one of `data`, `practice` and `text`.")
+            is_new = number == 1 and stage.keys() >= {"text", "preset"}
+            _check(stage, [*_TEXT, *_NEW_MODEL] if is_new else _KINDS[kinds.pop()])
+    if "text" in top["stage"][-1]:
+        raise RereadError("The last stage has to train a reader. For text alone, use `reread pretrain`.")
 
 
 def _stage(
@@ -161,6 +177,10 @@ def _parse(path: Path) -> dict[str, Any]:
 
 
 def _check(table: Fields, known: Sequence[str]) -> None:
+    if misplaced := [name for name in _NEW_MODEL if name in table and name not in known]:
+        raise RereadError(
+            f"`{misplaced[0]}` is for a new model. The first stage makes one, with `text` and `preset`."
+        )
     check_names(table, known)
     check_values(table)
     _Structure().updated(table)

@@ -174,7 +174,8 @@ class TrainingRun:
         """The reader that training has to beat; empty if it cannot answer the last stage's dev questions."""
         last = self.jobs[-1]
         task = last.stage.task
-        if task not in (self.start.task, LANGUAGE) or not self.jobs[0].transfer.is_whole:
+        is_random = not self.jobs[0].transfer.is_whole or (self.recipe.is_new and task != LANGUAGE)
+        if task not in (self.start.task, LANGUAGE) or is_random:
             return []
         networks = {place: load_network(place, self.processes.machine) for place in dict(self.start.members)}
         for network in networks.values():
@@ -216,9 +217,8 @@ class TrainingRun:
     def _save(self, before: Logits | None, results: Sequence[Sequence[dict[str, Any]]]) -> None:
         last, after = self.jobs[-1], _ensemble([own[-1]["logits"] for own in results])
         stages = map(report.stage_record, self.jobs, (result for own in results for result in own))
-        record = report.circumstances(
-            self.recipe.backbone, self.device, self.processes.count, bfloat16=self.bfloat16
-        )
+        origin = "random weights" if self.recipe.is_new else self.recipe.backbone
+        record = report.circumstances(origin, self.device, self.processes.count, bfloat16=self.bfloat16)
         record |= {"revision": self.revision} if self.revision else {}
         record |= report.compare(
             last.stage.task, last.dev, before, after, fall_back=self.recipe.ensemble.fall_back
@@ -235,7 +235,8 @@ class TrainingRun:
         ]
         self.write(self.start.members if record["keep_start"] else members, record)
         if self.rerunnable:
-            self.workspace.end([self._start_key, *self._result_keys])
+            made = [Path(self.recipe.backbone).name] if self.recipe.is_new else []
+            self.workspace.end([*made, self._start_key, *self._result_keys])
         else:
             self.workspace.remove()
         progress.say(f"Saved in {self.out}.")

@@ -1,4 +1,4 @@
-"""What a release offered is still offered. `stored/1/interface.json` is `offered()` at 625a45a."""
+"""What a release offered is still offered. Each `stored/*/interface.json` is `offered()` at a release."""
 
 import dataclasses
 import inspect
@@ -15,7 +15,7 @@ from reread.server import workbench
 from reread.server.app import router
 
 ROOT = Path(__file__).parents[1]
-RELEASED = json.loads((ROOT / "tests/stored/1/interface.json").read_text())
+RELEASES = sorted(ROOT.glob("tests/stored/*/interface.json"))
 
 
 def flags():
@@ -27,7 +27,8 @@ def flags():
 
 
 def routes():
-    for route in (*router.routes, *workbench.router.routes):
+    pages_own = [route for route in workbench.router.routes if route.path.startswith("/work")]
+    for route in (own for own in (*router.routes, *workbench.router.routes) if own not in pages_own):
         yield from (f"{method} {route.path}" for method in route.methods)
         yield from (f"{route.path}?{parameter.name}" for parameter in route.dependant.query_params)
 
@@ -61,9 +62,11 @@ def offered():
     return {part.__name__: sorted(part()) for part in (flags, routes, names, extras)}
 
 
-@pytest.mark.parametrize("part", RELEASED)
-def test_nothing_is_taken_away(part):
-    assert set(RELEASED[part]) - set(offered()[part]) == set()
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.parent.name)
+def test_nothing_is_taken_away(release):
+    now = offered()
+    for part, released in json.loads(release.read_text()).items():
+        assert set(released) - set(now[part]) == set()
 
 
 def test_the_lstm_is_still_registered_by_its_documented_import():

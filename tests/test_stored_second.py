@@ -1,0 +1,66 @@
+"""Files of the formats that are new in the second release, made from tiny random backbones.
+
+Never regenerate these: a new format gets a new folder.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import httpx
+import pytest
+
+import reread
+from reread.server.store import Store
+
+STORED = Path(__file__).parent / "stored" / "2"
+SCORES = json.loads((STORED / "scores.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def bank(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "stored"))
+    return reread.read_questions("bank.csv")
+
+
+def assert_as_released(rows, name):
+    assert [list(row) for row in rows] == [pytest.approx(row, abs=1e-5) for row in SCORES[name]]
+
+
+def test_a_reader_with_its_own_prompt_gives_its_scores(bank):
+    assert_as_released((own.probabilities for own in reread.load("prompted").answer_all(bank)), "prompted")
+
+
+def test_a_reader_of_highlighted_pairs_gives_its_scores():
+    answers = reread.load("pairs").answer_all(reread.read_examples("pairs.jsonl", "similarity"))
+    assert_as_released((own.probabilities.values() for own in answers), "pairs")
+
+
+@pytest.mark.parametrize("name", ["answers.csv", "answers.xlsx"])
+def test_a_table_with_the_users_columns_reads_as_its_bank(bank, name):
+    def asked(questions):
+        return [(own.passage, own.question, own.options, own.correct) for own in questions]
+
+    assert asked(reread.read_questions(name)) == asked(bank)
+
+
+def test_unfinished_answers_resume(cli):
+    assert cli("answer", "bank.csv", "--model", "prompted", "-o", "unfinished.jsonl", "--resume").code == 0
+    records = map(json.loads, Path("unfinished.jsonl").read_text().splitlines())
+    assert_as_released((own["probabilities"] for own in records), "prompted")
+
+
+def test_a_job_opens_with_its_edit_and_can_undo_it(serve, bank):
+    with (
+        serve(reread.load("prompted"), store=Store(Path("jobs"))) as address,
+        httpx.Client(base_url=address, trust_env=False, headers={"X-Reread-Browser": "t" * 16}) as client,
+    ):
+        (job,) = (f"/work/{own['id']}" for own in client.get("/work").json())
+
+        def cards():
+            return client.get(job, params={"show": "all"}).json()["cards"]
+
+        assert [card["question"] for card in cards()] == ["Edited?", *(own.question for own in bank[1:])]
+        assert cards()[1]["probabilities"] == pytest.approx(SCORES["prompted"][1], abs=1e-3)
+        client.post(f"{job}/items/0/undo")
+        assert cards()[0]["question"] == bank[0].question

@@ -276,7 +276,7 @@ def test_a_mistake_in_a_new_model_is_named(from_nothing, tmp_path, old, new, mes
 
 
 def test_a_pair_that_began_unmarked_resumes_so(tiny, tmp_path, monkeypatch):
-    rows = (f"a hen,number {number},{number % 2}" for number in range(16))
+    rows = (f"hen {number},fox {number},{number % 2}" for number in range(16))
     (tmp_path / "pairs.csv").write_text("\n".join(["text1,text2,label", *rows]))
     (recipe := tmp_path / "pairs.toml").write_text(
         "strategies = 'hl'\n[[stage]]\ndata = 'pairs.csv'\ntask = 'similarity'\nsteps = 2"

@@ -42,7 +42,7 @@ def train(tiny, sample, tmp_path):
     """Train on 16 questions that are their own dev set, unless told otherwise."""
 
     def run(kind="bert", out="out", questions=None, **settings):
-        questions = questions or sample[:16]
+        questions, settings = questions or sample[:16], {"strategies": "hl", **settings}
         defaults = {
             "backbone": tiny(kind),
             "dev": questions,
@@ -100,7 +100,8 @@ def test_each_family_learns_several_right_answers(train, sample, kind):
 )
 def test_each_family_trains_with_its_own_defaults(tiny, sample, tmp_path, kind, settings, expected):
     reader = reread.train(sample[:2], tmp_path / "out", backbone=tiny(kind), dev=sample[-2:], **settings)
-    (stage,) = reader.history[-1]["stages"]  # one member, and no practice
+    *practice, stage = reader.history[-1]["stages"]  # of one member
+    assert len(practice) == (kind == "bert")
     assert tuple(stage[name] for name in ("highlight", "focus", "epochs", "rate")) == expected
 
 

@@ -57,7 +57,10 @@ def _run_flags(
             f"[default: {DEFAULT_BACKBONE}; for other tasks, {DEFAULT_CAUSAL_BACKBONE}]"
         ),
     ] = None,
-    strategies: Annotated[str | None, Option(help="Some of sa,hl,bf, or none. [default: hl]")] = None,
+    strategies: Annotated[
+        str | None,
+        Option(help="Some of sa,hl,bf, or none. [default: hl; sa too for an encoder with few questions]"),
+    ] = None,
     members: Annotated[
         int | None, Option(help="The size of the ensemble. [default: 1, or 2 with bf]")
     ] = None,

@@ -18,7 +18,7 @@ STRATEGIES = ("sa", "hl", "bf")
 FORWARD = "dq$o"
 ORDERS = (FORWARD, "o$qd", "qd$o", "o$dq", "d$qo", "oq$d")
 HIGHLIGHTS = ("mutual", "separate", "paper", "question", "option", "none")
-T5_WINDOW = 1024  # T5 has no limit of its own: see docs/results.md
+T5_WINDOW = 1024  # T5 has no limit of its own: see docs/reader-results.md
 
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(gt=0)]

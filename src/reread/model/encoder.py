@@ -15,6 +15,7 @@ from reread.strategies.highlighting import Mark
 class Encoder(Network):
     family = "encoder"
     defaults: ClassVar = {"focus": 64, "rate": 1e-4}
+    practises = True
 
     @property
     def longest(self) -> int | None:

@@ -57,6 +57,13 @@ def load_network(name: StrPath, machine: Machine, seed: int = 0, *, rounded: boo
         return network.to(where, torch.bfloat16 if rounded else None).eval()
 
 
+def family_of(name: StrPath) -> type[Network]:
+    """Without loading its weights."""
+    source = hub.locate(str(name))
+    with _quiet(), _explained(source):
+        return _family(source)[0]
+
+
 def save_network(network: Network, folder: Path) -> None:
     """An ordinary `transformers` folder, with more files for the added parameters and the prompt."""
     save_stock(network.backbone, network.stock_tokenizer, folder)

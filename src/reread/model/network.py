@@ -63,6 +63,7 @@ class Network(nn.Module, ABC):
     # For training on questions. The evidence is under "Why these defaults" in docs/training.md.
     defaults: ClassVar[Mapping[str, object]]
     highlight: ClassVar[str] = "mutual"
+    practises: ClassVar[bool] = False  # by default, where it has few labelled questions
 
     def __init__(
         self,

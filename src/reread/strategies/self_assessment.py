@@ -48,6 +48,11 @@ def practice_questions(passages: Iterable[str], settings: Practice, seed: int = 
     return questions
 
 
+def is_long_enough(passage: str) -> bool:
+    """Whether practice questions can be made from a passage."""
+    return bool(_Writer(passage, Practice(n_q=1), random.Random(0)).write(""))
+
+
 class _Writer:
     """Writes the questions for one passage."""
 

@@ -14,8 +14,10 @@ from reread.reader import saved
 from reread.reader.loading import load
 from reread.reader.reader import Reader
 from reread.selection.corpus import open_corpus
+from reread.tasks import CHOICE
 from reread.training import stages
-from reread.training.plan import SETTING_GROUPS, Recipe, check_names, check_values, default_backbone
+from reread.training.plan import SETTING_GROUPS, UNASKED, Recipe, check_names, check_values, default_backbone
+from reread.training.practice import unasked_practice
 from reread.training.recipes import read_recipe
 from reread.training.run import TrainingRun
 from reread.training.workspace import Workspace
@@ -38,8 +40,9 @@ def train(
     """Train a reader on keyed questions or labelled examples, or by a recipe; save it in `out` and return it.
 
     `backbone` is a hub name, a model's folder or a saved reader. `strategies` is some of "sa,hl,bf", or
-    "none"; the default is highlighting. Without `dev`, some passages are held out. `settings` are the
-    other flags of `reread train`, such as `task`, `epochs`, `minutes` and `seed`: see docs/training.md.
+    "none"; the default is highlighting, after practice if an encoder has few questions. Without `dev`, some
+    passages are held out. `settings` are the other flags of `reread train`, such as `task`, `epochs`,
+    `minutes` and `seed`: see docs/training.md.
     """
     settings = {name: value for name, value in settings.items() if value is not None}
     check_names(settings, [name for group in SETTING_GROUPS for name in group.names()])
@@ -62,7 +65,8 @@ def train(
                 corpus=corpus,
             )
         else:
-            settings = {**(Workspace(Path(out)).settings() if resume else {}), **settings}
+            begun = Workspace(Path(out)).settings() if resume else {}
+            settings = {**({UNASKED: False} if begun else {}), **begun, **settings}
             begun_with = settings.pop("backbone", None)
             backbone = backbone or begun_with
             recipe = _recipe(data, dev, backbone, strategies, corpus, practice_text, settings)
@@ -93,15 +97,19 @@ def _recipe(
     stage = stages.task_stage(
         "train", data, dev, settings, ensemble.seed, open_corpus(corpus) if corpus else None
     )
-    warm_up = []
+    start, warm_up = str(backbone or default_backbone([stage])), []
+    is_settled = strategies is not None or practice_text is not None or settings.keys() & {UNASKED, "steps"}
+    if stage.task == CHOICE and not is_settled:
+        unasked = unasked_practice(start, stage.items)
+        settings = {**unasked, **settings, UNASKED: bool(unasked)}
     passages: Iterable[str]
     if practice_text is not None:
         source, passages = stages.source_name(practice_text), read_passages(practice_text)
     else:
         source, passages = "the training passages", (question.passage for question in stage.items)
-    if practice_text is not None or "sa" in (chosen or ()):
+    if practice_text is not None or ("sa" in chosen if chosen is not None else settings.get(UNASKED)):
         warm_up = [stages.practice_stage("practice", source, passages, settings, ensemble.seed)]
-    return Recipe(str(backbone or default_backbone([stage])), [*warm_up, stage], chosen, settings, ensemble)
+    return Recipe(start, [*warm_up, stage], chosen, settings, ensemble)
 
 
 def _check_fits_task(task: str, given: Fields) -> None:

@@ -35,6 +35,8 @@ from reread.training.presets import Dimensions
 
 SETTING_GROUPS = (Goal, Reading, Learning, Transfer, Practice, DevSet, Ensemble, Machine, ReadOptions)
 
+UNASKED = "practises unasked"  # among a run's settings, so that it is resumed as it began
+
 # Past this many parameters, gradients and Adam's two moments no longer fit beside them in a laptop.
 _FULL_TUNING_LIMIT = 200_000_000
 _LORA = {"lora": 16, "rate": 3e-4}
@@ -72,8 +74,8 @@ class Recipe:
 
     def shared_settings(self) -> Fields:
         """Those that shape the data and the run, and so are in no job's record."""
-        sizes = {name: self.settings[name] for name in Dimensions.names() if name in self.settings}
-        return dict(Practice().updated(self.settings)) | dict(self.ensemble) | sizes
+        own = {name: self.settings[name] for name in (*Dimensions.names(), UNASKED) if name in self.settings}
+        return dict(Practice().updated(self.settings)) | dict(self.ensemble) | own
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 NODE_TOOLS := tests/node/node_modules/.package-lock.json
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bench
 
 demo: $(INSTALLED)
 	$(BIN)/reread demo
@@ -16,6 +16,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+docs: $(INSTALLED)
+	$(BIN)/python benchmarks/manual.py
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py

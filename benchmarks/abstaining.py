@@ -1,7 +1,4 @@
-"""Whether `--abstain` tells MultiRC's questions without their marked sentences from those that keep them.
-
-python benchmarks/abstaining.py [train] [dev]
-"""
+"""Whether `--abstain` tells MultiRC's questions without their marked sentences from those that keep them."""
 
 from functools import partial
 from itertools import product
@@ -42,7 +39,7 @@ def measure(split: str, threads: int) -> None:
     supports = [[round(answer.support, 4) for answer in own] for own in pair]
     chances = [[max(answer.probabilities) for answer in own] for own in pair]
     areas = {"area by support": area(*supports), "area by the choice's probability": area(*chances)}
-    records.store_table(f"abstaining/{split}", table, areas, supports=supports)
+    records.store_table(f"abstaining/{split}", table, **areas, supports=supports)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""How many planted flaws an audit catches, and how much it raises on questions that nobody has touched.
-
-python benchmarks/audit.py [dev] [test] [keys]
-"""
+"""How many planted flaws an audit catches, and how much it raises on questions that nobody has touched."""
 
 import math
 import random
@@ -57,7 +54,7 @@ def planted(part: str, threads: int) -> None:
     raised = {flag: sum(flag in own.reasons for own in untouched) for flag in FLAGS}
     about = {"tokens, as a multiple of answering": round(cost, 2), "raised": raised}
     records.store_table(
-        f"audit/{part}", table, about | {"any flag": share([bool(f.reasons) for f in untouched])}
+        f"audit/{part}", table, **about | {"any flag": share([bool(f.reasons) for f in untouched])}
     )
 
 
@@ -75,7 +72,7 @@ def wrong_keys(_threads: int) -> None:
         raised = ["wrong_key" in finding.reasons for finding in assemble(bank, seen).findings]
         in_top = f"{100 * fmean(top):.1f}% ({100 * min(top):.0f} to {100 * max(top):.0f})"
         table.append([title, str(len(bank)), in_top, f"{100 * fmean(flagged):.1f}%", share(raised)])
-    records.store_table("audit/keys", table, {"draws": DRAWS})
+    records.store_table("audit/keys", table, draws=DRAWS)
 
 
 def _inspection(row: list[float]) -> Inspection:

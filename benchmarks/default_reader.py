@@ -1,7 +1,4 @@
-"""Flan-T5-large and Flan-T5-base on each set, and what the strategies add to the smaller on MCTest.
-
-python benchmarks/default_reader.py [PATTERN ...] [--threads N]
-"""
+"""Flan-T5-large and Flan-T5-base on each set, and what the strategies add to the smaller on MCTest."""
 
 from functools import partial
 
@@ -19,7 +16,7 @@ SETS = {
 }
 # The larger model takes over three times as long, so some of its samples are a part of the smaller one's.
 FOR_BASE = {name: f"{data} --sample {size}" for name, (data, size, _) in SETS.items()}
-FOR_LARGE = {"mctest": MCTEST} | {name: f"{data} --sample {size}" for name, (data, _, size) in SETS.items()}
+FOR_LARGE = {name: f"{data} --sample {size}" for name, (data, _, size) in SETS.items()}
 UNTRAINED = {
     "untrained": f"{BASE} --exact",
     "int8": BASE,
@@ -28,32 +25,37 @@ UNTRAINED = {
 }
 
 
+def on_mctest(name: str, flags: str, threads: int) -> None:
+    readers.evaluate(name, "test", MCTEST, threads, flags)
+    compare(name)
+
+
+def tuned(threads: int) -> None:
+    readers.train("base/tuned", "recipes/laptop/flan-t5-mctest.toml", threads, {"test": MCTEST})
+    compare("base/tuned")
+
+
+def compare(name: str) -> None:
+    if name != "base/untrained":
+        readers.compare(f"{name}-paired", "test", MCTEST, [name], ["base/untrained"])
+
+
 def scoring(name: str, part: str, data: str, flags: str) -> partial:
     return partial(readers.evaluate, name, part, data, flags=flags)
 
 
-def tuned(threads: int) -> None:
-    readers.train("base/tuned", "recipes/laptop/flan-t5-mctest.toml", threads)
-    readers.score("base/tuned", "test", MCTEST, threads)
-
-
-def compare(_threads: int) -> None:
-    for name in ("base/int8", "base/fast", "base/bf", "base/tuned", "large/mctest"):
-        readers.compare(f"{name}-paired", "test", MCTEST, [name], ["base/untrained"])
-
-
-JOBS = {
+ROWS = {
     "large/exact": scoring("large/exact", "dev", readers.MIXED_DEV, f"{LARGE} --exact"),
     "large/int8": scoring("large/int8", "dev", readers.MIXED_DEV, LARGE),
+    "large/mctest": partial(on_mctest, "large/mctest", LARGE),
     **{f"large/{n}": scoring(f"large/{n}", "test", d, LARGE) for n, d in FOR_LARGE.items()},
-    **{f"base/{name}": scoring(f"base/{name}", "test", MCTEST, flags) for name, flags in UNTRAINED.items()},
+    **{f"base/{name}": partial(on_mctest, f"base/{name}", flags) for name, flags in UNTRAINED.items()},
     **{
         f"base/{name}": partial(records.measure, f"base/{name}", f"reread eval {data} {BASE} --exact")
         for name, data in FOR_BASE.items()
     },
     "base/tuned": tuned,
-    "compare": compare,
 }
 
 if __name__ == "__main__":
-    records.main(JOBS, __doc__)
+    records.main(ROWS, __doc__)

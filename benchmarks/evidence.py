@@ -1,7 +1,4 @@
-"""Whether the default reader's evidence is what MultiRC's authors marked, and what its choice rests on.
-
-python benchmarks/evidence.py [marked] [faithful] [cost]
-"""
+"""Whether the default reader's evidence is what MultiRC's authors marked, and what its choice rests on."""
 
 import random
 import time
@@ -57,7 +54,7 @@ def against_marks(threads: int) -> None:
     }
     table = [["MultiRC dev: the first sentence is a marked one", "Attention", "Overlap"]]
     table += [[title, *(share(hits(reader, cases)) for reader in readers)] for title, cases in sets.items()]
-    records.store_table("evidence/marked", table, {})
+    records.store_table("evidence/marked", table)
 
 
 def without(question: Question, removed: Sequence[tuple[int, int]]) -> Question:
@@ -75,7 +72,7 @@ def faithful(threads: int) -> None:
     table = [["Fall in the choice's probability, points", "n", "Attention", "Overlap", "At random"]]
     for title, own in drops.items():
         table.append([title, str(len(sets[title])), *(f"{100 * fmean(falls):.1f}" for falls in own)])
-    records.store_table("evidence/faithful", table, {}, drops=drops)
+    records.store_table("evidence/faithful", table, drops=drops)
 
 
 def _drops(reader: reread.Reader, questions: Sequence[Question]) -> list[list[float]]:
@@ -108,11 +105,7 @@ def cost(threads: int) -> None:
             list(reader.answer_all(questions[start : start + 2]))
             seconds[reader] = time.perf_counter() - started
         ratios.append(round(seconds[attending] / seconds[readers[1]], 3))
-    print(median(ratios[1:]), ratios)
-    records.store(
-        "evidence/cost",
-        {"command": records.own_command(), "median": median(ratios[1:]), "ratios": ratios[1:]},
-    )
+    records.store("evidence/cost", {"result": {"median": median(ratios[1:])}, "ratios": ratios[1:]})
 
 
 if __name__ == "__main__":

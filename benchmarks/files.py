@@ -1,7 +1,4 @@
-"""Whether reading and writing tests grows in step with their size.
-
-python benchmarks/files.py
-"""
+"""Whether reading and writing tests grows in step with their size."""
 
 import tempfile
 import time
@@ -38,7 +35,7 @@ def write(path: Path, questions: list[reread.Question]) -> None:
         save_questions(path, questions, "Test")
 
 
-def main() -> None:
+def growth(_threads: int) -> None:
     sample = reread.read_questions(SAMPLE / "train.csv")
     table = [("File", *(f"Seconds to read {size:,}" for size in SIZES))]
     with tempfile.TemporaryDirectory() as folder:
@@ -51,8 +48,8 @@ def main() -> None:
                 row += [f"{time.process_time() - started:.2f}"] * (size in SIZES)
                 assert [(q.options, q.correct) for q in found] == [(q.options, q.correct) for q in questions]
             table.append(row)
-    records.store_table("files/growth", table, {"clock": "processor time"})
+    records.store_table("files/growth", table, clock="processor time")
 
 
 if __name__ == "__main__":
-    main()
+    records.main({"growth": growth}, __doc__)

@@ -1,21 +1,18 @@
 """The forms of the strategies, and other settings, on the smallest backbone of two families.
 
 These runs are for choosing defaults, so they are scored on dev data only.
-
-python benchmarks/forms.py [PATTERN ...] [--threads N]
 """
-
-from functools import partial
 
 import readers
 import records
+from studies import Study
 
 _MINILM = f"--backbone {readers.MINILM} --focus 64 --epochs 1 --rate 1e-4"
 _MUTUAL = f"{_MINILM} --highlight mutual"
 # A flag that is given twice takes its last value.
 ENCODER = {
     "none": f"{_MINILM} --strategies none",
-    **{form: f"{_MINILM} --strategies hl --highlight {form}" for form in ("paper", "separate", "mutual")},
+    **{form: f"{_MINILM} --strategies hl --highlight {form}" for form in ("separate", "mutual")},
     "mutual-sa": f"{_MUTUAL} --strategies sa,hl --n-q 2",
     "mutual-sa-edits": f"{_MUTUAL} --strategies sa,hl --n-q 2 --distractors edits",
     "mutual-sa-one-blank": f"{_MUTUAL} --strategies sa,hl --n-q 3 --n-s 1 --n-c 1",
@@ -27,19 +24,20 @@ ENCODER_DECODER = {
     "t5-none": f"{_FLAN} --strategies none",
     "t5-hl": f"{_FLAN} --strategies hl --highlight separate",
 }
-
-
-def form(name: str, flags: str, threads: int) -> None:
-    readers.train(f"forms/{name}", f"{readers.MC500} {flags}", threads)
-    readers.score(f"forms/{name}", "dev", readers.WIDE_DEV, threads)
+STUDY = Study(
+    "forms",
+    {"dev": readers.WIDE_DEV},
+    {name: f"{readers.MC500} {flags}" for name, flags in (ENCODER | ENCODER_DECODER).items()},
+)
 
 
 def untrained(threads: int) -> None:
-    readers.evaluate("forms/t5-untrained", "dev", readers.WIDE_DEV, threads, "--model google/flan-t5-small")
+    readers.evaluate(
+        "forms/t5-untrained", "dev", readers.WIDE_DEV, threads, "--model google/flan-t5-small --exact"
+    )
 
 
-JOBS = {name: partial(form, name, flags) for name, flags in (ENCODER | ENCODER_DECODER).items()}
-JOBS["t5-untrained"] = untrained
+ROWS = STUDY.rows() | {"t5-untrained": untrained}
 
 if __name__ == "__main__":
-    records.main(JOBS, __doc__)
+    records.main(ROWS, __doc__)

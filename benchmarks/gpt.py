@@ -1,18 +1,32 @@
-"""The runs behind docs/gpt-results.md. Those that have a record in results/gpt are skipped.
-
-python benchmarks/gpt.py [PATTERN ...] [--threads N]
-"""
+"""The runs behind docs/gpt-results.md: fine-tuning, its ablations, pre-training and the zero-shot scores."""
 
 from functools import partial
 
 import records
 
+TASKS = {
+    "CoLA": "classification --metric matthews",
+    "MRPC": "similarity",
+    "RTE": "entailment",
+    "SST-2": "classification",
+    "STS-B": "similarity",
+}
+_LM = "--lm-weight 0.5"
+_PLAIN = "--strategies none"
+# A row's set, and what it changes in the defaults.
 GLUE = {
-    "SST-2": "classification --limit 8000 --epochs 1 --batch 32",
-    "CoLA": "classification --epochs 1 --batch 32 --metric matthews",
-    "MRPC": "similarity --epochs 0.5 --metric f1",
-    "STS-B": "similarity --epochs 0.5",
-    "RTE": "entailment --epochs 1",
+    "defaults/CoLA": ("CoLA", ""),
+    "changed/CoLA-lm": ("CoLA", _LM),
+    "changed/CoLA-short": ("CoLA", "--epochs 1 --batch 32"),
+    "changed/CoLA-short-lm": ("CoLA", f"--epochs 1 --batch 32 {_LM}"),
+    "defaults/MRPC": ("MRPC", ""),
+    "changed/MRPC-plain": ("MRPC", _PLAIN),
+    "changed/MRPC-short-lm": ("MRPC", f"--epochs 0.5 --metric f1 {_PLAIN} {_LM}"),
+    "changed/RTE-short": ("RTE", "--epochs 1"),
+    "changed/RTE-short-lm": ("RTE", f"--epochs 1 {_PLAIN} {_LM}"),
+    "changed/STS-B-short": ("STS-B", "--epochs 0.5"),
+    "changed/STS-B-short-lm": ("STS-B", f"--epochs 0.5 {_PLAIN} {_LM}"),
+    "changed/SST-2-short-lm": ("SST-2", f"--limit 8000 --epochs 1 --batch 32 {_LM}"),
 }
 ABLATIONS = {
     "layers-6": "",
@@ -32,32 +46,39 @@ ZERO_SHOT = {
 }
 
 
-def commands() -> dict[str, str]:
-    def train(name: str, data: str, flags: str) -> str:
-        return f"reread train $D/glue/{data} --dev-split dev --out $M/{name} --resume --task {flags}"
+def tuning(row: str, data: str, flags: str) -> str:
+    return f"reread train $D/glue/{data} --dev-split dev --out $M/{row} --resume --task {TASKS[data]} {flags}"
 
-    found = {
-        f"pretrain/{name}": f"reread pretrain $D/books --out $M/{name} --resume --snapshots {flags}"
-        for name, flags in ARCHITECTURES.items()
-    }
-    found |= {f"glue/{name}": train(name, name, flags) for name, flags in GLUE.items()}
-    longer = "classification --epochs 2 --batch 32 --metric matthews --lm-weight 0"
-    found["glue/CoLA-longer"] = train("CoLA-longer", "CoLA", longer)
-    for name, flags in ABLATIONS.items():
-        found[f"ablation/{name}"] = train(
-            name, "SST-2", f"classification --limit 3200 --epochs 1 --batch 32 {flags}"
-        )
-    models = {
-        f"{name}-{step}": f"$M/{name}/snapshots/step-{step}" for name in ARCHITECTURES for step in SNAPSHOTS
-    }
-    for model, place in ({"gpt2": "openai-community/gpt2"} | models).items():
-        found |= {
-            f"zero-shot/{model}-{name}": f"reread eval {data} --model {place}"
-            for name, data in ZERO_SHOT.items()
-        }
-    return {name: command.strip() for name, command in found.items()}
 
+def pretraining(name: str) -> str:
+    return f"reread pretrain $D/books --out $M/{name} --resume --snapshots {ARCHITECTURES[name]}"
+
+
+def snapshot(name: str, step: int, data: str, threads: int) -> None:
+    row = f"gpt/zero-shot/{name}-{step}-{data}"
+    if not (records.options.resume and records.exists(row)):
+        records.provide(f"gpt/pretrain/{name}", pretraining(name), threads)
+    records.measure(row, f"reread eval {ZERO_SHOT[data]} --model $M/{name}/snapshots/step-{step}", threads)
+
+
+COMMANDS = {
+    **{row: tuning(row, *own) for row, own in GLUE.items()},
+    **{
+        f"ablation/{name}": tuning(name, "SST-2", f"--limit 3200 --epochs 1 --batch 32 {_LM} {flags}")
+        for name, flags in ABLATIONS.items()
+    },
+    **{f"pretrain/{name}": pretraining(name) for name in ARCHITECTURES},
+    **{
+        f"zero-shot/gpt2-{name}": f"reread eval {data} --model openai-community/gpt2"
+        for name, data in ZERO_SHOT.items()
+    },
+}
+ROWS = {row: partial(records.measure, f"gpt/{row}", command) for row, command in COMMANDS.items()} | {
+    f"zero-shot/{name}-{step}-{data}": partial(snapshot, name, step, data)
+    for name in ARCHITECTURES
+    for step in SNAPSHOTS
+    for data in ZERO_SHOT
+}
 
 if __name__ == "__main__":
-    jobs = {name: partial(records.measure, f"gpt/{name}", command) for name, command in commands().items()}
-    records.main(jobs, __doc__)
+    records.main(ROWS, __doc__)

@@ -1,7 +1,4 @@
-"""Choose the attention heads that find evidence, on MultiRC's training set.
-
-python benchmarks/heads.py [small] [base] [large]
-"""
+"""Choose the attention heads that find evidence, on MultiRC's training set."""
 
 from dataclasses import replace
 from functools import partial
@@ -42,13 +39,12 @@ def choose(size: str, threads: int) -> None:
     ranked = [sorted(zip(shares[best].mean(0), good, strict=True), reverse=True) for shares, good in seen]
     seconds = [own[1][1] for own in ranked if own[1][0] >= SECOND * own[0][0]]
     result = {
-        "heads": {str(tried[index]): alone[index] for index in best},
+        "heads": {str(tried[index]): float(alone[index]) for index in best},
         "first is marked": np.mean([own[0][1] for own in ranked]),
         "a second is shown": len(seconds) / len(cases),
         "and is marked": np.mean(seconds),
     }
-    print(result)
-    records.store(f"evidence/heads-{size}", {"command": records.own_command(), "n": len(cases)} | result)
+    records.store(f"evidence/heads-{size}", {"size": len(cases), "result": result})
 
 
 if __name__ == "__main__":

@@ -1,7 +1,4 @@
-"""Passages buried in 20,000 words of a book: how much of them is found, and what that costs in accuracy.
-
-python benchmarks/long_texts.py [tune] [accuracy] [time]
-"""
+"""Passages buried in 20,000 words of a book: how much of them is found, and what that costs in accuracy."""
 
 import random
 import time
@@ -130,7 +127,7 @@ def tune(_threads: int) -> None:
     for setting in [(0.5, 0, 4), *product((0, 0.5), (1, 3), (4, 10))]:
         meaning.OVERLAP, meaning.CONTEXT, meaning.REACH = setting
         table.append([*map(str, setting), *(f"{found(own, 'meaning'):.3f}" for own in cases.values())])
-    records.store_table("long-texts/tuning", table, {"n": list(map(len, cases.values()))})
+    records.store_table("long-texts/tuning", table, n=list(map(len, cases.values())))
 
 
 def accuracy(threads: int) -> None:
@@ -140,7 +137,7 @@ def accuracy(threads: int) -> None:
     sets = {"alone": questions, "buried": [buried(own, BOOK) for own in questions]}
     for title, asked in sets.items():
         table.append([title, str(len(asked)), f"{100 * reread.evaluate(reader, asked)['accuracy']:.1f}"])
-    records.store_table("long-texts/accuracy", table, {"words": WORDS})
+    records.store_table("long-texts/accuracy", table, words=WORDS)
 
 
 def timing(threads: int) -> None:
@@ -154,7 +151,7 @@ def timing(threads: int) -> None:
             reader.answer(question)
             seconds.append(time.perf_counter() - started)
         table.append([f"{words:,}", f"{seconds[0]:.0f}", f"{fmean(seconds[1:]):.0f}"])
-    records.store_table("long-texts/time", table, {})
+    records.store_table("long-texts/time", table)
 
 
 if __name__ == "__main__":

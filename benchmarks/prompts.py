@@ -1,10 +1,6 @@
-"""Which wording Flan-T5-base does best with, on dev data.
+"""Which wording Flan-T5-base does best with, on dev data."""
 
-python benchmarks/prompts.py [--threads N]
-"""
-
-import argparse
-import time
+from functools import partial
 from statistics import fmean
 from unittest.mock import patch
 
@@ -22,7 +18,7 @@ def template(*parts: str) -> Template:
 
 
 CHOOSE = {
-    "answer the question": template(
+    "answer-the-question": template(
         "Read the article and answer the question.",
         "Answer the question.",
         "Article:",
@@ -31,7 +27,7 @@ CHOOSE = {
         "{label}. {text}",
         "Answer:",
     ),
-    "select the best answer": template(
+    "select-the-best-answer": template(
         "Read the article and select the best answer.",
         "Select the best answer.",
         "Article:",
@@ -40,10 +36,10 @@ CHOOSE = {
         "{label}: {text}",
         "Answer:",
     ),
-    "no instruction": template("", "", "", "Q: {}", "Options: {}", "{label}. {text}", "The answer is:"),
+    "no-instruction": template("", "", "", "Q: {}", "Options: {}", "{label}. {text}", "The answer is:"),
 }
 YES_OR_NO = {
-    "decide if right": template(
+    "decide-if-right": template(
         "Read the article and decide if the response to the question is right.",
         "Decide if the response to the question is right.",
         "Article:",
@@ -61,7 +57,7 @@ YES_OR_NO = {
         '"{text}"',
         "Does the response answer the question correctly?",
     ),
-    "yes or no": template(
+    "yes-or-no": template(
         "", "", "", "Question: {}", "Answer: {}", "{text}", "Is this answer correct? Yes or No?"
     ),
 }
@@ -84,22 +80,18 @@ def measure(reader: reread.Reader, data: str, options: dict) -> dict:
     return scores | {"loss": fmean(map(loss, questions, [answer.probabilities for answer in answers]))}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--threads", type=int, default=2)
-    threads = parser.parse_args().threads
-    for kind, wordings in {"choose": CHOOSE, "yes_or_no": YES_OR_NO}.items():
-        for name, words in wordings.items():
-            if records.exists(record := f"prompts/{name.replace(' ', '-')}"):
-                continue
-            started = time.monotonic()
-            with patch.object(wording, "DEFAULT", wording.DEFAULT.model_copy(update={kind: words})):
-                reader = reread.load("google/flan-t5-base", threads=threads)
-                result = {title: measure(reader, *source) for title, source in DEV[kind].items()}
-            cost = {"threads": threads, "seconds": round(time.monotonic() - started)}
-            command = "python benchmarks/prompts.py"
-            records.store(record, {"command": command, "wording": dict(words), "result": result} | cost)
+def try_wording(name: str, kind: str, words: Template, threads: int) -> None:
+    with patch.object(wording, "DEFAULT", wording.DEFAULT.model_copy(update={kind: words})):
+        reader = reread.load("google/flan-t5-base", exact=True, threads=threads)
+        result = {title: measure(reader, *source) for title, source in DEV[kind].items()}
+    records.store(f"prompts/{name}", {"wording": dict(words), "result": result})
 
+
+ROWS = {
+    name: partial(try_wording, name, kind, words)
+    for kind, wordings in {"choose": CHOOSE, "yes_or_no": YES_OR_NO}.items()
+    for name, words in wordings.items()
+}
 
 if __name__ == "__main__":
-    main()
+    records.main(ROWS, __doc__)

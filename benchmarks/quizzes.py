@@ -1,7 +1,4 @@
-"""Ten questions on each text in benchmarks/texts, and the count of their labels in results/quizzes.
-
-python benchmarks/quizzes.py [write/* | labels | time] [--threads N]
-"""
+"""Ten questions on each text in benchmarks/texts, and the count of their labels in results/quizzes."""
 
 import time
 from collections import Counter
@@ -25,9 +22,9 @@ def write(name: str, threads: int) -> None:
     ]
     for number, own in enumerate(questions, 1):
         print(name, number, own, flush=True)
-    command = f"python benchmarks/quizzes.py write/{name}"
+    result = {"made": len(questions), "rejected": sum(composer.rejected.values())}
     records.store(
-        f"quizzes/{name}", {"command": command, "questions": questions, "rejected": composer.rejected}
+        f"quizzes/{name}", {"result": result, "questions": questions, "rejected": composer.rejected}
     )
 
 
@@ -45,7 +42,7 @@ def labels(_: int) -> None:
         counts += [sum(own["beyond recall"] for own in given[name]), sum(record["rejected"].values())]
         totals.update(dict(enumerate(counts)))
         table.append((name, *map(str, counts)))
-    records.store_table("quizzes/summary", [*table, ("all", *map(str, totals.values()))], {})
+    records.store_table("quizzes/summary", [*table, ("all", *map(str, totals.values()))])
 
 
 def timed(threads: int) -> None:
@@ -61,7 +58,7 @@ def timed(threads: int) -> None:
         started = time.perf_counter()
         work()
         table.append((title, f"{time.perf_counter() - started:.0f}"))
-    records.store_table("quizzes/time", table, {"threads": threads})
+    records.store_table("quizzes/time", table, threads=threads)
 
 
 if __name__ == "__main__":

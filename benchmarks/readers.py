@@ -4,7 +4,7 @@ import json
 import math
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 
@@ -18,6 +18,7 @@ MC500 = "$D/mctest/mc500.train.tsv --dev $D/mctest/mc500.dev.tsv"
 # MC500's 200 dev questions cannot tell two readers apart. A reader trained on MC500 has seen none of these.
 WIDE_DEV = "$M/mctest-dev.jsonl"
 MIXED_DEV = "$M/mixed-dev.jsonl"
+MC500_PARTS = {"dev": WIDE_DEV, "test": "$D/mctest/mc500.test.tsv"}
 _MIXES = {
     WIDE_DEV: [f"$D/mctest/{part}.tsv" for part in ("mc500.dev", "mc160.dev", "mc160.train")],
     MIXED_DEV: [
@@ -33,14 +34,21 @@ def folder(name: str) -> str:
     return f"$M/{name}"
 
 
-def train(name: str, arguments: str, threads: int) -> None:
-    records.measure(f"{name}/train", f"reread train {arguments} --out {folder(name)} --resume", threads)
+def train(name: str, arguments: str, threads: int, scored: Mapping[str, str]) -> None:
+    """Train a reader, and score it on each part's data."""
+    records.measure(f"{name}/train", _training(name, arguments), threads)
+    for part, data in scored.items():
+        if not records.exists(f"{name}/{part}"):
+            provide(name, arguments, threads)
+        evaluate(name, part, data, threads, f"--model {folder(name)}")
 
 
-def score(name: str, part: str, data: str, threads: int, flags: str = "") -> None:
-    """Score the reader that `train` made under this name, unless another process is still making it."""
-    if records.exists(f"{name}/train"):
-        evaluate(name, part, data, threads, f"--model {folder(name)} {flags}")
+def provide(name: str, arguments: str, threads: int) -> None:
+    records.provide(f"{name}/train", _training(name, arguments), threads)
+
+
+def _training(name: str, arguments: str) -> str:
+    return f"reread train {arguments} --out {folder(name)} --resume"
 
 
 def evaluate(name: str, part: str, data: str, threads: int, flags: str) -> None:
@@ -53,9 +61,8 @@ def evaluate(name: str, part: str, data: str, threads: int, flags: str) -> None:
 
 def combine(name: str, part: str, data: str, members: Sequence[str]) -> None:
     """Score an ensemble. It averages its members' logits, as `eval --model A --model B` does."""
-    if _have(members, part):
-        command = f"reread eval {data} --predictions {_predictions(part, data, members)}"
-        records.measure(f"{name}/{part}", command, 0, lambda: {"members": members})
+    command = f"reread eval {data} --predictions {_predictions(part, data, members)}"
+    records.measure(f"{name}/{part}", command, 0, lambda: {"members": members})
 
 
 def compare(name: str, part: str, data: str, first: Sequence[str], second: Sequence[str]) -> None:
@@ -69,7 +76,9 @@ def compare(name: str, part: str, data: str, first: Sequence[str], second: Seque
 def _have(members: Sequence[str], part: str) -> bool:
     missing = [member for member in members if not records.exists(f"{member}/{part}")]
     if missing:
-        print(f"Waiting for the {part} scores of {', '.join(missing)}.", file=sys.stderr)
+        print(
+            f"A paired test needs the {part} scores of {', '.join(missing)}. Run that row.", file=sys.stderr
+        )
     return not missing
 
 

@@ -1,4 +1,4 @@
-"""A reader that keeps its engine's replies on disk, so that thresholds are tuned without a rerun."""
+"""A reader that keeps its engine's replies on disk, so that --resume tunes thresholds without a rerun."""
 
 import pickle
 import sqlite3
@@ -11,6 +11,8 @@ from reread.core.files import fingerprint
 from reread.core.settings import DEFAULT_READER
 from reread.engines.base import Reply
 from reread.prompts.base import Prompt
+
+_asked: set[str] = set()  # by this process
 
 
 def load(model: str = DEFAULT_READER, **options: object) -> reread.Reader:
@@ -26,10 +28,14 @@ def load(model: str = DEFAULT_READER, **options: object) -> reread.Reader:
         row = store.execute("SELECT reply FROM replies WHERE name = ?", [name]).fetchone()
         return row and pickle.loads(row[0])
 
+    def is_known(name: str) -> bool:
+        return (records.options.resume or name in _asked) and recall(name) is not None
+
     def remembering(prompts: Sequence[Prompt]) -> list[Reply]:
         reader.tokens += [prompt.size for prompt in prompts]
         names = [fingerprint(engine.name, engine.precision, watched, _words(prompt)) for prompt in prompts]
-        new = {name: prompt for name, prompt in zip(names, prompts, strict=True) if not recall(name)}
+        new = {name: prompt for name, prompt in zip(names, prompts, strict=True) if not is_known(name)}
+        _asked.update(new)
         for name, reply in zip(new, ask(list(new.values())), strict=True):
             store.execute("REPLACE INTO replies VALUES (?, ?)", [name, pickle.dumps(reply)])
         return list(map(recall, names))

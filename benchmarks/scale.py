@@ -1,22 +1,23 @@
 """Time and memory as the input grows. Each measurement runs in a process of its own."""
 
-import argparse
 import csv
 import json
 import logging
-import os
 import re
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
 
 import numpy
+import records
 from contest import peak_bytes
+from records import Row
 
 from reread import read_questions
 from reread.cli import main as command
@@ -25,10 +26,10 @@ from reread.selection.corpus import build_index, open_corpus
 GPT = "distilbert/distilgpt2"
 
 
-def measure(title: str, work: Callable[..., object], *arguments: object) -> None:
+def measure(title: str, work: Callable[..., object], *arguments: object) -> Row:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         seconds, peak, note = pool.submit(_timed, work, *arguments).result()
-    print(f"{title}: {seconds:.1f} s, {peak / 2**20:,.0f} MB. {note or ''}", flush=True)
+    return title, f"{seconds:.1f}", f"{peak / 2**20:,.0f}", str(note or "")
 
 
 def _timed(work: Callable[..., object], *arguments: object) -> tuple[float, int, object]:
@@ -37,9 +38,9 @@ def _timed(work: Callable[..., object], *arguments: object) -> tuple[float, int,
     return time.perf_counter() - started, peak_bytes(), note
 
 
-def prepare(data: Path, scratch: Path) -> None:
+def prepare(data: Path, scratch: Path) -> Iterator[Row]:
     """Read, tag, focus, highlight and tokenise all of RACE's training set."""
-    measure("Preparing RACE train", _prepare, data)
+    yield measure("preparing RACE's training set, with highlights and focus", _prepare, data)
 
 
 def _prepare(data: Path) -> str:
@@ -53,10 +54,10 @@ def _prepare(data: Path) -> str:
         sum(len(s.ids) for s in layout.encode(q).sequences)
         for q in read_questions(data / "race", split="train")
     ]
-    return f"{len(sizes):,} questions, {sum(sizes):,} tokens."
+    return f"{len(sizes):,} questions, {sum(sizes):,} tokens"
 
 
-def stream(data: Path, scratch: Path) -> None:
+def stream(data: Path, scratch: Path) -> Iterator[Row]:
     """`answer` on RACE. The model is tiny and random, so that its own memory hides nothing."""
     import transformers
 
@@ -67,10 +68,16 @@ def stream(data: Path, scratch: Path) -> None:
     for count in (1000, 10_000):
         (scratch / "in.jsonl").write_text("\n".join(json.dumps(q.to_record()) for q in questions[:count]))
         flags = ["--model", scratch / "tiny", "--focus", 32, "-o", scratch / "out.jsonl"]
-        measure(f"Answering {count:,}", _command, "answer", scratch / "in.jsonl", *flags)
+        yield measure(
+            f"`answer` on {count:,} questions, with a tiny model",
+            _command,
+            "answer",
+            scratch / "in.jsonl",
+            *flags,
+        )
 
 
-def files(data: Path, scratch: Path) -> None:
+def files(data: Path, scratch: Path) -> Iterator[Row]:
     """Reading RACE's questions as a user's own bank."""
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -94,12 +101,12 @@ def files(data: Path, scratch: Path) -> None:
             sheet.append([ILLEGAL_CHARACTERS_RE.sub("", cell).lstrip("=") for cell in row])
         book.save(scratch / "bank.xlsx")
         for suffix in ("csv", "jsonl", "xlsx"):
-            measure(f"Reading {count:,} rows of {suffix}", _read, scratch / f"bank.{suffix}")
+            yield measure(f"reading {count:,} rows of {suffix}", _read, scratch / f"bank.{suffix}")
 
 
-def _read(path: Path) -> str:
+def _read(path: Path) -> None:
     logging.disable()
-    return f"{len(read_questions(path, skip_bad_rows=True)):,} questions."
+    read_questions(path, skip_bad_rows=True)
 
 
 def _command(*arguments: Any) -> None:
@@ -110,7 +117,7 @@ def _command(*arguments: Any) -> None:
             raise
 
 
-def corpus(data: Path, scratch: Path) -> None:
+def corpus(data: Path, scratch: Path) -> Iterator[Row]:
     """Sentences of 16 words, drawn as often as the words of RACE and of ARC's questions occur."""
     asked = read_questions(data / "arc", split="train")
     texts = {q.passage for q in read_questions(data / "race", split="dev")} | {
@@ -130,50 +137,35 @@ def corpus(data: Path, scratch: Path) -> None:
                     "".join(f"{' '.join(row)}.\n" for row in rng.choice(words, (100_000, 16)).tolist())
                 )
         written = count
-        measure(f"Indexing {count:,}", _index, scratch / "corpus.txt", scratch / f"index-{count}")
-        measure(f"Searching {count:,}", _search, scratch / f"index-{count}", queries)
+        yield measure(
+            f"indexing {count:,} generated sentences",
+            _index,
+            scratch / "corpus.txt",
+            scratch / f"index-{count}",
+        )
+        yield measure("searching them", _search, scratch / f"index-{count}", queries)
 
 
 def _index(text: Path, out: Path) -> str:
     build_index(text, out)
     size = sum(path.stat().st_size for path in out.rglob("*"))
-    return f"{text.stat().st_size >> 20:,} MB of text, {size >> 20:,} MB of index."
+    return f"{text.stat().st_size >> 20:,} MB of text, {size >> 20:,} MB of index"
 
 
 def _search(folder: Path, queries: list[str]) -> str:
     index = open_corpus(folder)
     times = [1000 * _timed(index.rank, query)[0] for query in dict.fromkeys(queries)]
     middle, most, longest = median(times), quantiles(times, n=20)[-1], max(times)
-    return f"{len(times)} queries: median {middle:.1f} ms, 95% under {most:.1f}, longest {longest:.1f}."
+    return f"{len(times)} queries: median {middle:.1f} ms, 95% under {most:.1f}, longest {longest:.1f}"
 
 
-def facts(data: Path, scratch: Path) -> None:
-    """How often the right option's query retrieves OpenBookQA's gold fact."""
-    index = build_index(data / "openbookqa" / "openbook.txt", scratch / "facts")
-    ranks = []
-    for q in read_questions(data / "openbookqa" / "dev_complete.jsonl"):
-        found = [
-            sentence.text for sentence in index.rank(f"{q.question} {q.options[q.correct[0]]}").sentences
-        ]
-        ranks.append(found.index(q.meta["fact"]) if q.meta["fact"] in found else len(found) + 50)
-    shares = ", ".join(f"top {k}: {sum(rank < k for rank in ranks) / len(ranks):.3f}" for k in (1, 5, 50))
-    print(f"Gold fact among {index.size:,}, n = {len(ranks)}. {shares}")
+def run(part: Callable[[Path, Path], Iterator[Row]], _threads: int) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        table = [("Work", "Seconds", "Peak MB", ""), *part(records.DATA, Path(scratch))]
+    records.store_table(f"scale/{part.__name__}", table)
 
 
-def main() -> None:
-    parts = {part.__name__: part for part in (prepare, stream, files, corpus, facts)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(parts), help=", ".join(parts))
-    parser.add_argument(
-        "--data", type=Path, default=os.environ.get("REREAD_DATA"), help="default: $REREAD_DATA"
-    )
-    arguments = parser.parse_args()
-    if arguments.data is None:
-        parser.error("set REREAD_DATA to a folder that holds race/, arc/ and openbookqa/")
-    for name in arguments.parts:
-        with tempfile.TemporaryDirectory() as scratch:
-            parts[name](arguments.data, Path(scratch))
-
+PARTS = {part.__name__: partial(run, part) for part in (prepare, stream, files, corpus)}
 
 if __name__ == "__main__":
-    main()
+    records.main(PARTS, __doc__)

@@ -1,12 +1,10 @@
-"""SmolLM2 on llama.cpp's server, against the same model in torch and against a bare client.
+"""SmolLM2 on llama.cpp's server, against the same model in torch and against a bare client."""
 
-python benchmarks/served.py PATH_OF_LLAMA_SERVER [--size 360M] [--limit N]
-"""
-
-import argparse
+import os
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import groupby
 
 import records
@@ -36,17 +34,15 @@ def bare(url: str, texts: list[list[str]]) -> None:
         list(threads.map(send, texts))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("program")
-    parser.add_argument("--size", default="360M")
-    parser.add_argument("--limit", type=int)
-    given = parser.parse_args()
-    name = f"HuggingFaceTB/SmolLM2-{given.size}-Instruct"
-    questions = reread.read_questions(records.DATA / "mctest/mc500.dev.tsv", limit=given.limit)
-    model = llama_server.write_gguf(name, records.MODELS / f"smollm2-{given.size}.gguf")
+def compare(size: str, _threads: int) -> None:
+    name, program = (
+        f"HuggingFaceTB/SmolLM2-{size}-Instruct",
+        os.environ.get("REREAD_LLAMA_SERVER", "llama-server"),
+    )
+    questions = reread.read_questions(records.DATA / "mctest/mc500.dev.tsv")
+    model = llama_server.write_gguf(name, records.MODELS / f"smollm2-{size}.gguf")
     served, seconds = [], {"reread": 0.0, "bare": 0.0}
-    with llama_server.running(given.program, model, *FLAGS) as url:
+    with llama_server.running(program, model, *FLAGS) as url:
         reader = reread.load(url)
         prompter = reader.scorer.members[0].prompter
         for turn, start in enumerate(range(0, len(questions), ROUND)):
@@ -78,15 +74,14 @@ def main() -> None:
     table = [
         ("Model", "Same choice as in torch", "Questions a second", "Of a bare client's rate"),
         (
-            f"SmolLM2-{given.size}-Instruct",
+            f"SmolLM2-{size}-Instruct",
             result["same choice as torch"],
             str(rates["reread"]),
             f"{seconds['bare'] / seconds['reread']:.0%}",
         ),
     ]
-    command = f"python benchmarks/served.py llama-server --size {given.size} --limit {len(questions)}"
-    records.store_table(f"served/{given.size}", table, result, command=command)
+    records.store_table(f"served/{size}", table, **result)
 
 
 if __name__ == "__main__":
-    main()
+    records.main({"360M": partial(compare, "360M")}, __doc__)

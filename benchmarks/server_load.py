@@ -1,9 +1,5 @@
-"""A class against `reread serve` on this machine: is each answered rightly, and at the command's rate?
+"""A class against `reread serve` on this machine: is each answered rightly, and at the command's rate?"""
 
-python benchmarks/server_load.py [--clients 32] [--rounds 3]
-"""
-
-import argparse
 import asyncio
 import re
 import subprocess
@@ -17,6 +13,8 @@ import records
 
 import reread
 from reread.cli.demo import SAMPLE
+
+CLIENTS, ROUNDS = 32, 3
 
 
 async def one_round(http: httpx.AsyncClient, questions: list[reread.Question]) -> list[object]:
@@ -51,11 +49,7 @@ async def load(address: str, clients: int, rounds: int) -> list[tuple[str, str]]
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--rounds", type=int, default=3)
-    given = parser.parse_args()
+def serve(_threads: int) -> None:
     with tempfile.TemporaryDirectory() as jobs:
         command = [sys.executable, "-m", "reread", "serve", "--port", "0", "--jobs", jobs]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
@@ -63,11 +57,11 @@ def main() -> None:
                 address = next(
                     own[0] for line in server.stderr if (own := re.search(r"http://[\d.:]+", line))
                 )
-                table = asyncio.run(load(address, given.clients, given.rounds))
+                table = asyncio.run(load(address, CLIENTS, ROUNDS))
             finally:
                 server.terminate()
-    records.store_table("server/load", table, vars(given))
+    records.store_table("server/load", table, clients=CLIENTS, rounds=ROUNDS)
 
 
 if __name__ == "__main__":
-    main()
+    records.main({"load": serve}, __doc__)

@@ -1,10 +1,5 @@
-"""Accuracy against tokens saved, for each skimming budget and threshold. Run it on dev data only.
+"""Accuracy against tokens saved, for each skimming budget and threshold, on dev data."""
 
-python benchmarks/skim.py DATA [--sample N] [--budgets N ...]
-"""
-
-import argparse
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
@@ -13,6 +8,8 @@ import records
 import reread
 from reread.core.settings import DEFAULT_BACKBONE
 
+BUDGETS = (80, 112)
+
 
 class Outcome(NamedTuple):
     right: bool
@@ -20,8 +17,8 @@ class Outcome(NamedTuple):
     tokens: int
 
 
-def outcomes(questions: list[reread.Question], focus: int) -> list[Outcome]:
-    reader = reread.load(DEFAULT_BACKBONE, focus=focus)
+def outcomes(questions: list[reread.Question], focus: int, threads: int) -> list[Outcome]:
+    reader = reread.load(DEFAULT_BACKBONE, focus=focus, threads=threads)
     return [
         Outcome(
             answer.chosen == q.correct, round(max(answer.probabilities), 3), reader.scorer.members[0].cost(q)
@@ -38,20 +35,15 @@ def row(skims: list[Outcome], whole: list[Outcome], threshold: float) -> list[st
     return [str(threshold), f"{100 * accuracy:.1f}", f"{len(again) / len(whole):.0%}", f"{gain:.2f}"]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data")
-    parser.add_argument("--budgets", type=int, nargs="+", default=[80, 112])
-    parser.add_argument("--sample", type=int)
-    arguments = parser.parse_args()
-    questions = reread.read_questions(arguments.data, split="dev", sample=arguments.sample)
-    found = {budget: outcomes(questions, budget) for budget in (0, *arguments.budgets)}
+def measure(threads: int) -> None:
+    questions = reread.read_questions(records.DATA / "mctest", split="dev")
+    found = {budget: outcomes(questions, budget, threads) for budget in (0, *BUDGETS)}
     table = [["Tokens skimmed", "Reread below", "Accuracy", "Reread", "Times fewer tokens"]]
     table.append(["read whole", "", f"{100 * fmean(own.right for own in found[0]):.1f}", "", "1"])
-    for budget in arguments.budgets:
+    for budget in BUDGETS:
         table += [[str(budget), *row(found[budget], found[0], sure)] for sure in (0.7, 0.8, 0.9)]
-    records.store_table(f"skim/{Path(arguments.data).name}", table, {"n": len(questions)}, outcomes=found)
+    records.store_table("skim/mctest", table, n=len(questions), outcomes=found)
 
 
 if __name__ == "__main__":
-    main()
+    records.main({"mctest": measure}, __doc__)

@@ -1,12 +1,11 @@
 """reread against its peers: `make bench`. Run it on an idle machine."""
 
-import argparse
 import random
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 
 import contest
+import records
 from answering import reread_answering
 
 from reread import Question, read_questions
@@ -58,34 +57,18 @@ def shuffled_by_passage(questions: list[Question]) -> list[Question]:
     return [question for group in random.Random(0).sample(groups, len(groups)) for question in group]
 
 
-def main() -> None:
-    # Each contender's process imports this file again, and torch would count as its memory.
-    import records
-    import torch
+def hold(name: str, _threads: int) -> None:
+    import torch  # not before: each contender's process imports this file, and it would count as its memory
 
-    known = contests()
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("contests", nargs="*", default=list(known), help=", ".join(known))
-    parser.add_argument("--data", type=Path, default=records.DATA, help="default: $REREAD_DATA")
-    parser.add_argument("--rounds", type=int)
-    arguments = parser.parse_args()
-    if not arguments.data.is_dir():
-        parser.error("set REREAD_DATA to a folder that holds mctest/ and race/")
-    for name in arguments.contests:
-        entrants, folder, split, count, size = known[name]
-        count = arguments.rounds or count
-        questions = shuffled_by_passage(read_questions(arguments.data / folder, split=split))[: count * size]
-        results, rates = contest.hold(
-            entrants, [questions[start : start + size] for start in range(0, len(questions), size)]
-        )
-        records.store_table(
-            f"speed/{name}",
-            contest.table(results, questions),
-            {"data": f"{folder} {split}", "rounds": count, "questions in a round": size}
-            | {"threads": torch.get_num_threads()}
-            | {f"GFLOP/s in {precision}": round(rate / 1e9) for precision, rate in rates.items()},
-        )
+    entrants, folder, split, count, size = contests()[name]
+    questions = shuffled_by_passage(read_questions(records.DATA / folder, split=split))[: count * size]
+    rounds = [questions[start : start + size] for start in range(0, len(questions), size)]
+    results, rates = contest.hold(entrants, rounds)
+    about = {"data": f"{folder} {split}", "rounds": count, "questions in a round": size}
+    about |= {f"GFLOP/s in {precision}": round(rate / 1e9) for precision, rate in rates.items()}
+    table = contest.table(results, questions)
+    records.store_table(f"speed/{name}", table, threads=torch.get_num_threads(), **about)
 
 
 if __name__ == "__main__":
-    main()
+    records.main({name: partial(hold, name) for name in contests()}, __doc__)

@@ -1,9 +1,5 @@
-"""Seconds and memory for the first answer in a new process. Run it on an idle machine.
+"""Seconds and memory for the first answer in a new process. Run it on an idle machine."""
 
-python benchmarks/startup.py [--rounds N]
-"""
-
-import argparse
 import os
 import subprocess
 import sys
@@ -17,6 +13,7 @@ import records
 import reread
 from reread.core.settings import DEFAULT_READER
 
+ROUNDS = 3
 TRANSFORMERS = """
 import sys, torch, transformers
 tokenizer = transformers.AutoTokenizer.from_pretrained(sys.argv[1], local_files_only=True)
@@ -41,10 +38,7 @@ def run(arguments: list[str], cache: str) -> tuple[float, int]:
     return time.perf_counter() - started, int(peak)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    rounds = parser.parse_args().rounds
+def first_answer(_threads: int) -> None:
     (question,) = reread.read_questions(records.DATA / "mctest", split="mc500.dev", limit=1)
     ours = ["-m", "reread", "answer", "--passage", question.passage, "--question", question.question]
     ours += [f"--option={option}" for option in question.options]
@@ -54,15 +48,15 @@ def main() -> None:
     }
     with tempfile.TemporaryDirectory() as cache:
         converting = run(ours, cache)
-        found = [[run(command, cache) for command in commands.values()] for _ in range(rounds)]
+        found = [[run(command, cache) for command in commands.values()] for _ in range(ROUNDS)]
     runs = dict(zip(commands, zip(*found, strict=True), strict=True)) | {"reread, converting": [converting]}
     table = [["", "Seconds (range)", "Peak GB"]]
     for name, own in runs.items():
         seconds, peaks = zip(*own, strict=True)
         spread = f" ({min(seconds):.1f} to {max(seconds):.1f})" if len(own) > 1 else ""
         table.append([name, f"{median(seconds):.1f}{spread}", f"{max(peaks) / 2**30:.1f}"])
-    records.store_table("speed/startup", table, {"rounds": rounds, "words": len(question.passage.split())})
+    records.store_table("speed/startup", table, rounds=ROUNDS, words=len(question.passage.split()))
 
 
 if __name__ == "__main__":
-    main()
+    records.main({"startup": first_answer}, __doc__)

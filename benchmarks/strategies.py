@@ -1,15 +1,10 @@
-"""Do the strategies work? distilgpt2 on MC500 alone.
-
-python benchmarks/strategies.py [PATTERN ...] [--threads N]
-"""
-
-from functools import partial
+"""What the strategies add to distilgpt2, trained on MC500 alone."""
 
 import readers
 import records
+from studies import Study
 
 BACKBONE = "distilbert/distilgpt2"
-PARTS = {"dev": readers.WIDE_DEV, "test": "$D/mctest/mc500.test.tsv"}
 SEEDS = (0, 1, 2)
 
 _FOCUS = "--focus 64 --epochs 1"
@@ -24,6 +19,7 @@ MEMBERS = {
     },
     "focus": f"--strategies none {_FOCUS} --no-fall-back",
     "focus-back": f"--strategies none {_FOCUS} {_BACK} --no-fall-back --seed 1",
+    "hl-paper": f"--strategies hl --highlight paper {_FOCUS} --no-fall-back",
     "hl": f"--strategies hl --highlight mutual {_FOCUS}",
     "sa": f"--strategies sa {_PRACTICE} {_FOCUS} --no-fall-back",
     **{f"all-{seed}": f"{_ALL} --seed {seed}" for seed in SEEDS},
@@ -33,43 +29,28 @@ ENSEMBLES = {
     "plain-twice": ["plain-0", "plain-1"],
     "bf": ["focus", "focus-back"],
     **{f"all-three-{seed}": [f"all-{seed}", f"all-back-{seed}"] for seed in SEEDS},
-    # As many members as an hour on two cores trains.
     "all-three-twice": ["all-0", "all-back-0", "all-1", "all-back-1"],
 }
 PAIRS = [
     ("focus", "plain-0"),
-    *((row, "focus") for row in ("hl", "bf", "sa")),
+    *((row, "focus") for row in ("hl-paper", "hl", "bf", "sa")),
+    ("hl", "hl-paper"),
     *((row, "plain-twice") for row in ("all-three-0", "all-three-twice")),
     *((f"all-three-{seed}", f"plain-{seed}") for seed in SEEDS),
 ]
-
-
-def member(name: str, threads: int) -> None:
-    readers.train(f"strategies/{name}", f"{readers.MC500} --backbone {BACKBONE} {MEMBERS[name]}", threads)
-    for part, data in PARTS.items():
-        readers.score(f"strategies/{name}", part, data, threads)
+STUDY = Study(
+    "strategies",
+    readers.MC500_PARTS,
+    {name: f"{readers.MC500} --backbone {BACKBONE} {flags}" for name, flags in MEMBERS.items()},
+    ENSEMBLES,
+    PAIRS,
+)
 
 
 def untrained(threads: int) -> None:
-    for part, data in PARTS.items():
+    for part, data in STUDY.parts.items():
         readers.evaluate("strategies/untrained", part, data, threads, f"--model {BACKBONE}")
 
 
-def members(row: str) -> list[str]:
-    return [f"strategies/{name}" for name in ENSEMBLES.get(row, [row])]
-
-
-def combine(_threads: int) -> None:
-    """Score the ensembles, and test the differences that the results page reports."""
-    for part, data in PARTS.items():
-        for name in ENSEMBLES:
-            readers.combine(f"strategies/{name}", part, data, members(name))
-        for first, second in PAIRS:
-            readers.compare(
-                f"strategies/{first}-against-{second}", part, data, members(first), members(second)
-            )
-
-
 if __name__ == "__main__":
-    jobs = {name: partial(member, name) for name in MEMBERS}
-    records.main(jobs | {"untrained": untrained, "combine": combine}, __doc__)
+    records.main({"untrained": untrained} | STUDY.rows(), __doc__)

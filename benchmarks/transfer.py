@@ -1,58 +1,34 @@
-"""Does transfer work? MiniLM on each target alone, and after practice questions and a part of RACE.
-
-python benchmarks/transfer.py [PATTERN ...] [--threads N]
-"""
-
-from functools import partial
-from typing import NamedTuple
+"""Where practice and transfer help: MiniLM on MC500, from four starts, with 0, 100 and 600 labels."""
 
 import readers
 import records
+from studies import Study
 
+LABELS = (100, 600)
+STARTS = ("alone", "practice", "race", "both")
 
-class Target(NamedTuple):
-    train: str
-    test: str
-    corpus: str = ""
+_PRACTICE = "recipes/laptop/minilm-practice.toml"
+# The last weights are kept, so dev data only sets the temperature.
+_TARGET = f"{readers.MC500} --dev-limit 24 --evaluations 1 --no-fall-back"
+_CELLS = [(start, labels) for labels in LABELS for start in STARTS]
 
-
-TARGETS = {
-    "mctest": Target("$D/mctest --split train", "$D/mctest --split test"),
-    "openbookqa": Target(
-        "$D/openbookqa --split train", "$D/openbookqa --split test", "--corpus $D/openbookqa/openbook.txt"
-    ),
-    "arc": Target(
-        "$D/arc --split train",
-        "$D/arc --split test --sample 1000",
-        "--corpus $D/arc/worldtree-sentences.txt",
-    ),
-}
-SOURCE = "transfer/source"
-STARTS = {"alone": readers.MINILM, "after": readers.folder(SOURCE)}
-_LEARNING = "--strategies hl --highlight mutual --focus 64 --epochs 1 --rate 1e-4"
-# With one epoch and no falling back, dev data only sets the temperature, so a little is enough.
-_SETTINGS = f"--sample 600 {_LEARNING} --no-fall-back --dev-split dev --dev-limit 50"
-
-
-def source(threads: int) -> None:
-    readers.train(SOURCE, "recipes/laptop/minilm-race.toml", threads)
-
-
-def target(name: str, start: str, threads: int) -> None:
-    if start == "after" and not records.exists(f"{SOURCE}/train"):
-        return  # another process is still training it
-    train, test, corpus = TARGETS[name]
-    reader = f"transfer/{name}-{start}"
-    readers.train(reader, f"{train} {corpus} --backbone {STARTS[start]} {_SETTINGS}", threads)
-    readers.score(reader, "test", test, threads, corpus)
-
-
-def compare(_threads: int) -> None:
-    for name, (_, test, _) in TARGETS.items():
-        pair = [f"transfer/{name}-after"], [f"transfer/{name}-alone"]
-        readers.compare(f"transfer/{name}-paired", "test", test, *pair)
-
+STUDY = Study(
+    "transfer",
+    readers.MC500_PARTS,
+    {"practice-0": _PRACTICE, "race-0": "recipes/laptop/minilm-race.toml", "both-0": _PRACTICE}
+    | {
+        f"{start}-{labels}": f"{_TARGET} --sample {labels}"
+        + (f" --backbone {readers.MINILM} --strategies hl" if start == "alone" else "")
+        for start, labels in _CELLS
+    },
+    pairs=[
+        ("race-0", "practice-0"),
+        *((f"{start}-{labels}", f"alone-{labels}") for start, labels in _CELLS if start != "alone"),
+        *((f"both-{labels}", f"race-{labels}") for labels in (0, *LABELS)),
+    ],
+    starts={"both-0": "race-0"}
+    | {f"{start}-{labels}": f"{start}-0" for start, labels in _CELLS if start != "alone"},
+)
 
 if __name__ == "__main__":
-    jobs = {f"{name}-{start}": partial(target, name, start) for name in TARGETS for start in STARTS}
-    records.main({"source": source, **jobs, "compare": compare}, __doc__)
+    records.main(STUDY.rows(), __doc__)

@@ -1,11 +1,8 @@
-"""The paper's strategies for a chat model that is never trained, on MC500's 200 dev questions.
+"""The paper's strategies for a chat model that is never trained, on MC500's 200 dev questions."""
 
-python benchmarks/untrained.py [--size 1.7B] [--limit N] [--threads N]
-"""
-
-import argparse
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import records
@@ -63,16 +60,11 @@ def readings(
     yield "highlighting: bold words", logits(forward, list(map(highlighted, questions))), 1
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", default="1.7B")
-    parser.add_argument("--limit", type=int)
-    parser.add_argument("--threads", type=int, default=0)
-    given = parser.parse_args()
-    questions = reread.read_questions(records.DATA / "mctest/mc500.dev.tsv", limit=given.limit)
+def measure(size: str, threads: int) -> None:
+    questions = reread.read_questions(records.DATA / "mctest/mc500.dev.tsv")
     table, scores = [("Strategy", "Right", "Gain (95% interval)", "Log loss", "Prompts")], {}
-    model, right = f"HuggingFaceTB/SmolLM2-{given.size}-Instruct", keys(questions)
-    for name, rows, prompts in readings(model, questions, given.threads):
+    model, right = f"HuggingFaceTB/SmolLM2-{size}-Instruct", keys(questions)
+    for name, rows, prompts in readings(model, questions, threads):
         scores[name] = rows
         hits, before = ((own.argmax(1) == right).tolist() for own in (rows, scores["plain"]))
         paired = paired_test(hits, before)
@@ -81,8 +73,8 @@ def main() -> None:
         table.append((name, records.share(hits), gain, f"{loss(rows, right):.3f}", str(prompts)))
         print(table[-1], np.bincount(rows.argmax(1)), flush=True)
     raw = {name: rows.round(3).tolist() for name, rows in scores.items()}
-    records.store_table(f"untrained/{given.size}", table, {"n": len(questions)}, logits=raw)
+    records.store_table(f"untrained/{size}", table, n=len(questions), logits=raw)
 
 
 if __name__ == "__main__":
-    main()
+    records.main({"1.7B": partial(measure, "1.7B")}, __doc__)

@@ -1,4 +1,4 @@
-"""The tables of the README, docs/results.md and docs/speed.md that are made from several records."""
+"""The manual's tables that are made from several records, but for those of the GPT recipe."""
 
 import math
 from collections.abc import Iterator, Mapping

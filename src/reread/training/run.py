@@ -23,6 +23,7 @@ from reread.strategies.back_and_forth import average_logits
 from reread.tasks import CHOICE
 from reread.tasks.base import Logits
 from reread.tasks.language import LANGUAGE
+from reread.text.counting import counted
 from reread.training import plan, report, timing
 from reread.training.loop import dev_logits, train_job
 from reread.training.temperature import fit_temperature
@@ -158,8 +159,8 @@ class TrainingRun:
         expected += 0 if self.workspace.result(self._start_key) else pace * len(self.jobs[-1].dev)
         for job in self.member_plans[0].jobs:
             dev = f", {len(job.dev):,} for dev" if job.dev else ""
-            size = f"{len(job.stage.items):,} {job.stage.task.noun}s"
-            progress.say(f"{job.stage.name}: {size}{dev}, {job.steps:,} steps.")
+            size = counted(len(job.stage.items), job.stage.task.noun)
+            progress.say(f"{job.stage.name}: {size}{dev}, {counted(job.steps, 'step')}.")
         cut = f", cut to {share:.0%} of the steps to fit --minutes" if share < 1 else ""
         members = f" for {len(self.member_plans)} members" if len(self.member_plans) > 1 else ""
         expect = f"{'at most' if stored else 'about'} {progress.duration(expected)}"

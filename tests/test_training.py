@@ -265,9 +265,11 @@ def test_a_folder_of_the_users_own_is_never_written_into(train, tmp_path):
         train(overwrite=True)
 
 
-def test_minutes_cut_the_steps_to_fit(train, monkeypatch):
+@pytest.mark.parametrize(("minutes", "steps"), [(10, 9), (0.1, 1)])
+def test_minutes_cut_the_steps_to_fit(train, monkeypatch, capsys, minutes, steps):
     monkeypatch.setattr(timing, "measure", lambda *_: [timing.Pace(step=60, question=0.01)])
-    assert train(epochs=50, minutes=10).history[-1]["stages"][0]["steps"] == 9
+    assert train(epochs=50, minutes=minutes, quiet=False).history[-1]["stages"][0]["steps"] == steps
+    assert f"with {steps} of the 100 steps to fit --minutes" in capsys.readouterr().err
 
 
 def test_shared_passages_are_warned_of(train, sample, caplog):

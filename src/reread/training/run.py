@@ -150,6 +150,7 @@ class TrainingRun:
             share, dev_size = self.processes.on_main(
                 lambda: timing.fit(self.member_plans, paces, pace, seconds)
             )
+        uncut = self._steps
         self.member_plans = [member.scaled(share, dev_size) for member in self.member_plans]
         record = {"request": self.request, "asked": asked, "share": share, "dev_size": dev_size}
         record["settings"] = self.recipe.shared_settings()
@@ -161,11 +162,15 @@ class TrainingRun:
             dev = f", {len(job.dev):,} for dev" if job.dev else ""
             size = counted(len(job.stage.items), job.stage.task.noun)
             progress.say(f"{job.stage.name}: {size}{dev}, {counted(job.steps, 'step')}.")
-        cut = f", cut to {share:.0%} of the steps to fit --minutes" if share < 1 else ""
+        cut = f", with {self._steps:,} of the {uncut:,} steps to fit --minutes" if self._steps < uncut else ""
         members = f" for {len(self.member_plans)} members" if len(self.member_plans) > 1 else ""
         expect = f"{'at most' if stored else 'about'} {progress.duration(expected)}"
         progress.say(f"Expected time on {self.device.type}{members}: {expect}{cut}.")
         return start
+
+    @property
+    def _steps(self) -> int:
+        return sum(job.steps for job in self.jobs)
 
     @property
     def _start_key(self) -> str:

@@ -87,7 +87,7 @@ def matmul_rates() -> dict[str, float]:
     left, right = torch.randn(1024, 768), torch.randn(768, 3072)
     products = {
         "fp32": partial(torch.mm, left, right, out=left @ right),
-        "int8": _int8_product(1024, 768, 3072),
+        "int8": _int8_product(1024, 768, 3072, torch.get_num_threads()),
     }
     if has_bfloat16(left.device):
         products["bf16"] = partial(torch.mm, left.bfloat16(), right.bfloat16())
@@ -97,7 +97,7 @@ def matmul_rates() -> dict[str, float]:
     return {name: 2 * 1024 * 768 * 3072 / own for name, own in seconds.items()}
 
 
-def _int8_product(rows: int, inner: int, columns: int) -> Callable[[], object]:
+def _int8_product(rows: int, inner: int, columns: int, threads: int) -> Callable[[], object]:
     """ONNX Runtime's kernel alone, on weights that it has packed."""
     import numpy
     import onnx
@@ -109,7 +109,9 @@ def _int8_product(rows: int, inner: int, columns: int) -> Callable[[], object]:
     )
     weights = numpy.random.default_rng(0).integers(-63, 64, (inner, columns), numpy.int8)
     model.graph.initializer.append(onnx.numpy_helper.from_array(weights, "weights"))
-    session = onnxruntime.InferenceSession(model.SerializeToString())
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
     return partial(session.run, None, {"x": numpy.ones((rows, inner), numpy.uint8)})
 
 

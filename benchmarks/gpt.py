@@ -56,7 +56,7 @@ def pretraining(name: str) -> str:
 
 def snapshot(name: str, step: int, data: str, threads: int) -> None:
     row = f"gpt/zero-shot/{name}-{step}-{data}"
-    if not (records.options.resume and records.exists(row)):
+    if not records.is_kept(row):
         records.provide(f"gpt/pretrain/{name}", pretraining(name), threads)
     records.measure(row, f"reread eval {ZERO_SHOT[data]} --model $M/{name}/snapshots/step-{step}", threads)
 

@@ -43,6 +43,7 @@ def main(rows: Mapping[str, Callable[[int], None]], description: str | None) -> 
     parser.parse_args(namespace=options)
     if unknown := [pattern for pattern in options.patterns if not fnmatch.filter(rows, pattern)]:
         parser.error(f"{unknown[0]} is none of: {', '.join(rows)}")
+    os.environ["OMP_NUM_THREADS"] = str(options.threads)  # for the processes that a row starts
     for row in [row for pattern in options.patterns for row in fnmatch.filter(rows, pattern)]:
         options.row = row
         rows[row](options.threads)
@@ -50,6 +51,11 @@ def main(rows: Mapping[str, Callable[[int], None]], description: str | None) -> 
 
 def exists(name: str) -> bool:
     return name in _fresh or _path(name).exists()
+
+
+def is_kept(name: str) -> bool:
+    """Whether the stored record stands in for a new run."""
+    return options.resume and exists(name)
 
 
 def load(name: str) -> dict:
@@ -63,7 +69,7 @@ def measure(name: str, command: str, threads: int, extra: Callable[[], dict] = d
     """
     if name in _fresh:
         return
-    if options.resume and exists(name):
+    if is_kept(name):
         print(f"{name}\n  stored: {summary(load(name))}", flush=True)
         return
     if (out := _output(command)) and is_trained(out):

@@ -159,10 +159,10 @@ def _search(folder: Path, queries: list[str]) -> str:
     return f"{len(times)} queries: median {middle:.1f} ms, 95% under {most:.1f}, longest {longest:.1f}"
 
 
-def run(part: Callable[[Path, Path], Iterator[Row]], _threads: int) -> None:
+def run(part: Callable[[Path, Path], Iterator[Row]], threads: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         table = [("Work", "Seconds", "Peak MB", ""), *part(records.DATA, Path(scratch))]
-    records.store_table(f"scale/{part.__name__}", table)
+    records.store_table(f"scale/{part.__name__}", table, threads=threads)
 
 
 PARTS = {part.__name__: partial(run, part) for part in (prepare, stream, files, corpus)}

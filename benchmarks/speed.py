@@ -57,9 +57,10 @@ def shuffled_by_passage(questions: list[Question]) -> list[Question]:
     return [question for group in random.Random(0).sample(groups, len(groups)) for question in group]
 
 
-def hold(name: str, _threads: int) -> None:
+def hold(name: str, threads: int) -> None:
     import torch  # not before: each contender's process imports this file, and it would count as its memory
 
+    torch.set_num_threads(threads)
     entrants, folder, split, count, size = contests()[name]
     questions = shuffled_by_passage(read_questions(records.DATA / folder, split=split))[: count * size]
     rounds = [questions[start : start + size] for start in range(0, len(questions), size)]
@@ -67,7 +68,7 @@ def hold(name: str, _threads: int) -> None:
     about = {"data": f"{folder} {split}", "rounds": count, "questions in a round": size}
     about |= {f"GFLOP/s in {precision}": round(rate / 1e9) for precision, rate in rates.items()}
     table = contest.table(results, questions)
-    records.store_table(f"speed/{name}", table, threads=torch.get_num_threads(), **about)
+    records.store_table(f"speed/{name}", table, threads=threads, **about)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def run(arguments: list[str], cache: str) -> tuple[float, int]:
     return time.perf_counter() - started, int(peak)
 
 
-def first_answer(_threads: int) -> None:
+def first_answer(threads: int) -> None:
     (question,) = reread.read_questions(records.DATA / "mctest", split="mc500.dev", limit=1)
     ours = ["-m", "reread", "answer", "--passage", question.passage, "--question", question.question]
     ours += [f"--option={option}" for option in question.options]
@@ -55,7 +55,8 @@ def first_answer(_threads: int) -> None:
         seconds, peaks = zip(*own, strict=True)
         spread = f" ({min(seconds):.1f} to {max(seconds):.1f})" if len(own) > 1 else ""
         table.append([name, f"{median(seconds):.1f}{spread}", f"{max(peaks) / 2**30:.1f}"])
-    records.store_table("speed/startup", table, rounds=ROUNDS, words=len(question.passage.split()))
+    words = len(question.passage.split())
+    records.store_table("speed/startup", table, threads=threads, rounds=ROUNDS, words=words)
 
 
 if __name__ == "__main__":

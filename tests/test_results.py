@@ -4,6 +4,7 @@ import importlib
 import json
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -76,6 +77,7 @@ def run(benchmark, monkeypatch, tmp_path, capsys):
     records = benchmark("records")
     monkeypatch.setattr(records, "RECORDS", tmp_path / "results")
     monkeypatch.setattr(records, "MODELS", tmp_path / "models")
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
 
     def run(row, *flags):
         monkeypatch.setattr(records, "_fresh", {})
@@ -95,6 +97,15 @@ def test_a_rerun_stands_beside_the_record_and_replaces_it_only_when_asked(run):
     printed, stored = run(scoring("62%"))
     assert re.search(r"(?s)now:.*62%.*stored:.*61%", printed) and stored["table"][1] == ["61%"]
     assert run(scoring("62%"), "--store")[1]["table"][1] == ["62%"]
+
+
+def test_the_processes_that_a_row_starts_have_its_threads(run):
+    def counting(records, _):
+        code = "from reread.core import hardware; print(hardware.cpu_threads(hardware.Machine()))"
+        threads = subprocess.check_output([sys.executable, "-c", code], text=True)
+        records.store_table("row", [["Threads"], [threads.strip()]])
+
+    assert run(counting, "--threads", "3")[1]["table"][1] == ["3"]
 
 
 def test_a_rerun_trains_again_and_resume_does_not(run, tiny, tmp_path):

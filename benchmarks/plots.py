@@ -1,7 +1,6 @@
 """The manual's plots, from the records."""
 
 import cells
-import records
 import transfer
 from gpt import ARCHITECTURES, SNAPSHOTS
 from gpt_tables import GUESSING, PAPER
@@ -17,10 +16,8 @@ def result(name: str) -> dict:
 
 def labels() -> str:
     def points(start: str, part: str) -> list[tuple[int, float]]:
-        names = {count: f"transfer/{start}-{count}/{part}" for count in (0, *transfer.LABELS)}
-        return [
-            (n, 100 * cells.result(name)["accuracy"]) for n, name in names.items() if records.exists(name)
-        ]
+        run = {n: row for n in (0, *transfer.LABELS) if (row := f"{start}-{n}") in transfer.STUDY.members}
+        return [(n, 100 * cells.result(f"transfer/{row}/{part}")["accuracy"]) for n, row in run.items()]
 
     lines = {
         part: {title: points(start, part) for start, title in STARTS.items()} for part in transfer.STUDY.parts

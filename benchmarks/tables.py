@@ -1,7 +1,7 @@
 """The manual's tables that are made from several records, but for those of the GPT recipe."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from statistics import fmean
 
 import ablation
@@ -18,11 +18,7 @@ from studies import Study
 def gains(study: Study, row: str, part: str) -> str:
     """Over each row that this one is tested against."""
     names = {other: f"{study.paired(row, other)}/{part}" for first, other in study.pairs if first == row}
-    return "<br>".join(f"`{other}`: {gain(name)}" for other, name in names.items() if records.exists(name))
-
-
-def measured(study: Study, titles: Mapping[str, str]) -> dict[str, str]:
-    return {row: title for row, title in titles.items() if records.exists(f"{study.name}/{row}/test")}
+    return "<br>".join(f"`{other}`: {gain(name)}" for other, name in names.items())
 
 
 def ablation_table() -> Iterator[Row]:
@@ -35,7 +31,8 @@ def ablation_table() -> Iterator[Row]:
     }
     papers = {"plain": "52.0; two models, 54.0", "hl": "64.7", "hl-bf": "64.8"}
     yield "Row", "Strategies", "MC500 test", "Gain over", "The paper", "Training, minutes"
-    for row, title in measured(study := ablation.STUDY, titles).items():
+    study = ablation.STUDY
+    for row, title in titles.items():
         test, cost = accuracy(result(f"ablation/{row}/test")), training_minutes(*study.readers_of(row))
         yield f"`{row}`", title, test, gains(study, row, "test"), papers.get(row, ""), cost
 
@@ -54,7 +51,8 @@ def strategies_table() -> Iterator[Row]:
         "all-three-twice": "the same, four models",
     }
     yield "Row", "Strategies", "Dev", "Test", "Gain on test over", "Training, minutes"
-    for row, title in measured(study := strategies.STUDY, titles).items():
+    study = strategies.STUDY
+    for row, title in titles.items():
         dev, test = (result(f"strategies/{row}/{part}") for part in ("dev", "test"))
         scores = percent(dev["accuracy"]), accuracy(test), gains(study, row, "test")
         yield f"`{row}`", title, *scores, training_minutes(*study.readers_of(row))
@@ -72,9 +70,9 @@ def seeds_table() -> Iterator[Row]:
 
 
 def transfer_table() -> Iterator[Row]:
-    rows = [f"{start}-{labels}" for labels in (0, *transfer.LABELS) for start in transfer.STARTS]
     yield "Row: start and labels", "Dev", "Gain on dev over", "Test", "Gain on test over"
-    for row in measured(study := transfer.STUDY, dict.fromkeys(rows, "")):
+    study = transfer.STUDY
+    for row in study.members:
         dev, test = (percent(result(f"transfer/{row}/{part}")["accuracy"]) for part in ("dev", "test"))
         yield f"`{row}`", dev, gains(study, row, "dev"), test, gains(study, row, "test")
 

@@ -7,7 +7,7 @@ from gpt_tables import GUESSING, PAPER
 
 from reread.metrics.plots import Panel, plot
 
-STARTS = {"alone": "neither", "practice": "practice", "race": "RACE", "both": "RACE, then practice"}
+STARTS = {"alone": "neither", "practice": "practice", "race": "RACE", "both": "both"}
 
 
 def result(name: str) -> dict:

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
-from reread.training import loop, plan
+from reread.training import loop
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 PAPER, LAPTOP = (sorted(RECIPES.glob(f"{folder}/*.toml")) for folder in ("table*", "laptop"))
@@ -273,17 +273,3 @@ def test_a_mistake_in_a_new_model_is_named(from_nothing, tmp_path, old, new, mes
     from_nothing.write_text(FROM_NOTHING.replace(old, new))
     with pytest.raises(RereadError, match=message):
         reread.train(from_nothing, tmp_path / "out")
-
-
-def test_a_pair_that_began_unmarked_resumes_so(tiny, tmp_path, monkeypatch):
-    rows = (f"hen {number},fox {number},{number % 2}" for number in range(16))
-    (tmp_path / "pairs.csv").write_text("\n".join(["text1,text2,label", *rows]))
-    (recipe := tmp_path / "pairs.toml").write_text(
-        "strategies = 'hl'\n[[stage]]\ndata = 'pairs.csv'\ntask = 'similarity'\nsteps = 2"
-    )
-    with monkeypatch.context() as patch, pytest.raises(TypeError):
-        patch.setattr(plan, "PAIR_TASKS", ())  # as in the first release
-        patch.setattr(loop, "dev_logits", None)
-        reread.train(recipe, tmp_path / "out", backbone=tiny("bert"))
-    reader = reread.train(recipe, tmp_path / "out", backbone=tiny("bert"), resume=True)
-    assert reader.history[-1]["stages"][0]["highlight"] == "none"

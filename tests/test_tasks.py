@@ -20,7 +20,6 @@ from reread.model.layout import DELIMITER, END, START
 from reread.model.loading import load_network
 from reread.model.transfer import forget
 from reread.scorers.network import NetworkScorer
-from reread.strategies.highlighting import Mark
 from reread.tasks.labelling import Classes, Numbers, task_for
 
 QUICK = {"epochs": 8, "batch": 8, "rate": 3e-3, "new_rate": 3e-3, "quiet": True}
@@ -55,38 +54,6 @@ def test_the_papers_input_transformations(tiny):
     assert ids("classification", Example(text="a hen")) == [[START, *a, END]]
     assert ids("entailment", pair) == [[START, *a, DELIMITER, *b, END]]
     assert ids("similarity", pair) == [[START, *a, DELIMITER, *b, END], [START, *b, DELIMITER, *a, END]]
-
-
-@pytest.mark.parametrize("window", [0, 7])
-def test_a_pair_is_marked_by_what_the_other_text_has(tiny, window):
-    layout = member_for(tiny("gpt2"), "similarity", highlight="mutual", window=window).layout
-    one, other = (
-        {"Hen": Mark.MATCH, "in": Mark.PLAIN, "boat": Mark.MISSING},
-        {"hen": Mark.MATCH, "fox": Mark.MISSING},
-    )
-    sequences = layout.encode(Example(text=" ".join(one), second=" ".join(other))).sequences
-    for sequence, texts in zip(sequences, [(one, other), (other, one)], strict=True):
-        middle = sequence.ids.index(DELIMITER)
-        first, second = (
-            [m for word, m in own.items() for _ in layout.tokenizer.encode(word)] for own in texts
-        )
-        kept = first[: middle - 1], second[: len(sequence.ids) - middle - 2]
-        assert sequence.marks == [Mark.NONE, *kept[0], Mark.NONE, *kept[1], Mark.NONE]
-
-
-def test_pairs_are_highlighted_unless_a_reader_began_without(tiny, tmp_path):
-    def highlight(name, task, backbone=None, **settings):
-        own = {"backbone": backbone or tiny("gpt2"), "task": task, "steps": 1, **settings}
-        reread.train(examples(task), tmp_path / name, fall_back=False, quiet=True, **own)
-        return json.loads((tmp_path / name / "reader.json").read_text())["members"][0]["reading"]["highlight"]
-
-    assert highlight("one", "classification") == "none"
-    assert highlight("pair", "entailment") == "mutual"
-    assert highlight("plain", "similarity", strategies="none") == "none"
-    assert highlight("later", "similarity", tmp_path / "plain") == "none"
-    assert highlight("asked", "similarity", tmp_path / "plain", strategies="hl") == "mutual"
-    with pytest.raises(RereadError, match="bf is for multiple choice"):
-        highlight("both", "similarity", strategies="hl,bf")
 
 
 @pytest.mark.parametrize("lengths", [(50, 2), (2, 50), (50, 50)])

@@ -8,7 +8,7 @@ from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.files import Fields, StrPath
 from reread.core.processes import Processes
-from reread.core.settings import MULTIPLE_CHOICE, PAIR_TASKS, Ensemble, Machine, parse_strategies
+from reread.core.settings import MULTIPLE_CHOICE, Ensemble, Machine, parse_strategies
 from reread.formats import Data, read_passages
 from reread.reader import saved
 from reread.reader.loading import load
@@ -118,11 +118,5 @@ def _check_fits_task(task: str, given: Fields) -> None:
     else:
         unused = ["strategies", "corpus", "practice_text", "focus", "highlight", "order", "keys", "multiple"]
         tasks = "multiple choice"
-        if task in PAIR_TASKS:
-            if others := sorted((given["strategies"] or set()) - {"hl"}):
-                raise RereadError(
-                    f"--strategies {others[0]} is for {tasks}. A pair of texts takes hl or none."
-                )
-            unused.remove("strategies")
     if name := next(filter(given.get, unused), None):
         raise RereadError(f"--{name.replace('_', '-')} is for {tasks}.")

@@ -12,7 +12,6 @@ from reread.core.files import Fields, fingerprint
 from reread.core.settings import (
     DEFAULT_BACKBONE,
     DEFAULT_CAUSAL_BACKBONE,
-    PAIR_TASKS,
     DevSet,
     Ensemble,
     Goal,
@@ -180,9 +179,7 @@ def member_plans(
         for stage in recipe.stages:
             given = {**recipe.settings, **own, **stage.settings}
             inherited = dict(reading) if network.trained and start.task == CHOICE else {}
-            if network.trained and start.task.name == stage.task.name:
-                inherited["highlight"] = reading.highlight
-            inherited |= (as_begun := next(stored, {}))
+            inherited |= next(stored, {})
             highlighting = _highlighting(recipe, inherited, network.highlight)
             transfer = Transfer() if jobs else Transfer().updated(inherited | given)
             values = _defaults(network, stage.task, given) | inherited | highlighting | given
@@ -190,12 +187,7 @@ def member_plans(
             if learning.lm_weight and not network.predicts_text:
                 raise RereadError(f"lm_weight needs a causal backbone, and this one is an {network.family}.")
             if stage.task != CHOICE:
-                # The first release never marked a pair, whatever its recipe said.
-                is_marked = stage.task.name in PAIR_TASKS and "none" not in (
-                    how.highlight,
-                    as_begun.get("highlight"),
-                )
-                how = Reading(window=how.window, highlight="mutual" if is_marked else "none")
+                how = Reading(window=how.window)
             if stage.task == LANGUAGE:
                 learning = learning.updated({"lm_weight": 0.0})
             jobs.append(StageJob(number, stage, how, learning, own["seed"], transfer))

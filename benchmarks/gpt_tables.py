@@ -31,11 +31,10 @@ def score(scores: dict, data: str) -> str:
 def glue_table() -> Iterator[Row]:
     yield "Row", "Changed from the defaults", "n", "Dev", "Majority", "Paper", "Minutes"
     for row, (data, flags) in gpt.GLUE.items():
-        if records.exists(name := f"gpt/{row}"):
-            after, (metric, papers) = result(name)["after"], PAPER[data]
-            majority = f"{after['majority']:.3f}" if metric == "accuracy" else ""
-            changed = f"`{flags}`" if flags else "nothing"
-            yield f"`{row}`", changed, f"{after['n']:,}", score(after, data), majority, papers, minutes(name)
+        after, (metric, papers) = result(name := f"gpt/{row}")["after"], PAPER[data]
+        majority = f"{after['majority']:.3f}" if metric == "accuracy" else ""
+        changed = f"`{flags}`" if flags else "nothing"
+        yield f"`{row}`", changed, f"{after['n']:,}", score(after, data), majority, papers, minutes(name)
 
 
 def zero_shot_table() -> Iterator[Row]:

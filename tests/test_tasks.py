@@ -20,6 +20,7 @@ from reread.model.layout import DELIMITER, END, START
 from reread.model.loading import load_network
 from reread.model.transfer import forget
 from reread.scorers.network import NetworkScorer
+from reread.strategies.highlighting import Mark
 from reread.tasks.labelling import Classes, Numbers, task_for
 
 QUICK = {"epochs": 8, "batch": 8, "rate": 3e-3, "new_rate": 3e-3, "quiet": True}
@@ -54,6 +55,23 @@ def test_the_papers_input_transformations(tiny):
     assert ids("classification", Example(text="a hen")) == [[START, *a, END]]
     assert ids("entailment", pair) == [[START, *a, DELIMITER, *b, END]]
     assert ids("similarity", pair) == [[START, *a, DELIMITER, *b, END], [START, *b, DELIMITER, *a, END]]
+
+
+@pytest.mark.parametrize("window", [0, 7])
+def test_a_pair_is_marked_by_what_the_other_text_has(tiny, window):
+    layout = member_for(tiny("gpt2"), "similarity", highlight="mutual", window=window).layout
+    one, other = (
+        {"Hen": Mark.MATCH, "in": Mark.PLAIN, "boat": Mark.MISSING},
+        {"hen": Mark.MATCH, "fox": Mark.MISSING},
+    )
+    sequences = layout.encode(Example(text=" ".join(one), second=" ".join(other))).sequences
+    for sequence, texts in zip(sequences, [(one, other), (other, one)], strict=True):
+        middle = sequence.ids.index(DELIMITER)
+        first, second = (
+            [m for word, m in own.items() for _ in layout.tokenizer.encode(word)] for own in texts
+        )
+        kept = first[: middle - 1], second[: len(sequence.ids) - middle - 2]
+        assert sequence.marks == [Mark.NONE, *kept[0], Mark.NONE, *kept[1], Mark.NONE]
 
 
 @pytest.mark.parametrize("lengths", [(50, 2), (2, 50), (50, 50)])

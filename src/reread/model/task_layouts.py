@@ -7,8 +7,10 @@ from reread.core.errors import RereadError
 from reread.core.example import Example
 from reread.core.question import Question
 from reread.model.layout import DELIMITER, END, START, Encoded, Layout, Tokens
-from reread.strategies.highlighting import Mark
+from reread.prompts.tokenizer import Marked
+from reread.strategies.highlighting import Mark, highlight, shared_words
 from reread.tasks.language import LANGUAGE, Span
+from reread.text.sentences import Sentence
 
 _BLANK = re.compile(r"(?<!\w)_+(?!\w)")
 
@@ -17,11 +19,12 @@ class ExampleLayout(Layout[Example]):
     """Texts that do not fit lose their ends, the longer one first."""
 
     def encode(self, example: Example) -> Encoded:
-        first, second = (self.tokenizer.encode(text or "") for text in (example.text, example.second))
+        texts = example.text.strip(), (example.second or "").strip()
+        first, second = self._marked(*texts), self._marked(*reversed(texts))
         room = self.reading.window - self._overhead
-        kept = max(room - len(second), room // 2)
-        sequences = self.sequences(first[:kept], second[: room - len(first[:kept])])
-        return Encoded(sequences, shortened=len(first) + len(second) > room)
+        kept = min(len(first.ids), max(room - len(second.ids), room // 2))
+        sequences = self.sequences(first.cut(kept), second.cut(room - kept))
+        return Encoded(sequences, shortened=len(first.ids) + len(second.ids) > room)
 
     def check(self, example: Example) -> None:
         if self.reading.window < self._overhead + 2:
@@ -32,38 +35,46 @@ class ExampleLayout(Layout[Example]):
         return self.tokenizer.unseen(f"{example.text[:2000]} {example.second or ''}", read)
 
     @abstractmethod
-    def sequences(self, first: list[int], second: list[int]) -> list[Tokens]: ...
+    def sequences(self, first: Marked, second: Marked) -> list[Tokens]: ...
+
+    def _marked(self, text: str, other: str) -> Marked:
+        """Training marks no pair, since that gains nothing. A reader that was saved with marks needs them."""
+        ids = self.tokenizer.encode(text)
+        if self.reading.highlight == "none" or not ids:
+            return Marked(ids, [Mark.NONE] * len(ids))
+        wanted = shared_words(text, other)
+        return Marked(ids, [highlight(word, wanted) for word in self.tokenizer.words(Sentence(text))])
 
     @property
     def _overhead(self) -> int:
-        return max(len(sequence.ids) for sequence in self.sequences([], []))
+        return max(len(sequence.ids) for sequence in self.sequences(Marked([], []), Marked([], [])))
 
 
 class Classification(ExampleLayout):
-    def sequences(self, first: list[int], second: list[int]) -> list[Tokens]:
-        return [_tokens([START, *first, END])]
+    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+        return [Tokens([START, *first.ids, END], [Mark.NONE, *first.marks, Mark.NONE], ())]
 
 
 class Entailment(ExampleLayout):
-    def sequences(self, first: list[int], second: list[int]) -> list[Tokens]:
-        return [_tokens([START, *first, DELIMITER, *second, END])]
+    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+        return [_pair(first, second)]
 
 
 class Similarity(ExampleLayout):
     """Both orders. The head adds their final states."""
 
-    def sequences(self, first: list[int], second: list[int]) -> list[Tokens]:
-        return [_tokens([START, *a, DELIMITER, *b, END]) for a, b in ((first, second), (second, first))]
+    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+        return [_pair(first, second), _pair(second, first)]
 
 
 class Acceptability(ExampleLayout):
-    def sequences(self, first: list[int], second: list[int]) -> list[Tokens]:
-        return [_scored([START], first)]
+    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+        return [_scored([START], first.ids)]
 
 
 class Sentiment(ExampleLayout):
-    def sequences(self, first: list[int], second: list[int]) -> list[Tokens]:
-        before, words = [START, *first, *self.tokenizer.encode("very")], ("negative", "positive")
+    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+        before, words = [START, *first.ids, *self.tokenizer.encode("very")], ("negative", "positive")
         return [_scored(before, self.tokenizer.encode(word), index) for index, word in enumerate(words)]
 
 
@@ -105,8 +116,9 @@ TASK_LAYOUTS: dict[str, type[Layout]] = {
 }
 
 
-def _tokens(ids: list[int]) -> Tokens:
-    return Tokens(ids, [Mark.NONE] * len(ids), ())
+def _pair(first: Marked, second: Marked) -> Tokens:
+    marks = [Mark.NONE, *first.marks, Mark.NONE, *second.marks, Mark.NONE]
+    return Tokens([START, *first.ids, DELIMITER, *second.ids, END], marks, ())
 
 
 def _scored(given: list[int], scored: list[int], option: int = 0) -> Tokens:

@@ -27,6 +27,9 @@ class Marked(NamedTuple):
     ids: list[int]
     marks: list[Mark]
 
+    def cut(self, length: int) -> "Marked":
+        return Marked(self.ids[:length], self.marks[:length])
+
 
 class Tokenizer:
     overhead = 1  # the end token

@@ -49,6 +49,11 @@ def support(question: str, option: str, read: Iterable[tuple[int, Sentence]]) ->
     return marks
 
 
+def shared_words(text: str, other: str) -> dict[str, Mark]:
+    """For a pair of texts, in place of a question: the marks that say which words the other one has too."""
+    return {word: Mark.MATCH if word in vocabulary(other) else Mark.MISSING for word in vocabulary(text)}
+
+
 def highlight(word: Word | None, wanted: Mapping[str, Mark]) -> Mark:
     """Equation 2 for one word of the document. None stands for punctuation."""
     return wanted.get(word.text, Mark.PLAIN) if word and word.content else Mark.PLAIN

@@ -74,6 +74,13 @@ def press(place, name):
     place.get_by_role("button", name=name).first.click()
 
 
+def type_into(field, text):
+    """Key by key, over what was there. `fill` would pass even where the page swallows every key."""
+    field.press("ControlOrMeta+a")
+    field.press("Backspace")
+    field.press_sequentially(text)
+
+
 def upload(page, address, text, name="bank.csv"):
     page.goto(address)
     page.set_input_files("#test-file", {"name": name, "mimeType": "text/plain", "buffer": text.encode()})
@@ -114,7 +121,7 @@ def test_a_question_by_keyboard_alone(page, address):
 
 def test_an_example_leaves_typed_text_alone_and_the_passage_may_not_say(page, address):
     page.goto(f"{address}/#ask")
-    page.fill("#options", "only one")
+    type_into(page.locator("#options"), "only one")
     press(page, "Try an example")
     expect(page.locator("#asking")).to_contain_text("The passage does not say")
     page.reload()
@@ -140,7 +147,13 @@ def test_a_test_is_checked_corrected_and_downloaded(page, address, tmp_path):
     press(card, "Make B the key")
     expect(card).to_contain_text("Checked: nothing found")
     press(card, "Edit")
-    card.get_by_label("Option A").fill(MARKUP)
+    type_into(card.get_by_label("Option A"), "thrown away")
+    page.keyboard.press("Escape")
+    press(card, "Edit")
+    expect(card.get_by_label("Option A")).not_to_have_value("thrown away")
+    type_into(card.get_by_label("Option A"), MARKUP)
+    page.keyboard.press("Tab")
+    expect(card.get_by_label("Option A")).not_to_be_focused()
     page.reload()
     assert_usable(page)
     press(card, "Save")
@@ -176,7 +189,7 @@ def test_columns_keys_bad_rows_and_a_missing_passage_are_put_right_on_the_page(p
     expect(page.locator("#job-status")).to_contain_text("1 question with no key. 1 that could not be read.")
     expect(page.locator("#no-passage")).to_contain_text("No passage was found")
     assert_usable(page)
-    page.get_by_label("Paste the passage").fill("Owls eat mice at night.")
+    type_into(page.get_by_label("Paste the passage"), "Owls eat mice at night.")
     press(page, "Use this passage")
     expect(page.locator("#no-passage")).to_be_empty()
     press(page, "Put it right")
@@ -218,8 +231,11 @@ def test_a_quiz_is_written_edited_and_exported(page, serve, scripted, sample, tm
         Path(gone).unlink()
         press(page, "Write the quiz")
         expect(page.locator("#quiz-status")).to_contain_text("has changed or moved")
-        page.fill("#text", "\n\n".join(dict.fromkeys(question.passage for question in sample)))
-        page.fill("#count", "3")
+        page.focus("#text")
+        page.keyboard.insert_text(
+            "\n\n".join(dict.fromkeys(question.passage for question in sample))
+        )  # pasted
+        type_into(page.locator("#count"), "3")
         assert_usable(page)
         press(page, "Write the quiz")
         expect(page.locator("#job-status")).to_have_text("Wrote 3 questions.")
@@ -237,7 +253,7 @@ def test_the_page_asks_for_the_token_and_calls_a_wrong_one_wrong(page, serve, re
         page.goto(address)
         for token in ("wröng", "a-token-for-tests"):
             expect(page.locator("#locked")).to_have_text("" if token == "wröng" else "That token is wrong.")
-            page.get_by_label("needs its token").fill(token)
+            type_into(page.get_by_label("needs its token"), token)
             press(page, "Use it")
         expect(page.locator("#work")).to_be_visible()
 
@@ -277,11 +293,11 @@ def test_a_report_of_5000_questions_is_paged_filtered_and_searched(page, sample,
     expect(page.locator("h3").first).to_contain_text("Row 4323")
     page.get_by_text("Next", exact=True).click()
     expect(page.locator("#count")).to_have_text("21 to 40 of 5000")
-    page.fill("#search", "item499")
+    type_into(page.locator("#search"), "item499")
     expect(page.locator("article")).to_have_count(11)
     for search in ("o'neil77 item77", "row 79"):
-        page.fill("#search", search)
+        type_into(page.locator("#search"), search)
         expect(page.locator("article").first).to_contain_text("O’Neil77")
-    page.fill("#search", "")
+    type_into(page.locator("#search"), "")
     page.select_option("#tag", "Confident mistakes")
     expect(page.locator("article")).to_have_count(1)

@@ -14,6 +14,7 @@ from reread import Question, RereadError
 from reread.auditing import vetting
 from reread.engines.base import Request
 from reread.formats.exams import gift
+from reread.outputs.saving import save_questions
 from reread.quizzes import cloze, wording
 from reread.quizzes.answers import find_answers
 from reread.quizzes.blanks import BLANK, find_blanks
@@ -267,3 +268,15 @@ def test_a_writer_with_blanks_is_refused_before_any_model_is_loaded(cli, text, t
     (tmp_path / "text.txt").write_text(text)
     monkeypatch.setattr(reread, "load", None)
     assert "not both" in cli("quiz", tmp_path / "text.txt", "--writer", "any", "--cloze").err
+
+
+@pytest.mark.parametrize("suffix", [".docx", ".gift", ".xml", ".zip"])
+def test_the_text_above_a_cloze_quiz_has_the_same_blanks(scripted, sample, tmp_path, suffix):
+    text = "\n\n".join(dict.fromkeys(question.passage for question in sample))
+    wrapped = text.replace(" the ", " the\n")
+    quiz = reread.quiz(scripted(looks_it_up), wrapped, 6, cloze=True)
+    save_questions(path := tmp_path / f"quiz{suffix}", quiz, "Quiz")
+    for written, handed_out in zip(quiz, reread.read_questions(path), strict=True):
+        shown = " ".join(handed_out.passage.split())
+        assert written.meta["feedback"] in " ".join(written.passage.split())
+        assert written.meta["feedback"] not in shown and written.question in shown

@@ -12,6 +12,7 @@ from reread.core.errors import RereadError, excerpt
 from reread.core.files import Fields
 
 RECORD_VERSION = 1
+BLANK = "_____"  # the gap in a cloze question
 
 _LETTER = r"\(?[A-H]\)?(?![\w'’])"
 _REFERS_TO_OTHER_OPTIONS = re.compile(

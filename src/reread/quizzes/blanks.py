@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from reread.core.question import BLANK
 from reread.text.lexicon import uses_in_a_million
 from reread.text.sentences import split_sentences
 from reread.text.tags import Token, tokens
 from reread.text.words import STOP_WORDS, includes
 
-BLANK = "_____"
 # Forms whose wrong options are the key's neighbours in a series, and need not be in the text.
 SERIES = {
     "number word": "two three four five six seven eight nine ten eleven twelve".split(),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from reread.core.errors import RereadError
-from reread.core.question import Question
+from reread.core.question import BLANK, Question
 from reread.formats.documents import markup
 from reread.formats.exams import paper
 from reread.formats.exams.paper import Paper
@@ -24,7 +24,6 @@ _HIDDEN = {character: chr(0xD800 + place) for place, character in enumerate("~=#
 _SHOWN = str.maketrans({hidden: own.replace("n", "\n") for own, hidden in _HIDDEN.items()})
 _FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")
 _WEIGHT = re.compile(r"\s*+%(-?\d{1,3}(?:\.\d+)?)%")
-_BLANK = "_____"
 
 
 def matches(text: str) -> bool:
@@ -67,7 +66,7 @@ def _read_item(item: str, found: Paper) -> None:
         raise RereadError(r"Its braces do not pair up. Write \{ and \} for those in the text.")
     answers, _, feedback = answers.strip().partition("####")
     has_gap = bool(_text(after, form))
-    stem = _text(before + _BLANK + after if has_gap else before, form)
+    stem = _text(before + BLANK + after if has_gap else before, form)
     if (verdict := answers.partition("#")[0].strip().upper()) in ("T", "TRUE", "F", "FALSE"):
         options, weights = list(TRUE_OR_FALSE), [100.0 * (verdict[0] == own) for own in "TF"]
     elif "~" in answers and not answers.startswith("#"):

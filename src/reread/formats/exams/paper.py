@@ -1,12 +1,13 @@
 """A test as a run of items, in which a text is the passage of the questions under it."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from reread.core.errors import RereadError
-from reread.core.question import Question
+from reread.core.question import BLANK, Question
 from reread.formats.documents.markup import PICTURE
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.styled import as_plain_text, joined
@@ -87,9 +88,11 @@ def key_by_weight(weights: Sequence[float]) -> list[int] | None:
 
 def items(questions: Sequence[Question], seed: int) -> Iterator[str | Question]:
     """For a writer: each passage once, above its questions."""
-    for number, (passage, own) in enumerate(groupby(questions, lambda question: question.passage.strip())):
-        yield from [passage or NO_PASSAGE] if passage or number else []
-        yield from (_shuffled(question, seed) for question in own)
+    for number, (passage, group) in enumerate(groupby(questions, lambda question: question.passage.strip())):
+        asked = list(group)
+        if passage or number:
+            yield _with_gaps(passage, asked) or NO_PASSAGE
+        yield from (_shuffled(question, seed) for question in asked)
 
 
 def weights(question: Question, kind: str) -> list[str]:
@@ -114,6 +117,18 @@ def require_key(question: Question, kind: str) -> Sequence[int]:
 def feedback(question: Question) -> str:
     own = question.meta.get("feedback")
     return own if isinstance(own, str) else ""
+
+
+def _with_gaps(passage: str, questions: Sequence[Question]) -> str:
+    """The passage with the blanks of a cloze quiz in it too, or it would show their answers."""
+    for question in questions:
+        # Only a quiz that reread wrote has a kind, and its feedback is the sentence that has the blank.
+        sentence = feedback(question).split()
+        if not (BLANK in question.question and question.meta.get("kind") and sentence):
+            continue
+        pieces = re.split(r"\s+".join(map(re.escape, sentence)), passage)
+        passage = question.question.join(pieces)
+    return passage
 
 
 def _shuffled(question: Question, seed: int) -> Question:

@@ -44,7 +44,9 @@ function drawEditor(card, draftName, save, close) {
     problem,
     element("div", "row", element("button", "primary", "Save"), button("Cancel", done)));
   form.oninput = () => { sessionStorage[draftName] = JSON.stringify(fields()); };
-  form.onkeydown = ({ key }) => key === "Escape" && done();
+  form.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") done();
+  });
   form.onsubmit = async (event) => {
     event.preventDefault();
     const changes = fields();

@@ -6,6 +6,7 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 import tokenizers
 import torch
@@ -20,7 +21,7 @@ from reread.cli.demo import SAMPLE
 from reread.core.settings import Machine, Reading
 from reread.model.loading import load_network, save_network
 from reread.reader import default
-from reread.reader.journal import Origin
+from reread.reader.origin import Origin
 from reread.reader.saved import Description
 from reread.scorers.base import Scored
 from reread.scorers.ensemble import Ensemble
@@ -48,13 +49,19 @@ ARCHITECTURES = {
 }
 
 
+def by_letters(text):
+    """In place of the embedding model: a unit vector of a text's counts of letters."""
+    counts = np.bincount(list(text.encode()), minlength=256) + 1e-3
+    return counts / np.linalg.norm(counts)
+
+
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
     """No test uses the default reader or the embedding model, even on a machine that has them."""
     monkeypatch.setenv("REREAD_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setattr(default, "DEFAULT_READER", "reread/no-test-may-load-this")
-    monkeypatch.setattr(meaning, "embedder", lambda: None)
+    monkeypatch.setattr(meaning, "embedder", lambda: by_letters)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))  # for the processes that a test starts
 
 

@@ -243,3 +243,17 @@ def test_a_place_is_never_ambiguous(metas, expected):
     assert (
         places([asked(name, meta=meta) for name, meta in zip(["q7", "quiz"], metas, strict=True)]) == expected
     )
+
+
+def test_on_a_crowded_passage_a_key_is_sought_in_the_nearest_stems_that_name_it():
+    fillers = [
+        Question(passage="P", question=f"Was the basket item{n}?", options=["yes", "no"], correct=[0])
+        for n in range(3 * cues.COMPARED)
+    ]
+    asked = Question(
+        passage="P", question="Where did the hen sleep?", options=["a basket", "a barn"], correct=[0]
+    )
+    giver = Question(
+        passage="P", question="Why did the hen sleep in a basket?", options=["x", "y"], correct=[0]
+    )
+    assert list(cues.givers([*fillers, asked, giver]))[-2] == len(fillers) + 1

@@ -282,14 +282,80 @@ def test_ids_are_kept_and_mended(read, caplog):
     assert "missing or repeated: 2 of 4" in caplog.text
 
 
-def test_html_is_taken_out_unless_it_is_the_subject(read):
+def test_html_is_taken_out_of_a_file_that_is_formatted_with_it(read):
     rows = [
         HEADER,
-        ["<p>Tom &amp; <b>Ann</b></p><p>x < y</p>", "Which tag is bold?", "<b>", "<br>", "&amp;", "A"],
+        [
+            "<p>Tom &amp; <b>Ann</b></p><p>x < y</p>",
+            "<p>What is &lt;br&gt;?</p>",
+            "one <br> two",
+            "b",
+            "c",
+            "A",
+        ],
     ]
     (question,) = read(rows)
-    assert (question.passage, question.options) == ("Tom & Ann\nx < y", ("<b>", "<br>", "&amp;"))
+    assert (question.passage, question.question) == ("Tom & Ann\nx < y", "What is <br>?")
+    assert question.options[0] == "one\ntwo"
     assert read(rows, keep_html=True)[0].passage == rows[1][0]
+
+
+@pytest.mark.parametrize("name", ["b.csv", "b.xlsx"])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["What does <br> do?", "a break", "a rule", "A"]],
+        [["What does &nbsp; stand for?", "a space", "a tab", "A"]],
+        [["What does <br> do?", "a break", "a rule", "A"], ["What does <b>hi</b> show?", "hi", "ho", "A"]],
+        [["Which is bold?", "<b>", "<i>", "A"], ["Which is a link?", '<a href="x">x</a>', "<p>x</p>", "A"]],
+        [
+            ["The <li> tag makes", "an item", "a line", "A"],
+            ["Which is right?", "<em>x</em>", "<em>x<em>", "A"],
+        ],
+        [["In HTML, <u>x</u> is", "underlined", "bold", "A"]],
+    ],
+)
+def test_html_stays_in_a_file_that_is_about_it(read, rows, name):
+    table = [["question", "A", "B", "answer"], *rows]
+    found = read({"Sheet": table} if name.endswith("xlsx") else table, name)
+    assert [[question.question, *question.options] for question in found] == [row[:3] for row in rows]
+
+
+def test_html_stays_in_gift_and_blackboard_files_that_are_about_it(read):
+    for text in ("What does <br> do? {=a break ~a rule}", "MC\tWhat does <br> do?\tx\tcorrect\ty\tincorrect"):
+        assert read(text)[0].question == "What does <br> do?"
+        assert read(text.replace("<br> do", "<i>it</i> do"))[0].question == "What does it do?"
+
+
+@pytest.mark.parametrize(
+    ("options", "key"),
+    [
+        (["int", "int*", "int&"], "B"),
+        (["int", "int*", "int&"], ""),
+        (["*p", "p", "&p"], ""),
+        (["x", "char*", "y"], "B"),
+    ],
+)
+def test_a_star_that_belongs_to_an_option_stays(read, options, key):
+    table = [["question", *"ABC", "answer"], ["Which?", *options, key]]
+    typed = (
+        "1. Which?\n" + "".join(map("{}. {}\n".format, "ABC", options)) + (f"Answer: {key}" if key else "")
+    )
+    for file in (table, typed):
+        (question,) = read(file)
+        assert (list(question.options), question.correct) == (options, (1,) if key else None)
+
+
+def test_a_star_stays_where_other_questions_have_their_keys_written(read):
+    table = [["question", "A", "B", "answer"], ["Which?", "x", "y", "A"], ["Which?", "char*", "y", ""]]
+    for file in (table, "1. Which?\nA. x\nB. y\nAnswer: A\n2. Which?\nA. char*\nB. y"):
+        assert essence(read(file))[1][2:] == (("char*", "y"), None)
+
+
+def test_stars_that_repeat_every_key_would_give_it_away(read):
+    table = [["question", "A", "B", "answer"], *[["Which?", "x", "y*", "B"]] * 4]
+    for file in (table, "".join(f"{number}. Which?\nA. x\nB. y*\nAnswer: B\n" for number in range(1, 5))):
+        assert {(question.options, question.correct) for question in read(file)} == {(("x", "y"), (1,))}
 
 
 def test_every_sheet_is_read_unless_one_is_chosen(read, caplog):
@@ -470,7 +536,9 @@ def test_markup_stays_where_it_is_what_is_asked_about(read):
         ["Owls <b>roost</b> by day.", "What is the bold word?", "<div>x</div>", "<i>x</i>", "y", "A"],
     ]
     (question,) = read(rows)
-    assert (question.passage, question.options) == ("Owls **roost** by day.", tuple(rows[1][2:5]))
+    assert (question.passage, question.options) == (rows[1][0], tuple(rows[1][2:5]))
+    (question,) = read([HEADER, [*rows[1][:2], "x", "y", "z", "A"]])
+    assert question.passage == "Owls **roost** by day."
 
 
 def test_an_old_workbook_has_its_formats_and_its_bold_keys(read):

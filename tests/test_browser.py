@@ -56,7 +56,9 @@ def assert_usable(page):
 def knows(question):
     if "Does the article say" in question.question:
         return [9.0 * any(f'is "{own}"' in question.question for own in RIGHT), 4.0, 0.0]
-    return [9.0 * (option in RIGHT and bool(question.passage)) for option in question.options]
+    leanings = [len(option) / 1e3 + place / 1e4 for place, option in enumerate(question.options)]  # so no tie
+    rights = [9.0 * (option in RIGHT and bool(question.passage)) for option in question.options]
+    return [right + leaning for right, leaning in zip(rights, leanings, strict=True)]
 
 
 @pytest.fixture(scope="module")

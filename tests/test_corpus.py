@@ -94,7 +94,7 @@ def test_an_interrupted_build_never_looks_whole(facts, tmp_path, monkeypatch):
             build_index(facts, tmp_path / name, overwrite=True)
     assert open_corpus(tmp_path / "old").size == 4
     assert not (tmp_path / "new" / "reread-index.json").exists()
-    (tmp_path / "new" / ".reread-incoming").mkdir()  # as a killed build leaves it
+    (tmp_path / "new" / ".reread-incoming").mkdir(parents=True)  # as a killed build leaves it
     with pytest.raises(RereadError, match="did not finish"):
         open_corpus(tmp_path / "new")
 
@@ -112,3 +112,15 @@ def test_a_read_only_index_is_opened_and_left_untouched(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "access", lambda *_: False)  # root may write anywhere
     assert open_corpus(index).rank("Which cow gives milk?").sentences
     assert set(index.rglob("*")) == files
+
+
+def test_a_reader_does_not_answer_without_the_corpus_that_it_learnt_with(facts, tiny, tmp_path):
+    bare = reread.Question(question="What hoots?", options=["owls", "cats"], correct=[0])
+    reread.train(
+        [bare], tmp_path / "reader", dev=[bare], backbone=tiny("gpt2"), corpus=facts, steps=1, quiet=True
+    )
+    reader = reread.load(tmp_path / "reader")
+    with pytest.raises(RereadError, match=f"trained to look in the corpus {facts.name}.* --corpus"):
+        reader.answer(bare)
+    assert reader.answer(passage="Owls hoot.", options=bare.options).chosen
+    assert reread.load(tmp_path / "reader", corpus=facts).answer(bare).chosen

@@ -15,6 +15,8 @@ from reread.evidence.base import weightiest
 from reread.selection import meaning
 from reread.text.sentences import Sentence
 
+REAL_EMBEDDER = meaning.embedder.__wrapped__
+
 HEN = Question(
     passage="Sam swept the yard. The bird dozed among the towels. Lunch was late. Rain fell all afternoon.",
     question="Where was the hen?",
@@ -155,8 +157,10 @@ def test_a_paraphrase_is_found_by_meaning(tiny, monkeypatch):
     assert was_read(reader, question, sentence)
 
 
-def test_without_the_embedding_model_words_still_serve(monkeypatch, caplog, tmp_path):
-    monkeypatch.undo()
+def test_without_the_embedding_model_words_serve_only_when_asked_for(monkeypatch, tiny, tmp_path):
+    monkeypatch.setattr(meaning, "embedder", REAL_EMBEDDER)
     monkeypatch.setattr(meaning, "MODEL", str(tmp_path))
-    assert meaning.embedder.__wrapped__() is None
-    assert "by their words alone" in caplog.text
+    question = reread.Question(passage="The hen slept. " * 100, options=["a hen", "a fox"])
+    with pytest.raises(reread.RereadError, match=r"is needed to search it.* --search words"):
+        reread.load(tiny("t5"), window=100).answer(question)
+    assert reread.load(tiny("t5"), window=100, search="words").answer(question).shortened

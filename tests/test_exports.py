@@ -112,11 +112,11 @@ def test_only_a_key_that_was_stored_apart_is_shuffled(tmp_path, cli, suffix):
     assert places("apart.csv") == places("apart.csv") != places("apart.csv", "--seed", 1)
 
 
-def test_options_that_name_others_are_never_shuffled(tmp_path, caplog):
+def test_options_that_name_others_are_never_shuffled(tmp_path):
     fixed = Question(id="1", question="Which?", options=["x", "y", "Both A and B"], correct=[2])
     for suffix in TESTS:
         round_trip(tmp_path, suffix, [fixed, replace(fixed, id="2", options=["x", "y", "z"])])
-    assert "GIFT cannot turn shuffling off" in caplog.text
+    assert read_questions(tmp_path / "out.gift")[0].options[2] == "Both x and y"
     flags = (tmp_path / "out.xml").read_text().split("<shuffleanswers>")[1:]
     assert [flag[:4] for flag in flags] == ["fals", "true"]
     with zipfile.ZipFile(tmp_path / "out.zip") as package:
@@ -203,7 +203,7 @@ def test_a_run_that_is_cut_short_names_resume(tmp_path, cli, tiny, monkeypatch, 
 
     command = ["answer", CASES / "aiken.txt", "-o", tmp_path / "answers.xlsx", "--model", tiny("gpt2")]
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", lambda path, data: fail() if data else path.touch())
+        patch.setattr(Path, "write_bytes", fail)
         result = cli(*command)
     assert result.code and "--resume" in result.err and not (tmp_path / "answers.xlsx").exists()
     assert cli(*command, "--resume").code == 0
@@ -218,3 +218,28 @@ def test_nothing_that_a_terminal_obeys_reaches_it(tmp_path, cli, tiny):
     ]
     assert not {"\u202e", "\x9b"} & set("".join(result.out + result.err for result in results))
     assert json.loads(results[0].out)["question"] == "Q\u202e\x9b?"
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+def test_columns_that_are_not_read_are_kept_in_a_table(tmp_path, cli, suffix):
+    (tmp_path / "bank.csv").write_text("Standard,Question,A,B,Answer,Points,Z\nRL.4,Why?,x,y,B,=2,zed\n")
+    (tmp_path / "bank.jsonl").write_text(
+        '{"options": ["x", "y"], "correct": [1], "tags": ["a"], "Points": 2}'
+    )
+    kept = {
+        "bank.csv": {"Standard": "RL.4", "Points": "=2", "Z (other)": "zed"},
+        "bank.jsonl": {"tags": '["a"]', "Points": "2"},
+    }
+    for source, cells in kept.items():
+        once, twice = tmp_path / f"once{suffix}", tmp_path / f"twice{suffix}"
+        assert (
+            cli("convert", tmp_path / source, "-o", once).code == cli("convert", once, "-o", twice).code == 0
+        )
+        (question,) = read_questions(twice)
+        assert (question.options, question.correct, question.meta) == (("x", "y"), (1,), {"unread": cells})
+
+
+def test_columns_that_are_not_read_are_kept_beside_examples(tmp_path, cli):
+    (tmp_path / "in.csv").write_text("text,label,source\nGood.,yes,web\n")
+    cli("convert", tmp_path / "in.csv", "--task", "classification", "-o", tmp_path / "out.csv")
+    assert reread.read_examples(tmp_path / "out.csv", "classification")[0].meta["unread"] == {"source": "web"}

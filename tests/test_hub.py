@@ -7,14 +7,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
+import httpx2
 import pytest
-from huggingface_hub import ModelCard, constants
+from huggingface_hub import ModelCard, constants, file_download
 from huggingface_hub.utils import _http
 
 import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
 from reread.reader import default
+from reread.reader.origin import Origin
 from reread.scorers.ensemble import Ensemble
 
 OLD, NEW = "a" * 40, "b" * 40
@@ -29,7 +31,7 @@ REFUSALS = {
 @pytest.fixture
 def hub(tiny, tmp_path, monkeypatch):
     """Each repository is a tiny T5, but at the revision `old` a GPT-2. `refuse` stops all but one file."""
-    state = SimpleNamespace(refuse=False, requests=[])
+    state = SimpleNamespace(refuse=False, breaks_off=False, requests=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -51,6 +53,8 @@ def hub(tiny, tmp_path, monkeypatch):
             for header, value in (headers | {"Content-Length": len(body)}).items():
                 self.send_header(header, value or 0)
             self.end_headers()
+            if state.breaks_off and name == "model.safetensors":
+                body = b""
             self.wfile.write(body if self.command == "GET" else b"")
 
         do_HEAD = do_GET
@@ -65,6 +69,7 @@ def hub(tiny, tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "ENDPOINT", address)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setattr(_http, "time", SimpleNamespace(**vars(_http.time) | {"sleep": lambda _: None}))
+        monkeypatch.setattr(file_download, "time", _http.time, raising=False)
         monkeypatch.setattr(default, "DEFAULT_READER", "us/large")
         monkeypatch.setattr(default, "DEFAULT_BACKBONE", "us/base")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
@@ -104,23 +109,39 @@ def test_a_revision_is_loaded_and_recorded(hub, sample, tmp_path):
 
 
 def test_the_default_is_announced_once_and_then_needs_no_network(hub, caplog):
-    assert reread.load().origin == ([f"us/large@{NEW}"], "int8")
+    assert reread.load().origin == Origin([f"us/large@{NEW}"], "int8")
     hub.requests.clear()
     reread.load()
     assert caplog.text.count("3.1 GB") == 1 and "--model us/base" in caplog.text and not hub.requests
-    assert reread.load(exact=True).origin == ([f"us/large@{NEW}"], "fp32")
-    assert reread.load(fast=True).origin == ([f"us/base@{NEW}"], "int8")
+    assert reread.load(exact=True).origin == Origin([f"us/large@{NEW}"], "fp32")
+    assert reread.load(fast=True).origin == Origin([f"us/base@{NEW}"], "int8")
 
 
-def test_the_lighter_reader_stands_in_only_if_it_is_here(hub, caplog):
+def test_the_lighter_reader_is_offered_and_never_stands_in(hub):
     hub.refuse = True
     with pytest.raises(RereadError, match="could not send us/large"):
         reread.load()
     hub.refuse = False
     reread.load("us/base")
     hub.refuse = True
-    assert reread.load().origin.models == [f"us/base@{NEW}"]
-    assert "Answering with us/base" in caplog.text
+    with pytest.raises(RereadError, match=r"could not send us/large.* pass --model us/base, which is here"):
+        reread.load()
+
+
+@pytest.mark.parametrize("flags", [[], ["--exact"]])
+def test_a_download_that_breaks_off_is_explained(hub, cli, flags):
+    hub.breaks_off = True
+    result = cli("answer", SAMPLE / "test.csv", "--model", "us/large", *flags)
+    assert result.code == 2 and "The download of us/large broke off" in result.err
+
+
+def test_a_proxy_that_fails_is_explained(hub, monkeypatch):
+    def refuse(*_, **__):
+        raise httpx2.ProxyError("502 Bad Gateway")
+
+    monkeypatch.setattr(httpx2.HTTPTransport, "handle_request", refuse)
+    with pytest.raises(RereadError, match=r"The proxy failed .*502"):
+        reread.load("us/large")
 
 
 def test_an_unfinished_run_goes_on_with_the_model_that_began_it(hub, cli, tmp_path, monkeypatch):

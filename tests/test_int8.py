@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 import reread
 from reread.core.files import cache_folder
 from reread.engines import t5_graph
+from reread.engines.base import Request
 from reread.engines.t5_positions import position_bias
 
 
@@ -100,6 +101,19 @@ def test_a_model_is_converted_once_and_again_if_it_changes_or_the_result_is_dama
     (folder / "model.safetensors").touch()
     reread.load(folder)
     assert len(conversions) == 4
+
+
+@pytest.mark.parametrize("name", ["outputs.npy", "positions.npy", "encoder.onnx", "step.onnx", "model.json"])
+def test_a_file_that_is_zeroed_but_still_loads_is_made_again(tiny, sample, name):
+    def used():
+        reader = reread.load(tiny("t5"))
+        return reader.answer(sample[0]), reader.pen.write([Request("Say something.", most=3)])
+
+    before = used()
+    whole = (path := next(cache_folder().glob(f"int8/*/{name}"))).read_bytes()
+    path.write_bytes(whole[:128] + bytes(len(whole) - 128))
+    assert used() == before
+    assert path.read_bytes() == whole or name == "model.json"
 
 
 def test_a_conversion_that_is_cut_short_leaves_nothing_that_passes_for_whole(tiny, sample, monkeypatch):

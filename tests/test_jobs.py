@@ -1,6 +1,7 @@
 """The page's jobs: who may see them, what outlasts the server, and how they share the model."""
 
 import re
+import shutil
 import socket
 import sqlite3
 import subprocess
@@ -9,6 +10,8 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
+from itertools import count
 from pathlib import Path
 
 import httpx
@@ -47,7 +50,9 @@ def until(client, job, wanted):
 
 @pytest.fixture(scope="module")
 def reader(scripted):
-    return scripted(lambda question: [float(len(option)) for option in question.options])
+    return scripted(
+        lambda question: [len(option) + place / 100 for place, option in enumerate(question.options)]
+    )
 
 
 @pytest.fixture(scope="module")
@@ -94,7 +99,7 @@ def test_a_stored_job_keeps_its_values_and_a_newer_format_is_refused(serve, read
     with serve(reader, store=Store(tmp_path)) as address, connect(address) as client:
         assert client.get(f"{job}/bank?format=csv").text == first and '"2.456"' in first
         assert client.get(f"{job}/bank?format=xlsx").status_code == 200
-    sqlite3.connect(tmp_path / FILE).execute("PRAGMA user_version = 2")
+    sqlite3.connect(tmp_path / FILE).execute("PRAGMA user_version = 3")
     with pytest.raises(RereadError, match="newer than this reread"):
         Store(tmp_path)
 
@@ -206,3 +211,108 @@ def test_a_replacement_comes_from_where_the_dropped_question_was(serve, scripted
         for new, dropped in enumerate((first, last), 6):
             client.post(f"{job}/items/{dropped}/replace").raise_for_status()
             assert places()[new] == pytest.approx(places()[dropped], abs=0.15)
+
+
+def test_the_store_is_its_owners_alone_in_any_folder(tmp_path):
+    tmp_path.chmod(0o755)
+    Store(tmp_path)
+    assert (tmp_path / FILE).stat().st_mode & 0o777 == 0o600
+    (tmp_path / FILE).chmod(0o644)
+    Store(tmp_path)
+    assert (tmp_path / FILE).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: data[:4096] + b"\xff" * (len(data) - 4096),
+        lambda data: data[:9000],
+        lambda data: data.replace(b'"kind"', b"\0" * 6),
+    ],
+)
+def test_a_damaged_store_is_named_and_left_as_it_is(cli, tmp_path, damage):
+    stored = Path(__file__).parent / "stored/2/jobs" / FILE
+    (tmp_path / FILE).write_bytes(damaged := damage(stored.read_bytes()))
+    result = cli("serve", "--port", 0, "--jobs", tmp_path)
+    assert result.code == 2 and "is damaged" in result.err
+    assert (tmp_path / FILE).read_bytes() == damaged
+
+
+def test_a_server_that_cannot_keep_jobs_does_not_start(cli, tmp_path):
+    (tmp_path / "data").write_text("a file is in the place of the usual folder")
+    result = cli("serve", "--port", 0)
+    assert result.code == 2 and "Jobs cannot be kept" in result.err
+
+
+def start(client, data=None):
+    reply = client.post("/jobs?kind=answer", content=data or (CASES / "aiken.txt").read_bytes())
+    return f"/jobs/{reply.json()['id']}"
+
+
+def ended(client, job):
+    while (status := client.get(job).json())["state"] == "running":
+        time.sleep(0.01)
+    return status
+
+
+def test_only_a_result_that_has_been_fetched_makes_room(client):
+    unfetched, *fetched = jobs = [ended(client, job := start(client)) and job for _ in range(12)]
+    assert all(client.get(job).status_code == 200 for job in jobs)
+    for job in fetched:
+        client.get(f"{job}/result").raise_for_status()
+    ended(client, start(client))
+    assert client.get(fetched[0]).status_code == 404
+    assert client.get(f"{unfetched}/result").status_code == 200
+    assert client.delete(unfetched).status_code == 204 and client.get(unfetched).status_code == 404
+
+
+@pytest.mark.parametrize("fatal", ["reading the file", "the first turn"])
+def test_a_job_that_the_server_died_of_waits_to_be_started(
+    serve, scripted, reader, tmp_path, monkeypatch, fatal
+):
+    """What is on disk at the fatal moment is what a killed server leaves."""
+    (first := tmp_path / "first").mkdir()
+    died = partial(shutil.copytree, first, tmp_path / "second", dirs_exist_ok=True)
+    with monkeypatch.context() as patch:
+        if fatal == "reading the file":
+            patch.setattr(intake, "read_bytes", lambda *given: died() and read_bytes(*given))
+            dying = reader
+        else:
+            dying = scripted(lambda question: died() and list(range(len(question.options))))
+        with serve(dying, store=Store(first)) as address, connect(address) as client:
+            ended(client, job := start(client))
+    for _ in range(2):
+        with serve(reader, store=Store(tmp_path / "second")) as address, connect(address) as client:
+            status = client.get(job).json()
+            assert (status["state"], status["done"]) == ("stopped", 0) and "died" in status["messages"][0]
+    with serve(reader, store=Store(tmp_path / "second")) as address, connect(address) as client:
+        client.post(f"{job}/start").raise_for_status()
+        assert ended(client, job)["state"] == "finished"
+
+
+def test_another_reader_does_not_finish_a_job(serve, scripted, tmp_path):
+    (first := tmp_path / "first").mkdir()
+    calls = count()
+
+    def prefers_the_last(question):
+        if next(calls) == 8:
+            shutil.copytree(first, tmp_path / "second")
+        return list(range(len(question.options)))
+
+    with serve(scripted(prefers_the_last), store=Store(first)) as address, connect(address) as client:
+        ended(client, job := start(client, (SAMPLE / "test.csv").read_bytes()))
+    other = scripted(lambda question: [-place for place in range(len(question.options))], focus=50)
+    with serve(other, store=Store(tmp_path / "second")) as address, connect(address) as client:
+        status = client.get(job).json()
+        assert (status["state"], status["done"]) == ("stopped", 8) and "another reader" in status["messages"][
+            0
+        ]
+        client.post(f"{job}/start")
+        ended(client, job)
+        assert client.get(f"{job}/result").text.count('"chosen": [0]') == 32
+
+
+def test_a_job_fails_if_the_model_keeps_making_no_choice(serve, scripted):
+    with serve(scripted(lambda question: [0.0] * 4)) as address, connect(address) as client:
+        status = ended(client, start(client, (SAMPLE / "test.csv").read_bytes()))
+    assert status["state"] == "failed" and "made no choice on 10" in status["messages"][0]

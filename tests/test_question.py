@@ -65,8 +65,9 @@ def test_ordinary_options_do_not(option):
     assert Question(options=["x", "y", option]).can_reorder
 
 
-def test_ties_do_not_favour_a_position():
-    questions = [Question(id=f"q{n}", options=list("wxyz")) for n in range(400)]
+def test_a_tie_is_no_choice_and_among_equal_options_it_favours_no_position():
+    assert choose(Question(options=list("wxyz")), [1.0, 1.0, 0.0, 0.0]) == ()
+    questions = [Question(id=f"q{n}", options=list("xxxx")) for n in range(400)]
     chosen = [choose(question, [0.0] * 4)[0] for question in questions]
     assert all(70 < chosen.count(place) < 130 for place in range(4))
     assert chosen == [choose(question, [0.0] * 4)[0] for question in questions]

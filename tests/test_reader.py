@@ -73,7 +73,11 @@ def test_a_new_kind_of_engine_needs_only_its_line(monkeypatch, sample):
     class Words:
         name, precision, at_once, window, wording = "words", "fp32", 1, Window(1000), wording.DEFAULT
         vocabulary = SimpleNamespace(
-            overhead=0, labels="ABCD", count=lambda text: len(text.split()), warnings=lambda _: []
+            overhead=0,
+            labels="ABCD",
+            count=lambda text: len(text.split()),
+            warnings=lambda _: [],
+            lookalikes=lambda _: frozenset(),
         )
 
         attends = False

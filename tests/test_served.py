@@ -3,11 +3,13 @@
 import json
 import math
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import threading
+from contextlib import contextmanager
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,7 +20,7 @@ import pytest
 import reread
 from reread import Question, RereadError
 from reread.cli.demo import SAMPLE
-from reread.engines import connection
+from reread.engines.api_keys import KEY_VARIABLE, KEYS_VARIABLE
 
 HEN = Question(
     passage="Sam swept.\n\nThe hen slept in a basket. It rained.",
@@ -50,7 +52,8 @@ class Handler(BaseHTTPRequestHandler):
     """A reply is a body, a (status, body, headers), or None to drop the connection."""
 
     def do_GET(self):
-        self.send({"data": self.server.models} if self.path == "/v1/models" else (404, {}, {}))
+        pages = {"/v1/models": {"data": self.server.models}, **self.server.pages}
+        self.send(pages.get(self.path, (404, {}, {})))
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -58,6 +61,7 @@ class Handler(BaseHTTPRequestHandler):
         self.send(self.server.reply(body))
 
     def send(self, reply):
+        self.server.keys_seen.add(self.headers["Authorization"])
         if self.server.key and (given := self.headers["Authorization"]) != f"Bearer {self.server.key}":
             reply = (401, {"error": given}, {})
         if reply is not None:
@@ -79,15 +83,25 @@ def waits(monkeypatch):
     return seconds
 
 
-@pytest.fixture
-def stub(monkeypatch, waits):
-    monkeypatch.delenv(connection.KEY_VARIABLE, raising=False)
+@contextmanager
+def running_stub():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url, server.key, server.bodies = f"http://127.0.0.1:{server.server_port}/v1", None, []
         server.models, server.reply = [{"id": "tiny:latest"}], lambda _: completion(USUAL)
+        server.pages, server.keys_seen = {}, set()
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture
+def stub(monkeypatch, waits):
+    monkeypatch.delenv(KEY_VARIABLE, raising=False)
+    monkeypatch.delenv(KEYS_VARIABLE, raising=False)
+    with running_stub() as server:
         yield server
-        server.shutdown()
 
 
 def test_spellings_are_summed_and_a_label_that_is_not_listed_has_a_floor(stub):
@@ -162,21 +176,111 @@ def test_a_server_that_cannot_be_used_is_refused_at_once(stub, reply, message):
         reread.load(stub.url)
 
 
-def test_an_answer_with_no_letter_is_not_passed_off_as_one(stub):
-    reader, stub.reply = reread.load(stub.url), lambda _: completion(position(Sorry=0.9))
-    answer = reader.answer(HEN)
-    assert len(set(answer.probabilities)) == 1 and "gave no option any probability" in answer.warnings[0]
+def test_a_reply_with_no_letter_chooses_nothing_and_says_why(stub, tiny):
+    readers = [
+        reread.load(stub.url),
+        reread.load(stub.url, abstain=True),
+        reread.load([tiny("t5"), stub.url]),
+    ]
+    stub.reply = lambda _: completion(position(Sorry=0.9))
+    for reader in readers:
+        for question in (replace(HEN, correct=[1]), replace(HEN, correct=[])):
+            record = reader.answer(question).to_record()
+            assert (record["chosen"], record["undecided"]) == ([], True)
+            assert "none of the letters" in record["warnings"][0]
+            score = reread.evaluate(reader, [question])
+            assert (score["accuracy"], score["undecided"]) == (0, 1)
+    audit = reread.audit(readers[0], [replace(HEN, correct=[1])])
+    assert not audit.findings[0].reasons and "the key is not checked: question 1" in " ".join(audit.summary)
 
 
-def test_a_prompt_that_is_cut_without_a_word_is_noticed(stub):
-    stub.reply = lambda body: completion(USUAL, tokens=min(300, len(text_of(body).split())))
-    fitting, long = (replace(HEN, passage="The hen slept. " * times) for times in (60, 200))
-    assert reread.load(stub.url).answer(fitting).chosen
-    with pytest.raises(RereadError, match="cut a prompt to 300 tokens"):
-        reread.load(stub.url).answer(long)
-    assert reread.load(stub.url, window=300).answer(long).shortened
-    stub.models = [{"id": "tiny", "max_model_len": 300}]
-    assert reread.load(stub.url).answer(long).shortened
+def test_a_run_stops_if_the_replies_keep_having_no_letter_and_asks_those_again(stub, cli, tmp_path):
+    command = [
+        "answer",
+        SAMPLE / "test.csv",
+        "--model",
+        stub.url,
+        "--requests",
+        1,
+        "-o",
+        tmp_path / "a.jsonl",
+    ]
+    stub.reply = lambda _: completion(USUAL if len(stub.bodies) < 8 else position(Sorry=0.9))
+    stopped = cli(*command)
+    assert stopped.code == 2 and "made no choice on 10 of the last 15" in stopped.err
+    stub.reply = lambda _: completion(USUAL)
+    assert [record["chosen"] for record in cli(*command, "--resume", "--json").records] == [[1]] * 32
+
+
+def tokens_in(body):
+    """A token for each digit and each word, and 20 of a chat template."""
+    return 20 + len(re.findall(r"\d|[^\s\d]+", text_of(body)))
+
+
+CUTS = {
+    "to the context": lambda tokens: min(tokens, 300),
+    "to half of it": lambda tokens: tokens if tokens <= 300 else 152,
+    "by blocks": lambda tokens: tokens if tokens <= 300 else 150 + (tokens - 150) % 150,
+}
+
+
+@pytest.mark.parametrize("cut", CUTS)
+def test_a_prompt_is_answered_just_when_all_of_it_was_read(stub, cut):
+    stub.reply = lambda body: completion(USUAL, tokens=CUTS[cut](tokens_in(body)))
+    reader = reread.load(stub.url)
+    wordy = ["Extraordinarily lengthy vocabulary. " * times for times in (3, 60, 80, 95, 140, 250)]
+    for passage in (*wordy, "It is 1234567890. " * 30, "It is 1234567890. " * 15):  # short, with many tokens
+        stub.bodies.clear()
+        try:
+            error = reader.answer(replace(HEN, passage=passage)) and ""
+        except RereadError as found:
+            error = str(found)
+        assert ("cut a prompt to" in error) == (tokens_in(stub.bodies[0]) > 300)
+        if error:
+            window = int(re.search(r"--window (\d+)", error)[1])
+            assert reread.load(stub.url, window=max(window, 160)).answer(replace(HEN, passage=passage)).chosen
+
+
+@pytest.mark.parametrize("stated_by", ["vLLM", "Ollama"])
+def test_a_context_that_is_stated_is_the_window(stub, stated_by):
+    stub.reply = lambda body: completion(USUAL, tokens=min(300, tokens_in(body)))
+    if stated_by == "vLLM":
+        stub.models = [{"id": "tiny", "max_model_len": 300}]
+    else:
+        stub.pages["/api/ps"] = {"models": [{"name": "tiny:latest", "context_length": 300}]}
+    assert reread.load(stub.url).answer(replace(HEN, passage="The hen slept. " * 200)).shortened
+
+
+def test_the_proof_costs_one_request_where_there_is_room(stub):
+    stub.reply = lambda body: completion(USUAL, tokens=tokens_in(body))
+    reader = reread.load(stub.url)
+    stub.bodies.clear()
+    list(reader.answer_all([replace(HEN, passage="The hen slept. " * 100)] * 5))
+    assert len(stub.bodies) == 6
+
+
+def test_a_server_that_does_not_count_gets_only_short_prompts(stub):
+    with pytest.raises(RereadError, match=r"does not count the tokens.* --window 682"):
+        reread.load(stub.url).answer(long := replace(HEN, passage="The hen slept. " * 200))
+    assert reread.load(stub.url, window=682).answer(long).shortened
+
+
+def test_one_key_goes_to_none_of_several_hosts_and_each_can_have_its_own(stub, cli, monkeypatch, tmp_path):
+    (text := tmp_path / "a.txt").write_text(HEN.passage)
+    monkeypatch.setenv(KEY_VARIABLE, KEY)
+    with running_stub() as other:
+        ensemble = ["answer", SAMPLE / "test.csv", "--limit", 1, "--model", stub.url, "--model", other.url]
+        for command in (ensemble, ["quiz", text, "--model", stub.url, "--writer", other.url]):
+            refused = cli(*command)
+            assert refused.code == 2 and f"{other.url.removesuffix('/v1')}=KEY" in refused.err
+        assert not stub.keys_seen | other.keys_seen
+        with pytest.raises(RereadError, match=KEYS_VARIABLE):
+            reread.quiz(reread.load(stub.url), HEN.passage, writer=other.url)
+        assert not other.keys_seen
+        stub.keys_seen.clear()
+        monkeypatch.setenv(KEYS_VARIABLE, f"{other.url}=b64==")
+        assert cli(*ensemble).code == 0
+        assert (stub.keys_seen, other.keys_seen) == ({None}, {"Bearer b64=="})
 
 
 def test_the_model_is_named_where_there_is_a_choice(stub, tiny):
@@ -195,9 +299,9 @@ def test_the_model_is_named_where_there_is_a_choice(stub, tiny):
 def test_the_key_is_sent_and_never_shown(stub, cli, monkeypatch, tmp_path):
     stub.key, command = KEY, ["answer", SAMPLE / "test.csv", "--model", stub.url, "-o", tmp_path / "a.jsonl"]
     assert "needs a key: set REREAD_API_KEY" in cli(*command).err
-    monkeypatch.setenv(connection.KEY_VARIABLE, "another")
+    monkeypatch.setenv(KEY_VARIABLE, "another")
     assert "refuses the key" in cli(*command).err
-    monkeypatch.setenv(connection.KEY_VARIABLE, KEY)
+    monkeypatch.setenv(KEY_VARIABLE, KEY)
     stub.reply = lambda body: completion(USUAL) if "Ann has" in text_of(body) else (400, {"error": KEY}, {})
     failed = cli(*command)
     assert "status 400" in failed.err
@@ -227,7 +331,8 @@ def test_a_lasting_fault_keeps_the_work_and_the_run_goes_on_with_the_same_model(
     command = ["answer", SAMPLE / "test.csv", "--model", stub.url, "-o", output := tmp_path / "a.jsonl"]
     stub.reply = lambda _: completion(USUAL) if len(stub.bodies) < 24 else (500, {}, {})
     assert "go on with --resume" in cli(*command, "--requests", 1).err
-    assert (kept := len(output.read_text().splitlines())) == 16
+    assert not output.exists()
+    assert (kept := len((tmp_path / "a.jsonl.partial.jsonl").read_text().splitlines())) == 16
     stub.reply, stub.bodies, stub.models = lambda _: completion(USUAL), [], [{"id": "new"}, *stub.models]
     assert cli(*command, "--resume").code == 0
     assert len(output.read_text().splitlines()) == 32

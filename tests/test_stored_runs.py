@@ -65,7 +65,9 @@ def test_a_checkpoint_resumes(cli, bank):
 def test_a_pretrained_model_opens_and_an_unfinished_one_resumes(cli, bank):
     assert "resuming at step 2" in cli(*PRETRAIN, "--resume").err
     for name in ("pretrained", "pretraining"):
-        for answer, stored in zip(reread.load(name).answer_all(bank[:4]), SCORES["pretrained"], strict=True):
+        for answer, stored in zip(
+            reread.load(name, search="words").answer_all(bank[:4]), SCORES["pretrained"], strict=True
+        ):
             assert answer.probabilities == pytest.approx(stored, abs=1e-4)
     assert reread.pretrain("text.txt", "pretrained", resume=True)["parameters"] == 4248
 

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from textblob.en import parser
 
 from reread.formats.sources import decode
+from reread.selection.ranking import Passage
 from reread.text import lexicon
 from reread.text.sentences import LONGEST, split_sentences
 from reread.text.symbols import spell
@@ -115,3 +116,23 @@ def test_the_lexicon_is_textblobs_own(sample):
 @pytest.mark.parametrize("text", ["", "Zoë", "a,b\n“café”,½ × 4\n"])
 def test_bytes_become_the_text_that_was_saved(text, encoding):
     assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        ("मुर्गी टोकरी में सो रही थी।", "मुर्गी टोकरी में सो रही थी"),
+        ("கோழி கூடையில் தூங்கியது.", "கோழி கூடையில் தூங்கியது"),
+        ("แมวกินปลาที่บ้าน", "แมว กิน ปลา ที่ บ้าน"),
+        ("A cafe\u0301 in Orle\u0301ans", "a café in orléans"),
+    ],
+)
+def test_a_combining_mark_does_not_end_a_word(sentence, expected):
+    found = split_sentences(sentence)[0].words
+    assert [word.text for word in found] == expected.split()
+    assert " ".join(sentence[word.start : word.end] for word in found).count(" ") == expected.count(" ")
+
+
+def test_fragments_of_words_are_no_overlap():
+    ranking = Passage("कुत्ता किला में था। किताब मेज़ पर थी।").rank(keywords("किताब"))
+    assert list(ranking.overlap) == [1]

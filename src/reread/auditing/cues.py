@@ -1,5 +1,6 @@
 """Flaws that a rule can find: what repeats, and what tells a student the key without the passage."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -11,6 +12,8 @@ from reread.text.words import comparable, keywords
 LONGER = 2  # times the longest other option,
 LONGER_BY = 20  # and by this many characters
 RESTATED = 0.5  # the share of a question's own words that a stem must repeat, beside its key
+
+COMPARED = 200  # of the stems that name a key, the nearest. To compare all would take quadratic time
 
 
 def same_options(question: Question) -> tuple[int, int] | None:
@@ -28,11 +31,13 @@ def has_long_key(question: Question) -> bool:
 
 def repeats(questions: Sequence[Question]) -> Iterator[int | None]:
     """For each, an earlier one with the same words and passage, and the same options or right answer."""
+    passages = _passage_numbers(questions)
     first: dict[object, int] = {}
     for index, question in enumerate(questions):
-        asked = hash((comparable(question.passage), comparable(question.question)))
-        options, key = frozenset(map(comparable, question.options)), key_texts(question)
-        names = [(asked, "options", options)] + [(asked, "key", key)] * bool(key)
+        asked = passages[index], comparable(question.question)
+        names = [(asked, "options", frozenset(map(comparable, question.options)))]
+        if key := key_texts(question):
+            names.append((asked, "key", key))
         yield next((first[name] for name in names if name in first), None)
         for name in names:
             first.setdefault(name, index)
@@ -44,16 +49,32 @@ def key_texts(question: Question) -> frozenset[str]:
 
 def givers(questions: Sequence[Question]) -> Iterator[int | None]:
     """For each, another question on its passage whose stem states its key."""
+    passages = _passage_numbers(questions)
     stems = [keywords(question.question) for question in questions]
-    holders: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for index, (question, stem) in enumerate(zip(questions, stems, strict=True)):
+    holders: dict[tuple[int, str], list[int]] = defaultdict(list)
+    for index, stem in enumerate(stems):
         for word in stem:
-            holders[question.passage, word].add(index)
-    for question, own in zip(questions, stems, strict=True):
-        options = [keywords(option) - own for option in question.options]
+            holders[passages[index], word].append(index)
+    for index, (question, asked) in enumerate(zip(questions, stems, strict=True)):
+        options = [keywords(option) - asked for option in question.options]
         key = options.pop(question.correct[0]) if question.correct and not question.multiple else frozenset()
-        naming = set.intersection(*(holders[question.passage, word] for word in key)) if key and own else ()
-        yield next((other for other in sorted(naming) if _states(stems[other], own, key, options)), None)
+        if not (key and asked):
+            yield None
+            continue
+        rarest = min((holders[passages[index], word] for word in sorted(key)), key=len)
+        start = max(0, min(bisect(rarest, index) - COMPARED // 2, len(rarest) - COMPARED))
+        naming = (other for other in rarest[start : start + COMPARED] if key <= stems[other])
+        yield next((other for other in naming if _states(stems[other], asked, key, options)), None)
+
+
+def _passage_numbers(questions: Sequence[Question]) -> list[int]:
+    """The same number for the same passage. Each is read once, however many questions it has."""
+    numbers: dict[int, int] = {}
+    by_text = {
+        passage: numbers.setdefault(hash(comparable(passage)), len(numbers))
+        for passage in dict.fromkeys(question.passage for question in questions)
+    }
+    return [by_text[question.passage] for question in questions]
 
 
 def _states(

@@ -61,7 +61,7 @@ class Finding:
         return f"{suggestion}{lead}: {self.sentence}"
 
     def to_record(self) -> dict[str, Any]:
-        return {
+        record: dict[str, Any] = {
             "id": self.question.id,
             "place": self.place,
             "flags": list(self.reasons),
@@ -72,6 +72,9 @@ class Finding:
             "chosen": list(self.answer.chosen),
             "probabilities": list(self.answer.probabilities),
         }
+        if self.answer.undecided:
+            record |= {"undecided": True, "warnings": list(self.answer.warnings)}
+        return record
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,8 @@ class Audit:
             title: [f.place for f in self.findings if flag in f.reasons] for flag, title in FLAGS.items()
         }
         found = [f"{title}: {_listed(own)}." for title, own in places.items() if own]
+        if unread := [finding.place for finding in self.findings if finding.answer.undecided]:
+            found.append(f"The reader made no choice, so the key is not checked: {_listed(unread)}.")
         skews = [bias.sentence for bias in self.biases if bias.beyond_chance]
         return [
             f"The reader agrees with {share:.0%} of {'this key' if n == 1 else f'these {n:,} keys'}. {trust}",

@@ -83,6 +83,8 @@ def doubted(question: Question, answer: Answer) -> list[int]:
 
 
 def _by_reading(question: Question, found: Inspection) -> Iterator[tuple[str, str]]:
+    if found.answer.undecided:
+        return
     if why := _wrong_key(question, found.answer):
         yield "wrong_key", why
     if (found.neither or 0) >= NEITHER_ABOVE:

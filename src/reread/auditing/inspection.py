@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from reread.core import limits
+from reread.core.choosing import probabilities
 from reread.core.files import Fields
 from reread.core.question import Answer, Question
 from reread.evidence.support import stands_alone
@@ -111,7 +112,13 @@ def _with_option(question: Question, text: str) -> Question:
 
 
 def _key_probabilities(reader: Reader, questions: Mapping[int, Question]) -> dict[int, float]:
-    """A question that an added option has made too long for the window is passed over."""
+    """A question that an added option has made too long is passed over, as is a reply with no letter."""
     questions = {index: own for index, own in questions.items() if fits(reader.scorer, own)}
-    pairs = zip(questions.items(), reader.probabilities(list(questions.values())), strict=True)
-    return {index: sum(chances[key] for key in q.correct or ()) for (index, q), chances in pairs}
+    found = {}
+    for (index, question), scored in zip(
+        questions.items(), reader.scorer.score([*questions.values()]), strict=True
+    ):
+        if scored.has_label:
+            chances = probabilities(question, scored.logits)
+            found[index] = sum(chances[key] for key in question.correct or ())
+    return found

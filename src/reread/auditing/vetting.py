@@ -50,7 +50,7 @@ def vet(
     if fmean([forwards[key], backwards[-1 - key]]) >= _GUESSED and not reader.can.retrieve:
         return Verdict("obvious")
     ((answer, support),) = reader.examine([question], lambda *_: range(count), quietly=True)
-    if answer.probabilities[key] < _SURE:
+    if answer.undecided or answer.probabilities[key] < _SURE:
         return Verdict("unsure")
     if (backing := support.pop(key)) < (ENOUGH if is_inferred else BACKED):
         return Verdict("unsupported")

@@ -3,7 +3,6 @@
 import errno
 import io
 import logging
-import os
 import sys
 from typing import Annotated
 
@@ -12,6 +11,7 @@ import typer
 from reread.cli import answering, checking, demo, questions, serving, training
 from reread.core import progress
 from reread.core.errors import RereadError, inert
+from reread.core.processes import is_main_process
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -57,7 +57,7 @@ def main(arguments: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     logger.addHandler(notices)
     try:
-        with progress.shown(os.environ.get("RANK", "0") == "0"):
+        with progress.shown(is_main_process()):
             app(arguments, prog_name="reread")
     except RereadError as error:
         print(inert(f"Error: {error}"), file=sys.stderr)

@@ -21,9 +21,9 @@ from reread.cli.output import (
     FOR_ANSWERS,
     FOR_ANY,
     Saving,
-    check_output,
-    is_jsonl,
+    claim_output,
     print_records,
+    reader_inputs,
     saving_flags,
 )
 from reread.core.errors import RereadError
@@ -80,33 +80,17 @@ def answer(
             "Give either a file of questions, or one: --passage, --question and two or more --option."
         )
     task = _task(task, loading)
-    check_output(
-        saving.output,
-        data,
-        passage_file,
-        loading.get("corpus"),
-        suffixes=FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY,
-    )
-    items: list[Any]
-    if data:
-        items = _read(data, task, files)
-    elif ("text" in one) == (task == MULTIPLE_CHOICE):
-        raise RereadError(
-            f"--text is for a reader of examples, and --option for one of questions. This does {task}."
-        )
-    elif "text" in one:
-        items = [Example(id="q1", **one)]
-    else:
-        items = [Question(**{"id": "q1", "options": [], "multiple": files.get("multiple", False), **one})]
-    answers = _answers(start(loading, saving, items), items, data, scored=False)
-    for number, (item, found) in enumerate(zip(items, answers, strict=True)):
-        if as_json:
-            print_records([found.to_record()])
-        elif isinstance(item, Example) and not saving.output:
-            print(terminal.prediction_line(item, found, with_id=data is not None))
-        elif not saving.output:
-            print(end="\n" if number else "")
-            terminal.show_answer(item, found, with_id=data is not None, why=why)
+    with claim_output(saving, [data, passage_file, *reader_inputs(loading)], _suffixes(task)):
+        items = _read(data, task, files) if data else [_single_item(one, task, files)]
+        answers = _answers(start(loading, saving, items), items, data, scored=False)
+        for number, (item, found) in enumerate(zip(items, answers, strict=True)):
+            if as_json:
+                print_records([found.to_record()])
+            elif isinstance(item, Example) and not saving.output:
+                print(terminal.prediction_line(item, found, with_id=data is not None))
+            elif not saving.output:
+                print(end="\n" if number else "")
+                terminal.show_answer(item, found, with_id=data is not None, why=why)
 
 
 @with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
@@ -137,36 +121,47 @@ def evaluate(
             "--predictions scores answers that are already made, so it takes no model and no -o."
         )
     task = Goal().updated(given({"task": task})).task if predictions else _task(task, loading)
-    check_output(saving.output, data, suffixes=FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY)
-    items = _read(data, task, files)
-    if task == MULTIPLE_CHOICE:
-        require_keys(items)
-    if len(predictions) == 2:
-        record = compare_files(predictions[0], predictions[1], task, items)
-    elif predictions:
-        record = score_file(predictions[0], task, items)
-    else:
-        run = start(loading, saving, items)
-        items = scorable(run.reader, items)
-        record = run.reader.description.task.score_answers(items, _answers(run, items, data, scored=True))
+    with claim_output(saving, [data, *reader_inputs(loading)], _suffixes(task)):
+        items = _read(data, task, files)
+        if task == MULTIPLE_CHOICE:
+            require_keys(items)
+        if len(predictions) == 2:
+            record = compare_files(predictions[0], predictions[1], task, items)
+        elif predictions:
+            record = score_file(predictions[0], task, items)
+        else:
+            run = start(loading, saving, items)
+            items = scorable(run.reader, items)
+            record = run.reader.description.task.score_answers(items, _answers(run, items, data, scored=True))
     if as_json:
         print_records([record])
     else:
         print(comparison_lines(record, predictions) if len(predictions) == 2 else score_lines(record))
 
 
-def start(
-    loading: Fields, saving: Saving, items: Sequence[Question | Example], *, converted: bool = False
-) -> "ResumableRun":
-    """Load the reader, once the results are known to fit their file. Any but JSON Lines is `converted`."""
+def start(loading: Fields, saving: Saving, items: Sequence[Question | Example]) -> "ResumableRun":
+    """Load the reader, once the results are known to fit their file."""
     from reread.reader.resumable import ResumableRun
 
     if saving.output:
         from reread.outputs.spreadsheet import check_fits
 
         check_fits(saving.output, items)
-        converted |= not is_jsonl(saving.output)
-    return ResumableRun(loading, saving, converted=converted)
+    return ResumableRun(loading, saving)
+
+
+def _suffixes(task: str) -> Sequence[str]:
+    return FOR_ANSWERS if task == MULTIPLE_CHOICE else FOR_ANY
+
+
+def _single_item(fields: Fields, task: str, files: Fields) -> Any:
+    if ("text" in fields) == (task == MULTIPLE_CHOICE):
+        raise RereadError(
+            f"--text is for a reader of examples, and --option for one of questions. This does {task}."
+        )
+    if "text" in fields:
+        return Example(id="q1", **fields)
+    return Question(**{"id": "q1", "options": [], "multiple": files.get("multiple", False), **fields})
 
 
 def _task(named: str | None, loading: Fields) -> str:

@@ -9,24 +9,37 @@ from typer import Argument, Option
 
 import reread
 from reread.cli.answering import start
-from reread.cli.flags import AsJson, DataPath, QuestionsOutput, file_flags, reader_flags, with_flags
-from reread.cli.output import FOR_QUESTIONS, Saving, check_output, emit_questions, print_records, saving_flags
+from reread.cli.flags import (
+    AsJson,
+    DataPath,
+    Overwrite,
+    QuestionsOutput,
+    file_flags,
+    reader_flags,
+    with_flags,
+)
+from reread.cli.output import (
+    FOR_ANSWERS,
+    FOR_QUESTIONS,
+    Saving,
+    claim_output,
+    emit_questions,
+    print_records,
+    reader_inputs,
+    saving_flags,
+)
 from reread.core import progress
 from reread.core.files import Fields
 from reread.core.hub import is_url
+from reread.engines.api_keys import check_one_host
 
 
 @with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
 def audit(data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: Fields, files: Fields) -> None:
     """Rank a keyed question bank by what a person should check first."""
-    from reread.metrics.choices import require_keys
-
-    check_output(saving.output, data)
-    questions = reread.read_questions(data, **files)
-    require_keys(questions)
-
     from reread.auditing.findings import assemble, auditable
     from reread.auditing.inspection import Inspection, inspect
+    from reread.metrics.choices import require_keys
     from reread.outputs.saving import save_audit
     from reread.outputs.terminal import audit_lines
     from reread.reader.resumable import Work
@@ -34,9 +47,12 @@ def audit(data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: F
     def write(path: Path, inspections: Iterator[Inspection]) -> None:
         save_audit(path, assemble(questions, inspections), data.resolve().name)
 
-    run = start(loading, saving, questions, converted=True)
-    work = Work("auditing", partial(inspect, run.reader), Inspection.from_record, write)
-    found = assemble(questions, run.results(auditable(run.reader, questions), work))
+    with claim_output(saving, [data, *reader_inputs(loading)], FOR_ANSWERS):
+        questions = reread.read_questions(data, **files)
+        require_keys(questions)
+        run = start(loading, saving, questions)
+        work = Work("auditing", partial(inspect, run.reader), Inspection.from_record, write)
+        found = assemble(questions, run.results(auditable(run.reader, questions), work))
     if as_json:
         progress.say("\n".join(audit_lines(found, in_full=False)))
         print_records(finding.to_record() for finding in found.findings)
@@ -52,6 +68,7 @@ def quiz(
     writer: Annotated[str | None, Option(help="A chat model or a server, to draft the questions.")] = None,
     cloze: Annotated[bool, Option("--cloze", help="Only fill-in-the-blank questions.")] = False,
     output: QuestionsOutput = None,
+    overwrite: Overwrite = False,
     as_json: AsJson = False,
     *,
     loading: Fields,
@@ -61,22 +78,27 @@ def quiz(
     from reread.outputs.terminal import quiz_lines
     from reread.quizzes import check_request
 
-    check_output(output, text, suffixes=FOR_QUESTIONS)
-    prose = read_prose(text)
     check_request(n, has_writer=bool(writer), cloze=cloze)
-    drafting = None
-    if writer:
-        shared = {name: own for name, own in loading.items() if name in ("requests", "device", "threads")}
-        if is_url(writer) and not any(map(is_url, loading.get("model", ()))):  # then the name is the writer's
-            shared, loading = (
-                shared | {"served_model": loading.get("served_model")},
-                {**loading, "served_model": None},
-            )
-        drafting = reread.load(writer, scoring="letters", **shared)
-    questions = reread.quiz(reread.load(**loading), prose, n, seed=seed, writer=drafting, cloze=cloze)
-    if output:
-        emit_questions(questions, output)
+    inputs = [text, writer, *reader_inputs(loading)]
+    with claim_output(Saving(output, overwrite=overwrite), inputs, FOR_QUESTIONS):
+        prose = read_prose(text)
+        reader, drafting = _reader_and_writer(loading, writer)
+        questions = reread.quiz(reader, prose, n, seed=seed, writer=drafting, cloze=cloze)
+        if output:
+            emit_questions(questions, output)
     if as_json:
         emit_questions(questions, None)
     elif not output:
         print("\n".join(quiz_lines(questions)))
+
+
+def _reader_and_writer(loading: Fields, writer: str | None) -> "tuple[reread.Reader, reread.Reader | None]":
+    if not writer:
+        return reread.load(**loading), None
+    for_reader, models = dict(loading), loading.get("model", ())
+    check_one_host([*models, writer])
+    for_writer = {name: loading[name] for name in ("requests", "device", "threads") if name in loading}
+    if is_url(writer) and not any(map(is_url, models)):  # then the name is the writer's
+        for_writer["served_model"] = for_reader.pop("served_model", None)
+    drafting = reread.load(writer, scoring="letters", **for_writer)
+    return reread.load(**for_reader), drafting

@@ -26,7 +26,9 @@ QuestionsOutput = Annotated[
 ]
 AlwaysJson = Annotated[bool, Option("--json", hidden=True)]  # accepted where nothing else is ever printed
 AsJson = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace what an earlier run left.")]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Replace the output without asking, and any unfinished run.")
+]
 Resume = Annotated[bool, Option("--resume", help="Continue an interrupted run of the same command.")]
 CorpusPath = Annotated[Path | None, Option(help="An index, or text, for questions that have no passage.")]
 Focus = Annotated[
@@ -126,6 +128,9 @@ def reader_flags(
     corpus: CorpusPath = None,
     focus: Focus = None,
     window: Window = None,
+    search: Annotated[
+        str | None, Option(help="meaning or words: how a passage is searched if it exceeds the window.")
+    ] = None,
     device: Device = None,
     threads: Threads = None,
 ) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from reread.cli.flags import (
     practice_flags,
     with_flags,
 )
-from reread.cli.output import FOR_ANY, FOR_QUESTIONS, check_output, emit_questions
+from reread.cli.output import FOR_ANY, FOR_QUESTIONS, Saving, claim_output, emit_questions
 from reread.core.files import Fields
 from reread.core.settings import MULTIPLE_CHOICE, Goal
 
@@ -25,6 +25,7 @@ from reread.core.settings import MULTIPLE_CHOICE, Goal
 def convert(
     data: DataPath,
     output: QuestionsOutput = None,
+    overwrite: Overwrite = False,
     as_json: AlwaysJson = True,
     task: TaskName = None,
     seed: Annotated[int, Option(help="Shuffles options whose key was stored apart, in a test.")] = 0,
@@ -36,8 +37,9 @@ def convert(
     from reread.formats.options import ReadOptions
 
     task = Goal().updated(given({"task": task})).task
-    check_output(output, data, suffixes=FOR_QUESTIONS if task == MULTIPLE_CHOICE else FOR_ANY)
-    emit_questions(read_items(data, task, ReadOptions(**files)), output, seed)
+    suffixes = FOR_QUESTIONS if task == MULTIPLE_CHOICE else FOR_ANY
+    with claim_output(Saving(output, overwrite=overwrite), [data], suffixes):
+        emit_questions(read_items(data, task, ReadOptions(**files)), output, seed)
 
 
 @with_flags(settings=practice_flags, files=file_flags)
@@ -47,6 +49,7 @@ def practice(
     ],
     seed: Annotated[int, Option(help="The same seed gives the same questions.")] = 0,
     output: QuestionsOutput = None,
+    overwrite: Overwrite = False,
     as_json: AlwaysJson = True,
     *,
     settings: Fields,
@@ -58,9 +61,9 @@ def practice(
     from reread.formats.options import ReadOptions
     from reread.strategies.self_assessment import practice_questions
 
-    check_output(output, data, suffixes=FOR_QUESTIONS)
     how = Practice(**settings)
-    emit_questions(practice_questions(read_passages(data, ReadOptions(**files)), how, seed), output)
+    with claim_output(Saving(output, overwrite=overwrite), [data], FOR_QUESTIONS):
+        emit_questions(practice_questions(read_passages(data, ReadOptions(**files)), how, seed), output)
 
 
 def index(

@@ -17,8 +17,11 @@ def probabilities(question: Question, logits: Sequence[float]) -> tuple[float, .
 
 
 def choose(question: Question, logits: Sequence[float]) -> tuple[int, ...]:
+    """Nothing, if options that say different things tie for the first place."""
     if question.multiple:
         return tuple(index for index, logit in enumerate(logits) if logit > 0)
+    if len({tuple(question.options[index].split()) for index in _leaders(logits)}) > 1:
+        return ()
     return (best(logits, (question.id, question.question, question.options)),)
 
 
@@ -36,5 +39,9 @@ def softmax(logits: Sequence[float]) -> tuple[float, ...]:
 
 def best(logits: Sequence[float], seed: object) -> int:
     # Taking the first of a tie would give full marks on a file that always has the key first.
+    return random.Random(repr(seed)).choice(_leaders(logits))
+
+
+def _leaders(logits: Sequence[float]) -> list[int]:
     top = max(logits)
-    return random.Random(repr(seed)).choice([i for i, logit in enumerate(logits) if logit >= top - _TIE])
+    return [index for index, logit in enumerate(logits) if logit >= top - _TIE]

@@ -1,82 +1,21 @@
-"""Writing files and folders so that a crash or a full disk never leaves half of one."""
+"""What the stored formats share: their manifests, digests, and the cache's folder."""
 
 import hashlib
 import json
 import os
-import shutil
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+import xxhash
 
 from reread.core.errors import RereadError, check_version
 
-INCOMING = ".reread-incoming"
 ADDED_WEIGHTS = "reread.safetensors"  # beside a backbone's own
 
 Fields = Mapping[str, Any]  # a JSON object, or keyword arguments
 StrPath = str | os.PathLike[str]
-
-
-@contextmanager
-def atomic_file(path: Path) -> Iterator[Path]:
-    """Yield a scratch path, which takes the place of `path` once it is whole and on disk."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.partial")
-    try:
-        yield scratch
-        _sync(scratch)
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-@contextmanager
-def atomic_folder(folder: Path, manifest: str) -> Iterator[Path]:
-    """Yield a scratch folder, whose entries move into `folder` once all are on disk.
-
-    The manifest moves last, so a folder that has one is whole. Entries with other names are left alone.
-    """
-    scratch = folder / INCOMING
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch
-        for path in scratch.rglob("*"):
-            if path.is_file():
-                _sync(path)
-        (folder / manifest).unlink(missing_ok=True)
-        for entry in sorted(scratch.iterdir(), key=lambda entry: entry.name == manifest):
-            if entry.is_dir():
-                shutil.rmtree(folder / entry.name, ignore_errors=True)
-            entry.replace(folder / entry.name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def check_free(folder: Path, manifest: str, what: str, *, overwrite: bool, ours: str = INCOMING) -> None:
-    """Refuse to write over a saved `what` unasked, or into a folder of other things at all.
-
-    An entry named `ours` shows that an unfinished run of reread's owns the folder.
-    """
-    if folder.exists() and not folder.is_dir():
-        raise RereadError(f"{folder} is a file. Give a folder for the {what}.")
-    if (folder / manifest).exists():
-        if not overwrite:
-            raise RereadError(f"{folder} already holds a saved {what}. Choose another, or pass --overwrite.")
-    elif (entries := {entry.name for entry in folder.glob("*")}) and entries.isdisjoint({ours, INCOMING}):
-        raise RereadError(f"{folder} holds other files. Give a new or empty folder for the {what}.")
-
-
-def write_lines(path: Path, lines: Iterable[str]) -> None:
-    with atomic_file(path) as scratch, scratch.open("w", encoding="utf-8", newline="\n") as file:
-        file.writelines(f"{line}\n" for line in lines)
-
-
-def write_json(path: Path, value: object) -> None:
-    write_lines(path, [json.dumps(value, indent=2, ensure_ascii=False)])
 
 
 def read_manifest(path: Path, version: int) -> dict[str, Any]:
@@ -95,10 +34,11 @@ def fingerprint(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
+def file_digest(path: Path) -> str:
+    """A digest of a file's bytes, quick enough for gigabytes of weights."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("REREAD_CACHE") or platformdirs.user_cache_dir("reread", appauthor=False))
-
-
-def _sync(path: Path) -> None:
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())

@@ -67,7 +67,9 @@ def explained(model: str) -> Iterator[None]:
     """Word a failure of the hub. Its client and `transformers` raise theirs from the one that says why."""
     try:
         yield
-    except (OSError, ValueError) as error:
+    except RereadError:
+        raise
+    except Exception as error:  # those of its HTTP client are no OSErrors
         causes: list[BaseException] = [error]
         while cause := causes[-1].__cause__:
             causes.append(cause)
@@ -77,6 +79,7 @@ def explained(model: str) -> Iterator[None]:
 
 
 def _cause(model: str, error: BaseException) -> str | None:
+    import httpx2
     from huggingface_hub import errors
 
     name, _, revision = model.partition("@")
@@ -101,4 +104,9 @@ def _cause(model: str, error: BaseException) -> str | None:
             return (
                 f"No network: {name!r} is not a folder and is not downloaded yet. Connect once to fetch it."
             )
+        case httpx2.ProxyError() | httpx2.InvalidURL():
+            return f"The proxy failed while {name} was fetched ({error}). Check HTTPS_PROXY, and try again."
+        case httpx2.RequestError():
+            reason = str(error) or type(error).__name__
+            return f"The download of {name} broke off ({reason}). Check the network or proxy, and try again."
     return None

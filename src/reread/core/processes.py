@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import timedelta
 from itertools import islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from reread.core.settings import Machine
+from reread.core.writing import claim_folder
 
 if TYPE_CHECKING:
     from torch import nn
@@ -17,6 +19,11 @@ R = TypeVar("R")
 
 _BLOCK = 32  # items that a process works on between two exchanges
 _PATIENCE = timedelta(days=1)  # the others wait while the main one tokenises; NCCL allows ten minutes
+
+
+def is_main_process() -> bool:
+    """False in all but the first of the processes that a launcher has started."""
+    return os.environ.get("RANK", "0") == "0"
 
 
 class Processes:
@@ -40,6 +47,10 @@ class Processes:
     @property
     def is_main(self) -> bool:
         return self.rank == 0
+
+    def claim_folder(self, folder: Path) -> AbstractContextManager[None]:
+        """The main process holds it for all."""
+        return claim_folder(folder) if self.is_main else nullcontext()
 
     def share(self, items: Sequence[T]) -> Sequence[T]:
         """This process's part. Every item is in exactly one, and a part may be empty."""

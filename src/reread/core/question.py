@@ -1,29 +1,18 @@
 """Questions and answers: the plain, frozen data that everything else speaks."""
 
-import re
 import string
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
-from reread.core import limits
+from reread.core import limits, references
 from reread.core.errors import RereadError, excerpt
 from reread.core.files import Fields
 
 RECORD_VERSION = 1
 BLANK = "_____"  # the gap in a cloze question
-
-_LETTER = r"\(?[A-H]\)?(?![\w'’])"
-_REFERS_TO_OTHER_OPTIONS = re.compile(
-    rf"(?<!\w){_LETTER}\s*(?:,|&|\+|/|and|n?or)\s*{_LETTER}"
-    rf"|(?<!\w)(?i:options?|answers?|choices?|only|both|neither|either|but|except)\s+{_LETTER}"
-    r"|(?i:\b(?:all|none|both|neither|either|any)\b(?:\s+\w+){0,4}?\s+(?:above|below|foregoing)\b)"
-    r"|(?i:^\W*(?:all|none|both|neither)(?:\s+of\s+(?:them|these|the\s+(?:options|answers|choices))))"
-    r"|(?i:^\W*(?:both|neither)\W*$)"
-    r"|(?i:\b(?:both|neither|either)\s+\(?[a-h1-9]\)?\s+(?:and|n?or)\s+\(?[a-h1-9]\b)"
-    r"|^\W*[a-h]\W*(?:and|or|&)\W*[a-h]\W*$"
-)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,7 +58,7 @@ class Question:
     @property
     def can_reorder(self) -> bool:
         """False if an option such as "Both A and B" would change its meaning with the order."""
-        return not any(_REFERS_TO_OTHER_OPTIONS.search(option) for option in self.options)
+        return not any(map(references.refers, self.options))
 
     def reordered(self, order: Sequence[int]) -> "Question":
         """The same question with option `order[i]` in place `i`."""
@@ -109,6 +98,7 @@ class Answer:
 
     `evidence_by` says how that was found. From a reader that may abstain, `support` says how far the
     passage backs the choice; where that is too little, it has `abstained` and nothing is chosen.
+    Nor is anything if it is `undecided`: the model made no choice, and the first of `warnings` says why.
     `forward` and `backward` are the probabilities of each direction, from a reader that has both.
     `shortened` says that the passage was longer than the model's window, so that its best sentences
     were read. `skimmed` says that a fast reader was sure without reading it all. `warnings` says what
@@ -123,6 +113,7 @@ class Answer:
     evidence_by: str = "overlap"
     support: float | None = None
     abstained: bool = False
+    undecided: bool = False
     forward: tuple[float, ...] = ()
     backward: tuple[float, ...] = ()
     shortened: bool = False
@@ -131,7 +122,7 @@ class Answer:
 
     def __repr__(self) -> str:
         chances = ", ".join(f"{chance:.2f}" for chance in self.probabilities)
-        said = "abstained" if self.abstained else excerpt(self.text, 60)
+        said = "undecided" if self.undecided else "abstained" if self.abstained else excerpt(self.text, 60)
         return f"<Answer {said}, chosen={self.chosen}, probabilities=({chances})>"
 
     def to_record(self) -> dict[str, Any]:
@@ -146,7 +137,11 @@ class Answer:
         if self.support is not None:
             record |= {"support": self.support, "abstained": self.abstained}
         optional = {"shortened": self.shortened, "skimmed": self.skimmed, "warnings": list(self.warnings)}
-        optional |= {"forward": list(self.forward), "backward": list(self.backward)}
+        optional |= {
+            "undecided": self.undecided,
+            "forward": list(self.forward),
+            "backward": list(self.backward),
+        }
         return record | {key: value for key, value in optional.items() if value}
 
     @classmethod
@@ -162,6 +157,18 @@ def letters(question: Question) -> str:
     """The letters that the user's file gives to the options."""
     own = question.meta.get("letters")
     return own if isinstance(own, str) and len(own) >= len(question.options) else string.ascii_uppercase
+
+
+def without_letters(question: Question, *, keeps_order: bool = True) -> Question:
+    """For a place that letters the options afresh: "Both A and C" gets their words, where it has to.
+
+    The letters change if the user's file skips one, or if the order is not kept.
+    """
+    given = letters(question)[: len(question.options)]
+    if question.can_reorder or (keeps_order and string.ascii_uppercase.startswith(given)):
+        return question
+    options = references.in_words(question.question, question.options, given, keeps_order=keeps_order)
+    return replace(question, options=options)
 
 
 def _as_tuple(name: str, value: Any) -> tuple[Any, ...]:
@@ -182,7 +189,14 @@ def check_text(name: str, value: object, limit: int) -> None:
         raise RereadError(f"The {name} must be text, not {excerpt(value)}.")
     if len(value) > limit:
         raise RereadError(f"The {name} has {len(value):,} characters; the limit is {limit:,}.")
+    if not value.isascii() and (position := _broken_at(value)) is not None:
+        raise RereadError(f"The {name} has a broken character at position {position}.")
+
+
+@lru_cache(maxsize=64)  # a long passage is checked once for all its questions
+def _broken_at(text: str) -> int | None:
     try:
-        value.encode()
+        text.encode()
     except UnicodeEncodeError as error:
-        raise RereadError(f"The {name} has a broken character at position {error.start}.") from None
+        return error.start
+    return None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Reply(NamedTuple):
     logits: list[float]  # of the prompt's labels, as what comes next: log-probabilities, plus any constant
     attention: "ndarray | None" = None  # (heads, the prompt's parts, its sentences)
-    warning: str | None = None
+    has_label: bool = True  # False if the model would write none of the labels, so the logits mean nothing
 
 
 class Request(NamedTuple):

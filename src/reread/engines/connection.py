@@ -1,15 +1,12 @@
 """JSON to and from a model server. Nothing is sent to any other address: no proxy, and no redirect."""
 
 import json
-import os
-import re
 from typing import Any
 
 import urllib3
 
 from reread.core.errors import RereadError, ServerError, excerpt
-
-KEY_VARIABLE = "REREAD_API_KEY"
+from reread.engines.api_keys import KEY_VARIABLE, key_for
 
 _PATIENT = urllib3.Retry(
     total=6,
@@ -39,9 +36,7 @@ class Connection:
             )
         self.path = (parts.path or "").rstrip("/").removesuffix("/chat/completions") or "/v1"
         self.url = parts._replace(path=self.path, fragment=None).url
-        self._key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not re.fullmatch("[ -~]*", self._key):
-            raise RereadError(f"{KEY_VARIABLE} has a character that no key has.")
+        self._key, self._variable = key_for(self.url)
         self._headers = {"Content-Type": "application/json"}
         self._headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
         self._pool = urllib3.connection_from_url(self.url, maxsize=at_once, timeout=_TIMEOUT)
@@ -68,7 +63,9 @@ class Connection:
 
     def _failure(self, status: int, body: bytes) -> ServerError:
         if status in (401, 403):
-            fault = f"refuses the key in {KEY_VARIABLE}" if self._key else f"needs a key: set {KEY_VARIABLE}"
+            fault = (
+                f"refuses the key in {self._variable}" if self._key else f"needs a key: set {self._variable}"
+            )
             return ServerError(f"{self.url} {fault}.")
         if 300 <= status < 400:
             return ServerError(

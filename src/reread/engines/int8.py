@@ -130,12 +130,6 @@ class Int8Engine:
 
     def _open(self, files: Sequence[Path], home: Path) -> None:
         folder = t5_cache.converted(self.config, files, home)
-        try:
-            self._load(folder)
-        except Exception:  # it is damaged. ONNX Runtime's errors share no narrower class
-            self._load(t5_cache.converted(self.config, files, home, again=True))
-
-    def _load(self, folder: Path) -> None:
         self._graph, decoder = (folder / name for name in t5_cache.GRAPHS)
         with ThreadPoolExecutor() as pool:  # packing the weights is most of the wait for a first answer
             sessions = pool.map(_session, (self._graph, decoder), (self.threads, 1))

@@ -13,10 +13,11 @@ from reread.core.validation import Shape, shaped
 from reread.engines.base import Reply, Request
 from reread.engines.completions import Completion
 from reread.engines.connection import Connection, Refused
+from reread.engines.truncation import BYTES_PER_TOKEN, TruncationCheck
 from reread.prompts.base import Prompt
 from reread.prompts.chat import CHAT, ChatVocabulary, literal, message, trial
 
-_WINDOW = 4096  # tokens; Ollama's, which does not tell
+_WINDOW = 4096  # tokens, for a server that does not state its context
 _LISTED = 20  # tokens at each position: the most that vLLM and Ollama give
 _SHORTEST_RUN = 8  # prompts. To split fewer among a server's slots costs more than it saves
 _LEAD = 8  # tokens that may come before the label, as in "**Answer: B"
@@ -25,7 +26,6 @@ _NO_THINKING: list[dict[str, Any]] = [
     {"chat_template_kwargs": {"enable_thinking": False}},
     {"reasoning_effort": "none"},
 ]
-_NO_LABEL = "the model gave no option any probability, so the choice is a draw"
 
 
 class _Listed(Shape):
@@ -39,8 +39,7 @@ class _Models(Shape):
 
 class ServedEngine:
     precision, attends, wording, is_chat = "the server's precision", False, CHAT, True
-    # The server's tokenizer is not at hand. Three bytes to a token is too many tokens for most text.
-    vocabulary = ChatVocabulary(lambda text: math.ceil(len(text.encode()) / 3), overhead=100)
+    vocabulary = ChatVocabulary(lambda text: math.ceil(len(text.encode()) / BYTES_PER_TOKEN), overhead=100)
 
     def __init__(self, address: str, asking: Asking) -> None:
         if asking.scoring == "likelihood":
@@ -50,8 +49,9 @@ class ServedEngine:
         model = self._model(named or asking.served_model)
         self.name, self.at_once = f"{self.server.url}#{model.id}", 8 * asking.requests
         self._settings = {"model": model.id, "temperature": 0, "logprobs": True, "top_logprobs": _LISTED}
-        self._try_out()
-        context = model.max_model_len or self._llama_context()
+        sample = self._try_out()
+        context = model.max_model_len or self._llama_context() or self._ollama_context(model.id)
+        self._truncation = TruncationCheck(self.name, self._count, context, sample)
         self.window = Window(context or _WINDOW, context)
 
     def ask(self, prompts: Sequence[Prompt]) -> list[Reply]:
@@ -67,12 +67,18 @@ class ServedEngine:
             return list(pool.map(self._written, requests))
 
     def _written(self, request: Request) -> str:
+        text = literal(request.text)
+        completion = self._continued(text, request)
+        self._truncation.require_whole(text, completion.tokens_read)
+        return completion.text
+
+    def _continued(self, text: str, request: Request) -> Completion:
         settings = {"max_tokens": request.most, "logprobs": False, "top_logprobs": None}
         if request.schema:
             form = {"type": "json_schema", "json_schema": {"name": "reply", "schema": request.schema}}
             with suppress(Refused):  # not every server has structured output
-                return self._complete(literal(request.text), response_format=form, **settings).text
-        return self._complete(literal(request.text), **settings).text
+                return self._complete(text, response_format=form, **settings)
+        return self._complete(text, **settings)
 
     def _reply(self, prompt: Prompt) -> Reply:
         text = message(prompt)
@@ -81,9 +87,9 @@ class ServedEngine:
         except Refused as error:
             raise Refused(f"{error} If the prompt is too long for it, pass a smaller --window.") from None
         self._require_probabilities(completion)
-        self._require_whole(text, completion)
+        self._truncation.require_whole(text, completion.tokens_read)
         found = completion.log_probabilities(prompt.labels)
-        return Reply(found) if found else Reply([0.0] * len(prompt.labels), warning=_NO_LABEL)
+        return Reply(found) if found else Reply([0.0] * len(prompt.labels), has_label=False)
 
     def _complete(self, text: str, **more: object) -> Completion:
         body = {name: value for name, value in (self._settings | more).items() if value is not None}
@@ -116,9 +122,23 @@ class ServedEngine:
             return int(properties["default_generation_settings"]["n_ctx"])
         return None
 
-    def _try_out(self) -> None:
-        """Find the settings under which the model begins with a letter, or say why it cannot be used."""
-        short, *_, longer = trial(self.vocabulary)
+    def _ollama_context(self, model: str) -> int | None:
+        """Only a model that is loaded is listed, with the context that it has been given."""
+        with suppress(ServerError, LookupError, TypeError, ValueError):
+            for loaded in self.server.call(f"{self.server.path.removesuffix('/v1')}/api/ps")["models"]:
+                if model in (loaded["name"], loaded["name"].removesuffix(":latest")):
+                    return int(loaded["context_length"])
+        return None
+
+    def _count(self, text: str) -> int | None:
+        return self._complete(text, max_tokens=1).tokens_read
+
+    def _try_out(self) -> tuple[str, int | None]:
+        """Find the settings under which the model begins with a letter, or say why it cannot be used.
+
+        Returns the prompt that it tried, and the tokens that the server counted in it.
+        """
+        short = trial(self.vocabulary)[0]
         first = self._complete(message(short), max_tokens=_LEAD)
         for settings in _NO_THINKING:
             if first.is_thinking:
@@ -133,8 +153,7 @@ class ServedEngine:
         if first.log_probabilities(short.labels) is None:
             raise RereadError(f"{self.name} does not answer with a letter: it began {excerpt(first.text)}.")
         self._settings["max_tokens"] = _LEAD if first.place_of(short.labels) else 1
-        counts = self._complete(message(longer)).tokens_read != first.tokens_read
-        self._longest_whole = len(message(longer).encode()) if counts else math.inf
+        return message(short), first.tokens_read
 
     def _require_probabilities(self, completion: Completion) -> None:
         if not completion.positions:
@@ -142,18 +161,6 @@ class ServedEngine:
                 f"{self.name} gives no log-probabilities, and reread needs them. "
                 "llama.cpp and vLLM give them, and Ollama does from version 0.12.11."
             )
-
-    def _require_whole(self, text: str, completion: Completion) -> None:
-        """Ollama cuts a long prompt without a word. It has, if a longer one comes to as many tokens."""
-        if (size := len(text.encode())) <= self._longest_whole:
-            return
-        with suppress(Refused):  # a server that refuses a long prompt does not cut one
-            if self._complete(f"{text} Be brief.").tokens_read == completion.tokens_read:
-                raise ServerError(
-                    f"{self.name} cut a prompt to {completion.tokens_read} tokens. Give it a longer context "
-                    f"(for Ollama, OLLAMA_CONTEXT_LENGTH), or pass --window {completion.tokens_read}."
-                )
-        self._longest_whole = max(self._longest_whole, size)
 
 
 def _runs(prompts: Sequence[Prompt], longest: int) -> Iterator[list[Prompt]]:

@@ -66,15 +66,16 @@ def _judge(path: Path, task: str, items: Sequence[Any]) -> tuple[dict[str, Any],
     return goal.score_answers(examples, answers), right if isinstance(goal, Classes) else None
 
 
-def read_choices(path: Path, questions: Sequence[Question]) -> list[list[int]]:
+def read_choices(path: Path, questions: Sequence[Question]) -> list[list[int] | None]:
     """The choice for each question, from records with `id` and `chosen`, or in MultiRC's official form."""
     options = {question.id: len(question.options) for question in questions}
 
-    def checked(record: object) -> tuple[str, list[int]]:
+    def checked(record: object) -> tuple[str, list[int] | None]:
         name, chosen = _choice(record)
         if name in options and not all(0 <= index < options[name] for index in chosen):
             raise RereadError(f"`chosen` is {chosen}, and takes indices from 0 to {options[name] - 1}.")
-        return name, chosen
+        is_undecided = isinstance(record, dict) and record.get("undecided") is True
+        return name, None if is_undecided else chosen
 
     return _read(path, list(options), checked)
 

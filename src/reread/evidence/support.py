@@ -42,7 +42,8 @@ def support(scorer: Scorer[Question], claims: Sequence[Claim]) -> list[float]:
         if scorer.can.judge_alone and stands_alone(claim.question) and _read(claim)
     }
     asked = {index: own for index, own in asked.items() if fits(scorer, own)}
-    judged = dict(zip(asked, scorer.score(list(asked.values())), strict=True))
+    replies = zip(asked, scorer.score(list(asked.values())), strict=True)
+    judged = {index: scored for index, scored in replies if scored.has_label}
     return [
         softmax(judged[index].logits)[0] if index in judged else _unjudged(claim)
         for index, claim in enumerate(claims)

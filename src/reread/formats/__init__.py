@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from reread.core.errors import unknown
+from reread.core.errors import memory_advice, unknown
 from reread.core.question import Question
 from reread.core.settings import LABEL_TASKS
-from reread.formats import detect, examples, prose, splits
+from reread.formats import detect, examples, prose, size, splits
 from reread.formats.collection import Data, is_data, python_values, selected
 from reread.formats.options import ReadOptions
-from reread.formats.problems import NotQuestions, Problems
+from reread.formats.problems import NotQuestions, Problems, TooLarge
 from reread.formats.sources import File, decode, in_memory, is_collection, list_files, single_file
 from reread.text.counting import counted
 from reread.text.sentences import cut_into_passages
@@ -35,7 +35,10 @@ def read_questions(data: Data, **options: Any) -> list[Question]:
 def read(data: Data, options: ReadOptions, default_split: str | None = None) -> list[Question]:
     problems = Problems()
     if isinstance(data, str | os.PathLike):
-        place, questions = str(data), _read_path(Path(data).expanduser(), options, default_split, problems)
+        place = str(data)
+        with memory_advice(f"{place} is too much for this machine to read at once. Split it."):
+            questions = _read_path(Path(data).expanduser(), options, default_split, problems)
+        size.tally_for(place).add(rows=len(questions))  # one record may hold many
     else:
         place, questions = "the data", _read_objects(data, options, default_split, problems)
     return _finished(questions, place, options, problems)
@@ -75,7 +78,7 @@ def read_passages(data: Data, options: ReadOptions | None = None) -> list[str]:
     options = options or ReadOptions()
     try:
         return list(dict.fromkeys(question.passage for question in read(data, options, "train")))
-    except NotQuestions:
+    except (NotQuestions, TooLarge):
         if not isinstance(data, str | os.PathLike):
             raise
         path = Path(data).expanduser()
@@ -107,6 +110,8 @@ def _read_path(
     files = {file.name: file for file in list_files(path)}
     names = [name for name, file in files.items() if is_data(file)]
     picked = [files[name] for name in splits.pick(names, options.split, default_split, str(path))]
+    if not options.limit:  # with one, most of the files are never opened
+        size.check_together(picked, str(path))
     by_file = _read_files(picked, files, options, problems)
     if len(by_file) == 1:
         return by_file[0][1]

@@ -33,7 +33,8 @@ _BOOKKEEPING = {
 
 def is_data(file: File, suffixes: Sequence[str] = _OF_QUESTIONS) -> bool:
     is_copy = "non_cc_assessments/" in file.name
-    return file.suffix in suffixes and Path(file.name).name not in _BOOKKEEPING and not is_copy
+    is_bookkeeping = Path(file.name).name in _BOOKKEEPING or file.name.endswith(".partial.jsonl")
+    return file.suffix in suffixes and not is_bookkeeping and not is_copy
 
 
 def data_files(path: Path, suffixes: Sequence[str] = _OF_QUESTIONS) -> dict[str, File]:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from reread.core.errors import RereadError
-from reread.formats import arrow, documents, json_text
+from reread.formats import arrow, documents, json_text, size
 from reread.formats.documents.lines import Document
 from reread.formats.json_text import Record
 from reread.formats.kinds import kind_of
@@ -31,6 +31,7 @@ def content(
     file: File, options: ReadOptions, problems: Problems
 ) -> Workbook | Records | Document | Package | str:
     data, place = file.read(), file.place
+    size.count(data, place, size.tally_for(place))
     kind = kind_of(data, place)
     if kind in ("xlsx", "xls", "ods"):
         return Workbook(read_workbook(data, place, kind))

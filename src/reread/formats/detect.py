@@ -28,7 +28,7 @@ from reread.formats.documents.lines import Document, typed_lines
 from reread.formats.exams import blackboard, gift, moodle, qti, typed
 from reread.formats.json_text import Record
 from reread.formats.options import ReadOptions
-from reread.formats.problems import NotQuestions, Problems
+from reread.formats.problems import NotQuestions, Problems, TooLarge
 from reread.formats.sources import File, decode
 from reread.formats.tables import bank, delimited, exported, objects
 from reread.formats.tables.sheet import Sheet
@@ -58,11 +58,15 @@ def read_file(file: File, key_file: File | None, options: ReadOptions, problems:
 def _read_text(text: str, place: str, options: ReadOptions, problems: Problems) -> list[Question]:
     """A table's cells may hold anything, so a text is first tried for a header."""
     if not bank.is_bank(delimited.sheet(text[: delimited.HEAD], place, options, Problems()), options):
+        if len(text) > limits.DOCUMENT_BYTES:
+            raise TooLarge(
+                f"{place} has no header of a table, and a typed test has a limit of "
+                f"{limits.DOCUMENT_BYTES >> 20} MB of text. Split it."
+            )
         for kind in _WITH_NO_HEADER:
             if kind.matches(text):
                 return kind.read(text, place, problems)
-        fits = len(text) <= limits.DOCUMENT_BYTES
-        if fits and (found := typed.read(typed_lines(text), place, problems)) is not None:
+        if (found := typed.read(typed_lines(text), place, problems)) is not None:
             return found
     return _read_sheets([delimited.sheet(text, place, options, problems)], place, options, problems)
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from reread.formats.styled import Look, cut, look_of
 
 _WORD = r"[(\[](?:correct(?: answer)?|right(?: answer)?|answer|key)[)\]]|[✓✔☑✅]\ufe0f?"
-_BEFORE = re.compile(rf"(?:\*(?![^*]*\*)|{_WORD})\s*(?=\S)", re.IGNORECASE)
+_BEFORE = re.compile(rf"(?:{_WORD})\s*(?=\S)", re.IGNORECASE)
 _AFTER = re.compile(rf"(?<=.)(?:{_WORD}|(?:<-+|←|[-–—] ) ?correct(?: answer)?)$", re.IGNORECASE)
 _TRUTHS = {
     "t": True,
@@ -18,20 +18,56 @@ _TRUTHS = {
     "n": False,
     "no": False,
 }
+_BEYOND_CHANCE = 4  # questions
 TRUE_OR_FALSE = ("True", "False")
 
 
-def unmarked(option: str) -> tuple[str, bool]:
-    """The option without its mark, and whether it had one."""
+def unmarked(options: Sequence[str], *, stars: bool) -> tuple[list[str], list[int]]:
+    """The options without their marks, and those that had one. `stars` says whether a star may be a mark.
+
+    What all the options have is no mark, and nor is what tells one from another, as in "int" and "int*".
+    """
+    bare = [_without_mark(option) for option in options]
+    if stars and bare == list(options):
+        bare = [_without_star(option) for option in options]
+    marked = [
+        index
+        for index, option in enumerate(options)
+        if bare[index] != option and not ("*" in option and bare.count(bare[index]) > options.count(option))
+    ]
+    if len(marked) == len(options):
+        marked = []
+    return [bare[index] if index in marked else option for index, option in enumerate(options)], marked
+
+
+def stars_repeat_the_keys(starred: Sequence[Sequence[int]], keys: Sequence[Sequence[int] | None]) -> bool:
+    """Whether stars are marks although the file gives keys another way, which they seldom are.
+
+    It takes a star in most questions, on the key wherever one is given, and more than chance explains.
+    """
+    pairs = [(list(stars), key) for stars, key in zip(starred, keys, strict=True) if stars]
+    if 2 * len(pairs) <= len(keys) or any(key is not None and stars != list(key) for stars, key in pairs):
+        return False
+    return len(pairs) >= _BEYOND_CHANCE or all(key is None for _, key in pairs)
+
+
+def _without_mark(option: str) -> str:
     if before := _BEFORE.match(option):
-        return cut(option, before.end()), True
+        return cut(option, before.end())
     if after := _AFTER.search(option, max(0, len(option) - 30)):
-        return cut(option, 0, after.start()), True
+        return cut(option, 0, after.start())
     if len(option) > 4 and option.startswith("**") and option.find("**", 2) == len(option) - 2:
-        return cut(option, 2, -2), True
-    if len(option) > 1 and option.find("*") == len(option) - 1:
-        return cut(option, 0, -1), True
-    return option, False
+        return cut(option, 2, -2)  # Markdown's bold
+    return option
+
+
+def _without_star(option: str) -> str:
+    if len(option) > 1 and option.count("*") == 1:
+        if option.startswith("*"):
+            return cut(option, 1)
+        if option.endswith("*"):
+            return cut(option, 0, -1)
+    return option
 
 
 def standing_out(options: Sequence[str], look: Look) -> list[int]:

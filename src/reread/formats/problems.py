@@ -50,6 +50,10 @@ class NotQuestions(Unclear):
     """A file of some other kind. In a folder or an archive, it is passed over with a notice."""
 
 
+class TooLarge(RereadError):
+    """More than can be read as questions or examples. As running text, it may still be streamed."""
+
+
 class Notice(NamedTuple):
     text: str
     choice: Choice | None = None  # that would have it otherwise

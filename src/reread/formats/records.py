@@ -1,19 +1,31 @@
 """reread's own question records, as JSON or as the rows of a table that it wrote."""
 
+import json
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from pydantic import Field, StrictBool
 
 from reread.core.errors import RereadError, check_version, excerpt
-from reread.core.question import RECORD_VERSION, Question
+from reread.core.question import RECORD_VERSION, Question, without_letters
 from reread.core.validation import Shape, shaped
 from reread.formats.json_text import Record
 from reread.formats.tables.headers import has_role
 
 _FIELDS = {"id", "passage", "question", "options", "correct", "multiple", "group", "meta", "format_version"}
-NOTES = ("feedback", "kind")  # the parts of `meta` that a table has columns for
+_NOTES = ("feedback", "kind")  # a table's columns of these names go straight into `meta`
+_BOOKKEEPING = {"row", "sheet", "columns", "unread", "apart", "key_apart", "letters", "offset"}  # in `meta`
+_COLUMNS = {
+    "id",
+    "passage",
+    "question",
+    "answer",
+    "multiple",
+    "group",
+    "option count",
+    *string.ascii_uppercase,
+}
 
 
 class _Record(Shape):
@@ -74,7 +86,7 @@ def _whole(index: Any) -> Any:
 
 def to_row(question: Question, width: int) -> dict[str, str]:
     """A question as cells, `width` options wide, from which `from_row` gives it back exactly."""
-    options = [*question.options, *[""] * (width - len(question.options))]
+    options = [*without_letters(question).options, *[""] * (width - len(question.options))]
     letters = ",".join(string.ascii_uppercase[index] for index in question.correct or ())
     return {
         "id": question.id,
@@ -105,6 +117,27 @@ def from_row(row: Mapping[str, str]) -> list[Question]:
         correct=[letters.index(letter) for letter in key if letter != "NONE"] if key else None,
         multiple=bool(found.multiple),
         group=found.group or None,
-        meta={name: row[name] for name in NOTES if row.get(name)},
+        meta=_meta_of(row),
     )
     return [question]
+
+
+def other_cells(meta: Mapping[str, Any], taken: Collection[str] = _COLUMNS) -> dict[str, str]:
+    """All else that the user's file had for an item, under names that are not `taken`."""
+    unread = meta["unread"] if isinstance(meta.get("unread"), dict) else {}
+    values = unread | {name: value for name, value in meta.items() if name not in _BOOKKEEPING}
+    cells = {}
+    for name, value in values.items():
+        column = f"{name} (other)" if name in taken or str(name).startswith("reread_") else str(name)
+        is_text = isinstance(value, str | None)
+        cells[column] = (value or "") if is_text else json.dumps(value, ensure_ascii=False, default=str)
+    return cells
+
+
+def _meta_of(row: Mapping[str, str]) -> dict[str, Any]:
+    others = {name: cell for name, cell in row.items() if name and name not in _COLUMNS}
+    unread = {
+        name: cell for name, cell in others.items() if name not in _NOTES and not name.startswith("reread_")
+    }
+    notes = {name: others[name] for name in _NOTES if others.get(name)}
+    return notes | ({"unread": unread} if unread else {})

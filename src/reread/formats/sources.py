@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -150,15 +150,25 @@ def _zip_members(path: Path) -> Iterator[File]:
 
 
 def _tar_members(path: Path) -> Iterator[File]:
-    """A compressed tar can only be read from its start, so it is read once, into memory."""
+    """A compressed tar can only be read from its start, so its first use reads all of it into memory."""
+
+    @cache
+    def contents() -> dict[int, bytes]:
+        with tarfile.open(path) as archive:
+            streams = ((member, archive.extractfile(member)) for member in archive if member.isfile())
+            return {member.offset: stream.read() for member, stream in streams if stream}
+
+    def opened(offset: int) -> IO[bytes]:
+        return io.BytesIO(contents()[offset])
+
     size = 0
     with tarfile.open(path) as archive:
         for count, member in enumerate(archive, 1):
             size += member.size
             check_unpacked(str(path), count, size)
-            if member.isfile() and (stream := archive.extractfile(member)):
-                data, name = stream.read(), member.name.removeprefix("./")
-                yield File(name, f"{path}/{name}", partial(io.BytesIO, data), member.size)
+            if member.isfile():
+                name = member.name.removeprefix("./")
+                yield File(name, f"{path}/{name}", partial(opened, member.offset), member.size)
 
 
 @contextmanager

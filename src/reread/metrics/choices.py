@@ -8,7 +8,7 @@ from reread.core.errors import RereadError
 from reread.core.question import Answer, Question
 from reread.metrics.statistics import wilson_interval
 
-Choices = Sequence[Collection[int]]
+Choices = Sequence[Collection[int] | None]  # None where no choice was made, which is never right
 
 
 def score(questions: Sequence[Question], choices: Choices) -> dict[str, Any]:
@@ -18,10 +18,12 @@ def score(questions: Sequence[Question], choices: Choices) -> dict[str, Any]:
 
 def score_answers(questions: Sequence[Question], answers: Sequence[Answer]) -> dict[str, Any]:
     """From a reader that may abstain, also the share that it answered, and its scores on those."""
-    record = score(questions, [answer.chosen for answer in answers])
+    record = score(questions, [None if answer.undecided else answer.chosen for answer in answers])
+    if undecided := sum(answer.undecided for answer in answers):
+        record["undecided"] = undecided
     if all(answer.support is None for answer in answers):
         return record
-    kept = [index for index, answer in enumerate(answers) if not answer.abstained]
+    kept = [index for index, answer in enumerate(answers) if not (answer.abstained or answer.undecided)]
     rest = _scores([questions[i] for i in kept], [answers[i].chosen for i in kept]) if kept else None
     return record | {"coverage": len(kept) / len(questions), "answered": rest}
 
@@ -42,7 +44,10 @@ def with_groups(
 
 
 def marks(questions: Sequence[Question], choices: Choices) -> list[bool]:
-    return [key == chosen for key, chosen in _pairs(questions, choices)]
+    return [
+        chosen is not None and set(chosen) == set(question.correct or ())
+        for question, chosen in zip(questions, choices, strict=True)
+    ]
 
 
 def require_keys(questions: Sequence[Question]) -> None:
@@ -70,7 +75,7 @@ def _scores(questions: Sequence[Question], choices: Choices) -> dict[str, Any]:
 
 def _pairs(questions: Sequence[Question], choices: Choices) -> Iterator[tuple[set[int], set[int]]]:
     for question, chosen in zip(questions, choices, strict=True):
-        yield set(question.correct or ()), set(chosen)
+        yield set(question.correct or ()), set(chosen or ())
 
 
 def _precision_and_recall(both: int, chosen: int, correct: int) -> tuple[float, float]:

@@ -39,6 +39,8 @@ def load_network(name: StrPath, machine: Machine, seed: int = 0, *, rounded: boo
         backbone, report = auto_class.from_pretrained(
             source.name, dtype=torch.float32, weights_only=True, output_loading_info=True, **which
         )
+        if added.exists():
+            _unmap(backbone)
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise RereadError(f"{name} is damaged: it lacks {len(missing)} weights, such as {missing[0]}.")
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
@@ -91,6 +93,12 @@ def write_errors() -> Iterator[None]:
         if isinstance(error, SafetensorError) or "os error" in str(error):
             raise OSError(str(error)) from error
         raise
+
+
+def _unmap(model: PreTrainedModel) -> None:
+    """Copy weights out of their file. A reader may be saved over it, and Windows keeps a mapped file."""
+    for tensor in (*model.parameters(), *model.buffers()):
+        tensor.data = tensor.data.clone()
 
 
 def _family(source: hub.Source) -> tuple[type[Network], Any]:

@@ -44,8 +44,8 @@ def explain(question: Question, answer: Answer) -> dict[str, Any]:
     ]
     is_settled = any(item.option in answer.chosen for item in answer.evidence)
     notes = [f"Evidence was found by {FOUND_BY[answer.evidence_by]}."] * bool(answer.evidence)
-    notes += [NO_EVIDENCE] * (not is_settled and not answer.abstained)
-    notes += [f"Take care: {warning}." for warning in answer.warnings]
+    notes += [NO_EVIDENCE] * (not is_settled and not abstention(answer))
+    notes += [f"Take care: {warning}." for warning in answer.warnings[answer.undecided :]]
     notes += [
         "The passage is longer than the model's window, so its best sentences were read."
     ] * answer.shortened
@@ -90,9 +90,12 @@ def search_form(text: str) -> str:
 
 
 def abstention(answer: Answer) -> str | None:
-    return (
-        f"{NOT_SAID} It backs the likeliest option only {answer.support:.0%}." if answer.abstained else None
-    )
+    """A sentence on why nothing is chosen, unless that is the reader's choice."""
+    if answer.undecided:
+        return f"{answer.warnings[0].capitalize()}."
+    if answer.abstained:
+        return f"{NOT_SAID} It backs the likeliest option only {answer.support:.0%}."
+    return None
 
 
 def disagreement(question: Question, answer: Answer) -> str | None:

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from reread.core.errors import RereadError
-from reread.core.files import atomic_file
+from reread.core.writing import atomic_file
 from reread.formats.tables import exported
 from reread.formats.tables.sheet import Valued
 

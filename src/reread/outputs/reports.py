@@ -27,10 +27,11 @@ def answer_report(questions: Sequence[Question], answers: Iterable[Answer], titl
 def eval_report(questions: Sequence[Question], found: Iterable[Answer], title: str) -> str:
     """Its questions start with the mistakes, the most confident first."""
     answers = list(found)
-    choices = [answer.chosen for answer in answers]
+    choices = [None if answer.undecided else answer.chosen for answer in answers]
     right = metrics.marks(questions, choices)
     sure = [
-        0 if a.abstained else confidence(q, a.probabilities) for q, a in zip(questions, answers, strict=True)
+        0 if a.abstained or a.undecided else confidence(q, a.probabilities)
+        for q, a in zip(questions, answers, strict=True)
     ]
     typed = [replace(question, group=question_type(question.question)) for question in questions]
     cards = []
@@ -71,6 +72,7 @@ def _alerts(finding: Finding) -> list[str]:
 def _card(question: Question, answer: Answer, tags: Sequence[str] = ()) -> dict[str, Any]:
     card = explain(question, answer)
     own = ["Abstained"] if answer.abstained else [_WRONG] * (question.correct not in (None, answer.chosen))
+    own = ["No choice"] if answer.undecided else own
     own += ["Readings disagree"] * bool(card["disagreement"])
     own += [f"Group: {question.group}"] * bool(question.group)
     place = " of ".join(

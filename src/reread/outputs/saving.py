@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from reread.auditing.findings import FLAGS, Audit
-from reread.core.files import Fields, atomic_file, write_lines
+from reread.core.files import Fields
 from reread.core.question import Question, letters
+from reread.core.writing import atomic_file, write_lines
 from reread.formats.exams import gift, moodle, printed, qti
 from reread.outputs import reports, spreadsheet
 

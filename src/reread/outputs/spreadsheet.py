@@ -9,9 +9,9 @@ from typing import Any
 from reread.core.errors import RereadError
 from reread.core.example import Example, Prediction
 from reread.core.question import Answer, Question, letters
-from reread.formats.records import NOTES, to_row
+from reread.formats.html_cells import without_html
+from reread.formats.records import other_cells, to_row
 from reread.formats.tables import exported
-from reread.formats.tables.cells import without_html
 from reread.formats.tables.sheet import Valued
 from reread.outputs.explanation import NO_EVIDENCE, NOT_SAID
 from reread.outputs.grid import Cell, write_rows
@@ -26,7 +26,8 @@ def write_questions(path: Path, items: Sequence[Question | Example]) -> None:
     check_fits(path, items, exact=True)
     rows = list(_rows(items, path, exact=True))
     stamp = _stamp(rows, exact=True)
-    write_rows(path, [*rows[0], *stamp], (row | stamp for row in rows))
+    names = dict.fromkeys(chain.from_iterable(rows))
+    write_rows(path, [*names, *stamp], (row | stamp for row in rows))
 
 
 def write_own(path: Path, rows: Sequence[Mapping[str, Cell]]) -> None:
@@ -88,7 +89,7 @@ def answer_cells(question: Question, answer: Answer) -> dict[str, Cell]:
         if answer.abstained
         else " | ".join(question.options[i] for i in answer.chosen),
         "probability": "" if least is None else round(least, 4),
-        "matches_key": "" if question.correct is None else "yes" if matches else "no",
+        "matches_key": "" if question.correct is None or answer.undecided else "yes" if matches else "no",
         "probabilities": _listed(zip(labels, answer.probabilities, strict=False)),
         **({} if answer.support is None else {"support": round(answer.support, 4)}),
         "evidence": "\n".join(evidence) or NO_EVIDENCE,
@@ -151,13 +152,19 @@ def _in_full(cell: Cell) -> Cell:
 
 def _rows(items: Sequence[Question | Example], path: Path, *, exact: bool) -> Iterator[dict[str, Cell]]:
     width = max((len(item.options) for item in items if isinstance(item, Question)), default=0)
-    notes = [name for name in NOTES if any(item.meta.get(name) for item in items)]
     for item in items:
         if not exact:
             yield own_row(item, path)
         elif isinstance(item, Question):
-            yield {**to_row(item, width), **{name: str(item.meta.get(name, "")) for name in notes}}
+            yield {**to_row(item, width), **_with_all_digits(other_cells(item.meta), path)}
         else:
             second = {} if item.second is None else {"second": item.second}
             label = "" if item.label is None else shown(item.label)
-            yield {"id": item.id, "text": item.text, **second, "label": label, "group": item.group or ""}
+            row = {"id": item.id, "text": item.text, **second, "label": label, "group": item.group or ""}
+            yield {**row, **_with_all_digits(other_cells(item.meta, {*row, "second"}), path)}
+
+
+def _with_all_digits(cells: Mapping[str, Cell], path: Path) -> Mapping[str, Cell]:
+    if path.suffix.lower() == ".xlsx":
+        return cells
+    return {name: _in_full(cell) for name, cell in cells.items()}

@@ -39,7 +39,7 @@ def show_answer(question: Question, answer: Answer, *, with_id: bool = False, wh
         console.print(Text(line + "  (key)" * is_key, "green" if chosen else ""))
     for note in filter(None, (abstention(answer), disagreement(question, answer))):
         console.print(Text(note, "yellow"))
-    if not (answer.abstained or any(item.option in answer.chosen for item in answer.evidence)):
+    if not (abstention(answer) or any(item.option in answer.chosen for item in answer.evidence)):
         console.print(Text(NO_EVIDENCE, "yellow"))
     shown = [item for item in answer.evidence if why or item.option in answer.chosen]
     if shown:
@@ -78,6 +78,8 @@ def score_lines(record: Fields) -> str:
     groups = record.get("groups", {})
     width = max(map(len, groups), default=0)
     lines = [f"  {_printable(name):{width}}  {_scores(own)}" for name, own in groups.items()]
+    if "undecided" in record:
+        lines.append(f"no choice was made on {record['undecided']}, which count as wrong")
     if "coverage" in record:
         rest = f"; on the rest, {_scores(record['answered'])}" if record["answered"] else ""
         lines.append(f"coverage {record['coverage']:.3f}{rest}")

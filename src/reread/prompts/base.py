@@ -34,3 +34,6 @@ class Vocabulary(Protocol):
 
     def warnings(self, excerpts: Sequence[Excerpt], /) -> list[str]:
         """What the model cannot see of a question, and of what is read for it."""
+
+    def lookalikes(self, options: Sequence[str], /) -> frozenset[int]:
+        """The options that have the same tokens as a different one."""

@@ -49,6 +49,9 @@ class ChatVocabulary:
         """Such a model sees every character, and may know any language."""
         return []
 
+    def lookalikes(self, _: Sequence[str]) -> frozenset[int]:
+        return frozenset()
+
 
 def message(prompt: Prompt) -> str:
     blocks = [*prompt.opening, "".join(_passage(prompt.excerpt)), *prompt.closing]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
-from reread.core.question import Question
+from reread.core.question import Question, without_letters
 from reread.core.settings import FORWARD, Reading
 from reread.prompts.base import YES_AND_NO, Prompt, Vocabulary
 from reread.prompts.wording import Template, Wording
@@ -66,8 +66,9 @@ class Prompter:
 
     def _frame(self, question: Question, words: Template, options: tuple[int, ...]) -> _Frame:
         labels = self.vocabulary.labels[: len(options)]
+        texts = without_letters(question).options
         listed = [
-            words.option.format(label=label, text=question.options[index].strip())
+            words.option.format(label=label, text=texts[index].strip())
             for label, index in zip(labels, options, strict=True)
         ]
         asked = words.question.format(question.question.strip() or self.wording.no_question)

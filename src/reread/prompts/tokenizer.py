@@ -3,6 +3,7 @@
 import re
 import string
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -107,10 +108,16 @@ class Tokenizer:
         texts = [question.question, *question.options]
         read = [*map(self.encode, texts), *(self.excerpt(excerpt, "none").ids for excerpt in excerpts)]
         found = self.unseen(" ".join([question.passage[:2000], *texts]), read)
-        distinct = {" ".join(option.casefold().split()): option for option in question.options}
-        if len({tuple(self.encode(option)) for option in distinct.values()}) < len(distinct):
+        if self.lookalikes(question.options):
             found.append("two different options look alike to the model")
         return found
+
+    def lookalikes(self, options: Sequence[str]) -> frozenset[int]:
+        tokens = [tuple(self.encode(option)) for option in options]
+        spellings = defaultdict(set)
+        for ids, option in zip(tokens, options, strict=True):
+            spellings[ids].add(" ".join(option.split()))
+        return frozenset(index for index, ids in enumerate(tokens) if len(spellings[ids]) > 1)
 
     def unseen(self, text: str, read: Iterable[Sequence[int]]) -> list[str]:
         found = []

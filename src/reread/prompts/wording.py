@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from reread.core.errors import RereadError
-from reread.core.files import read_manifest, write_json
+from reread.core.files import read_manifest
 from reread.core.validation import Shape, shaped
+from reread.core.writing import write_json
 
 FORMAT_VERSION = 1
 _FILE = "reread-prompt.json"

@@ -9,6 +9,7 @@ from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.files import StrPath
 from reread.core.question import Question
+from reread.engines.api_keys import check_one_host
 from reread.engines.base import Pen
 from reread.quizzes.asking import Asker, can_ask
 from reread.quizzes.chatting import Chatter
@@ -39,6 +40,8 @@ def quiz(
     check_request(n, has_writer=writer is not None, cloze=cloze)
     pen = None
     if writer:
+        if not isinstance(writer, Reader):
+            check_one_host([*reader.origin.models, str(writer)])
         drafting = writer if isinstance(writer, Reader) else load(writer, scoring="letters")
         if not (pen := drafting.pen):
             raise RereadError("That writer cannot write questions. Give a chat model, a Flan-T5 or a server.")

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from reread.core.files import Fields, write_lines
+from reread.core.files import Fields
+from reread.core.writing import write_lines
 from reread.metrics.plots import learning_curves
 
 

@@ -12,8 +12,16 @@ logger = logging.getLogger(__name__)
 def default_model(*, fast: bool) -> str:
     if fast:
         return DEFAULT_BACKBONE
-    if has_default():
-        return DEFAULT_READER
+    if not has_default():
+        _download()
+    return DEFAULT_READER
+
+
+def has_default() -> bool:
+    return hub.downloaded(DEFAULT_READER) is not None
+
+
+def _download() -> None:
     try:
         source = hub.locate(DEFAULT_READER)
         logger.warning(
@@ -22,13 +30,9 @@ def default_model(*, fast: bool) -> str:
         )
         for name in ("tokenizer.json", "model.safetensors"):
             source.file(name)
-    except (RereadError, OSError) as error:
+    except RereadError as error:
         if not hub.downloaded(DEFAULT_BACKBONE):
             raise
-        logger.warning(f"{error} Answering with {DEFAULT_BACKBONE}, which is here, and is less accurate.")
-        return DEFAULT_BACKBONE
-    return DEFAULT_READER
-
-
-def has_default() -> bool:
-    return hub.downloaded(DEFAULT_READER) is not None
+        raise RereadError(
+            f"{error} Or pass --model {DEFAULT_BACKBONE}, which is here already, and is less accurate."
+        ) from error

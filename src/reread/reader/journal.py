@@ -1,22 +1,18 @@
-"""Answers written down as they come, so that an interrupted run can be continued."""
+"""Results written down beside their output as they come, so that an interrupted run can be continued."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from reread.core.errors import RereadError
-from reread.core.files import Fields, read_manifest, write_json
+from reread.core.files import Fields, read_manifest
+from reread.core.writing import atomic_file, create_like, real_path, write_json
+from reread.reader.origin import Origin
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _FIRST_DEFAULT = "google/flan-t5-base"  # format 1 names no model, and used this where the command did not
-
-
-class Origin(NamedTuple):
-    """What to load, to get the same scores again."""
-
-    models: Sequence[str] = ()
-    precision: str = "fp32"
 
 
 class Saving(NamedTuple):
@@ -26,45 +22,51 @@ class Saving(NamedTuple):
 
 
 class Journal:
-    """Answers in JSON Lines are their own journal. Any other output has one beside it until it is whole."""
+    """The results so far in JSON Lines, and a marker that says what was asked and of which reader."""
 
-    def __init__(self, output: Path, *, is_output: bool) -> None:
+    def __init__(self, output: Path) -> None:
         self.output = output
-        self.path = output if is_output else output.with_name(f"{output.name}.partial.jsonl")
-        self.marker = output.with_name(f"{output.name}.unfinished")
+        folder = real_path(output.parent)
+        self.path = folder / f"{output.name}.partial.jsonl"
+        self.marker = folder / f"{output.name}.unfinished"
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.marker.exists() and (self.path.exists() or self._is_in_the_output())
 
     def loading(self, given: Fields) -> Fields:
         """The arguments of `load` that an unfinished run has settled."""
-        if not (self.marker.exists() and self.path.exists()):
-            return {}
         stored = read_manifest(self.marker, FORMAT_VERSION)
         if "models" not in stored:
             model = given.get("model", _FIRST_DEFAULT)
             return {"model": model, "exact": not given.get("fast"), "scoring": "likelihood"}
         return {"model": stored["models"], "exact": stored.get("precision") == "fp32"}
 
-    def open(self, request: str, origin: Origin, *, resume: bool, overwrite: bool) -> int:
-        """Returns how many answers are there already."""
-        if self.marker.exists() and self.path.exists() and not overwrite:
-            if not resume:
-                raise RereadError(
-                    f"{self.output} is unfinished. Pass --resume, or --overwrite to start again."
-                )
-            stored = read_manifest(self.marker, FORMAT_VERSION)
-            if stored.get("request") != request:
-                raise RereadError(
-                    f"{self.output} was started with other questions or another reader. Pass --overwrite."
-                )
-            if stored.get("precision", origin.precision) != origin.precision:
-                raise RereadError(
-                    f"{self.output} was started in {stored['precision']}, and this device would go on in "
-                    f"{origin.precision}. Choose another with --device, or pass --overwrite."
-                )
-            return self._drop_torn_line()
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.write_bytes(b"")
-        write_json(self.marker, {"format_version": FORMAT_VERSION, "request": request, **origin._asdict()})
+    def start(self, request: str, origin: Origin) -> int:
+        """Returns how many results are there already, which is none."""
+        self.discard()
+        create_like(self.path, self.output)
+        self._mark(request, origin)
         return 0
+
+    def resume(self, request: str, origin: Origin) -> int:
+        """Returns how many results are there already."""
+        stored = read_manifest(self.marker, FORMAT_VERSION)
+        if stored.get("precision", origin.precision) != origin.precision:
+            raise RereadError(
+                f"{self.output} was started in {stored['precision']}, and this device would go on in "
+                f"{origin.precision}. Choose another with --device, or pass --overwrite."
+            )
+        if stored.get("request") != request or stored.get("reader", origin.digest) != origin.digest:
+            raise RereadError(
+                f"{self.output} was started with other questions or another reader. "
+                "Go back to those, or pass --overwrite to start again."
+            )
+        if self._is_in_the_output():
+            with atomic_file(self.path) as scratch:
+                shutil.copy(self.output, scratch)
+        self._mark(request, origin)
+        return self._drop_torn_end()
 
     def extend(self, records: Iterable[Fields]) -> None:
         with self.path.open("a", encoding="utf-8", newline="\n") as file:
@@ -75,16 +77,35 @@ class Journal:
         with self.path.open("rb") as file:
             yield from map(json.loads, file)
 
-    def close(self) -> None:
-        self.marker.unlink()
-        if self.path != self.output:
-            self.path.unlink()
+    def discard(self) -> None:
+        self.marker.unlink(missing_ok=True)
+        self.path.unlink(missing_ok=True)
 
-    def _drop_torn_line(self) -> int:
+    def _mark(self, request: str, origin: Origin) -> None:
+        reader = {"models": origin.models, "precision": origin.precision, "reader": origin.digest}
+        write_json(self.marker, {"format_version": FORMAT_VERSION, "request": request, **reader})
+
+    def _is_in_the_output(self) -> bool:
+        """Before format 3, answers in JSON Lines were their own journal."""
+        if self.path.exists() or self.output.suffix.lower() != ".jsonl" or not self.output.exists():
+            return False
+        return read_manifest(self.marker, FORMAT_VERSION)["format_version"] < 3
+
+    def _drop_torn_end(self) -> int:
+        """Keep the lines up to the first that a crash or a full disk has spoilt, and count them."""
         count = size = 0
         with self.path.open("rb+") as file:
             for line in file:
-                if line.endswith(b"\n"):
-                    count, size = count + 1, size + len(line)
+                if not _is_whole(line):
+                    break
+                count += 1
+                size += len(line)
             file.truncate(size)
         return count
+
+
+def _is_whole(line: bytes) -> bool:
+    try:
+        return line.endswith(b"\n") and isinstance(json.loads(line), dict)
+    except ValueError:
+        return False

@@ -9,14 +9,15 @@ from reread.core.errors import RereadError, unknown
 from reread.core.files import StrPath
 from reread.core.hub import is_url
 from reread.core.settings import Asking, Machine, Reading, parse_strategies
+from reread.engines.api_keys import check_one_host
 from reread.evidence import METHODS, explainer_for
 from reread.formats import Data, read_items
 from reread.formats.collection import sample
 from reread.formats.options import ReadOptions
 from reread.reader import saved
 from reread.reader.default import default_model
-from reread.reader.journal import Origin
 from reread.reader.models import Model, open_model
+from reread.reader.origin import Origin
 from reread.reader.reader import Reader
 from reread.scorers.base import Scorer, in_chunks
 from reread.scorers.ensemble import Ensemble
@@ -38,6 +39,7 @@ def load(
     strategies: str | None = None,
     focus: int | None = None,
     window: int | None = None,
+    search: str | None = None,
     corpus: StrPath | None = None,
     zero_shot: str | None = None,
     threshold: float | Data | None = None,
@@ -66,13 +68,15 @@ def load(
     is chosen where the passage does not say.
 
     `strategies="bf"` adds a backward pass of the same encoder-decoder. `focus` and `window` override
-    how many tokens of the passage, and in all, the reader takes in. Questions with no passage are
+    how many tokens of the passage, and in all, the reader takes in. A longer passage has a `search` by
+    "meaning" or by "words". Questions with no passage are
     answered from `corpus`: an index, or text to be indexed on first use. `zero_shot` names one of GPT's
     heuristics for a causal model; acceptability needs a `threshold`, or labelled examples to fit one on.
     """
     machine = Machine(device=device, threads=threads, plain=plain)
     asking = Asking(scoring=scoring, served_model=served_model, requests=requests)
-    changes = {name: value for name, value in {"focus": focus, "window": window}.items() if value is not None}
+    overrides = {"focus": focus, "window": window, "search": search}
+    changes = {name: value for name, value in overrides.items() if value is not None}
     Reading().updated(changes)  # a wrong value should not cost a download
     wanted = parse_strategies(strategies or "none")
     if wanted - {"bf"}:
@@ -85,6 +89,7 @@ def load(
     names = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]
     if served_model and not any(map(is_url, names)):
         raise RereadError("--served-model names one of a server's models. Give its address with --model.")
+    check_one_host(names)
     parts = [saved.describe(name, verify=True) for name in names]
     whole = _joined(parts, zero_shot, threshold)
     if isinstance(whole.task, Labelling) and (wanted or focus or corpus or fast or evidence or abstain):
@@ -93,8 +98,6 @@ def load(
             f"not {whole.task.name}."
         )
     index = open_corpus(corpus) if corpus else None
-    if not corpus and whole.history and (used := whole.history[-1]["stages"][-1].get("corpus")):
-        logger.warning(f"This reader was trained with the corpus {used}, and has none now. Pass --corpus.")
     # A saved reader gives the scores that it always gave, unless it is asked to be fast.
     is_exact = {p: exact or plain or (part.is_saved and not fast) for part in parts for p, _ in part.members}
     models = {
@@ -110,11 +113,13 @@ def load(
     settled = [(place, own.reading) for (place, _), own in zip(members, ensemble.members, strict=True)]
     whole = replace(whole, members=settled, task=_with_threshold(whole.task, ensemble, threshold))
     pinned = [models[name].name if name in models else name for name in names]
+    readings = [dict(how) for _, how in settled]
+    scored_by = [readings, whole.temperature, fast, index.digest if index else None]
     reader = Reader(
         _skimmer(ensemble, settled, models, index) if fast else ensemble,
         whole,
         lambda place, folder: models[place].save(folder),
-        Origin(pinned, " and ".join(precisions)),
+        Origin(pinned, " and ".join(precisions), scored_by),
         explainer_for(ensemble, evidence),
         next((own.pen for own in models.values() if own.pen), None),
     )
@@ -141,6 +146,7 @@ def _joined(
         frozenset().union(*(part.passages for part in parts)),
         heuristic(zero_shot) if zero_shot else parts[0].task,
         1.0 if zero_shot else fmean(part.temperature for part in parts),
+        corpus=next((part.corpus for part in parts if part.corpus), None),
     )
 
 

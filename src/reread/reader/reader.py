@@ -13,14 +13,17 @@ from reread.core.errors import RereadError, check_version, unknown
 from reread.core.example import Example, Prediction
 from reread.core.files import Fields, StrPath
 from reread.core.question import RECORD_VERSION, Answer, Question
+from reread.core.writing import claim_folder
 from reread.engines.base import Pen
 from reread.evidence import explainer_for
 from reread.evidence.base import Explainer, weightiest
 from reread.evidence.support import ENOUGH, Claim, support
 from reread.reader import saved
-from reread.reader.journal import Origin
+from reread.reader.origin import Origin
+from reread.reader.undecided import UndecidedLimit, why_undecided
 from reread.scorers.base import Scored, Scorer, in_chunks
 from reread.tasks.labelling import Labelling
+from reread.text.counting import counted
 
 logger = logging.getLogger(__name__)
 
@@ -89,27 +92,23 @@ class Reader:
         self, questions: Iterable[object], pick: Pick, *, quietly: bool = False
     ) -> Iterator[tuple[Any, dict[int, float]]]:
         """Each answer, and how far the passage backs each of the options that `pick` names for it."""
-        # A bad last question should not cost the wait for the rest, but a stream cannot be checked ahead.
-        if isinstance(questions, Sequence):
-            chunks = in_chunks(self.checked(questions), self.scorer.at_once)
-        else:
-            chunks = map(self.checked, in_chunks(questions, self.scorer.at_once))
         notes: Counter[str] = Counter()
-        for chunk in chunks:
-            scores = self.scorer.score(chunk)
-            picked = list(map(pick, chunk, scores))
-            claims = [
-                Claim(q, own, i)
-                for q, own, options in zip(chunk, scores, picked, strict=True)
-                for i in options
-            ]
-            backing = iter(support(self.scorer, claims) if claims else ())
-            for answer, options in zip(map(self._answer, chunk, scores), picked, strict=True):
-                notes.update(answer.warnings)
-                notes[_SHORTENED[self._task.item]] += answer.shortened
-                yield answer, dict(zip(options, backing, strict=False))
-        for note, count in () if quietly else (+notes).items():
-            logger.warning(f"For {count} {self._task.noun}{'s' * (count > 1)}, {note}.")
+        limit = UndecidedLimit()
+        held = []  # if the run stops at these, they are asked again when it is resumed
+        for answer, backing in self._examined(questions, pick):
+            notes.update(answer.warnings)
+            notes[_SHORTENED[self._task.item]] += answer.shortened
+            held.append((answer, backing))
+            if isinstance(answer, Answer):
+                limit.count(answer)
+                if answer.undecided:
+                    continue
+            yield from held
+            held.clear()
+        yield from held
+        if not quietly:
+            for note, count in (+notes).items():
+                logger.warning(f"For {counted(count, self._task.noun)}, {note}.")
 
     def abstaining(self, abstains: bool = True) -> Self:
         """The same reader, which chooses nothing where the passage does not say."""
@@ -132,6 +131,7 @@ class Reader:
         for item in items:
             self._task.check(item)
             self.scorer.check(item)
+            self._check_corpus(item)
         return items
 
     def require_questions(self, user: str) -> None:
@@ -144,8 +144,40 @@ class Reader:
             raise RereadError(
                 "A zero-shot reader is its backbone and nothing more, so there is nothing to save."
             )
-        saved.check_destination(Path(folder), overwrite=overwrite)
-        saved.write(Path(folder), self.description, self._save_model)
+        destination = Path(folder).expanduser()
+        with claim_folder(destination):
+            saved.check_destination(destination, overwrite=overwrite)
+            saved.write(destination, self.description, self._save_model)
+
+    def _examined(self, questions: Iterable[object], pick: Pick) -> Iterator[tuple[Any, dict[int, float]]]:
+        # A bad last question should not cost the wait for the rest, but a stream cannot be checked ahead.
+        if isinstance(questions, Sequence):
+            chunks = in_chunks(self.checked(questions), self.scorer.at_once)
+        else:
+            chunks = map(self.checked, in_chunks(questions, self.scorer.at_once))
+        for chunk in chunks:
+            scores = self.scorer.score(chunk)
+            picked = [
+                pick(item, scored) if isinstance(item, Question) and not why_undecided(item, scored) else ()
+                for item, scored in zip(chunk, scores, strict=True)
+            ]
+            claims = [
+                Claim(question, scored, option)
+                for question, scored, options in zip(chunk, scores, picked, strict=True)
+                for option in options
+            ]
+            backing = iter(support(self.scorer, claims) if claims else ())
+            for item, scored, options in zip(chunk, scores, picked, strict=True):
+                yield self._answer(item, scored), {option: next(backing) for option in options}
+
+    def _check_corpus(self, item: object) -> None:
+        if not isinstance(item, Question) or item.passage.strip() or self.can.retrieve:
+            return
+        if corpus := self.description.corpus:
+            raise RereadError(
+                f"{item.name} has no passage, and this reader was trained to look in the corpus {corpus}. "
+                "Give it that with --corpus."
+            )
 
     def _from_fields(self, record: Fields) -> object:
         given, known = dict(record), [field.name for field in fields(self._task.item)]
@@ -161,9 +193,13 @@ class Reader:
             assert isinstance(self._task, Labelling)
             prediction = self._task.predict(item, scored.logits)
             return replace(prediction, shortened=scored.shortened, warnings=tuple(scored.warnings))
-        chosen, weights = choose(item, scored.logits), self.explainer.weigh(item, scored)
+        reason = why_undecided(item, scored)
+        chosen = () if reason else choose(item, scored.logits)
+        weights = self.explainer.weigh(item, scored)
         likeliest = sorted(weights, key=lambda option: (option not in chosen, -scored.logits[option]))
-        is_unread = not (item.passage.strip() or self.can.retrieve)
+        warnings = [reason, *scored.warnings] if reason else list(scored.warnings)
+        if not (item.passage.strip() or self.can.retrieve):
+            warnings.append(_NO_PASSAGE)
         ways = {way: probabilities(item, logits) for way, logits in scored.directions.items()}
         return Answer(
             id=item.id,
@@ -176,7 +212,8 @@ class Reader:
             backward=ways.get("backward", ()),
             shortened=scored.shortened,
             skimmed=scored.skimmed,
-            warnings=(*scored.warnings, *[_NO_PASSAGE] * is_unread),
+            undecided=reason is not None,
+            warnings=tuple(warnings),
         )
 
 

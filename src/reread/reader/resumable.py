@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from reread.core import progress
-from reread.core.errors import ServerError
+from reread.core.errors import RereadError
 from reread.core.example import Example
 from reread.core.files import Fields, fingerprint
 from reread.core.processes import Processes
@@ -38,42 +38,45 @@ class Work(NamedTuple, Generic[Item, Result]):
 class ResumableRun:
     """`loading` holds the arguments of `load`. An unfinished run goes on with the models that began it."""
 
-    def __init__(self, loading: Fields, saving: Saving, *, converted: bool) -> None:
-        """`converted` says that the output is made from the journal at the end, and is not the journal."""
-        self.loading, self.saving = loading, saving
-        self.journal = Journal(saving.output, is_output=not converted) if saving.output else None
+    def __init__(self, loading: Fields, saving: Saving) -> None:
+        self.loading = loading
+        self.journal = Journal(saving.output) if saving.output else None
         self.processes = Processes(Machine().updated(loading))
-        own = {**loading, "device": self.processes.machine.device}
-        if self.journal and saving.resume and not saving.overwrite:
-            own |= self.journal.loading(loading)
-        self.reader = load(**own)
+        arguments = {**loading, "device": self.processes.machine.device}
+        self.resumes = False
+        if self.journal and saving.resume and not saving.overwrite and self.journal.is_unfinished:
+            self.resumes = True
+            arguments |= self.journal.loading(loading)
+        self.reader = load(**arguments)
 
     def results(
         self, items: Sequence[Item], work: Work[Item, Result], *, bar: bool = True
     ) -> Iterator[Result]:
         """Every item's result, in the main process. Any other process exits when its share is done."""
-        journal, (output, resume, overwrite) = self.journal, self.saving
+        journal = self.journal
         if journal is None:
             yield from self._from(0, items, work, bar)
             return
-        request, origin = self._request(items, work.title), self.reader.origin
-        done = self.processes.on_main(
-            lambda: journal.open(request, origin, resume=resume, overwrite=overwrite)
-        )
+        request = self._request(items, work.title)
+        begin = journal.resume if self.resumes else journal.start
+        done = self.processes.on_main(lambda: begin(request, self.reader.origin))
         try:
             journal.extend(result.to_record() for result in self._from(done, items, work, True))
-            if journal.path != journal.output:
-                work.write(journal.output, map(work.from_record, journal.records()))
-        except ServerError as error:
-            raise ServerError(f"{error} {_KEPT}") from None
+            work.write(journal.output, map(work.from_record, journal.records()))
+        except RereadError as error:
+            if not journal.path.stat().st_size:
+                journal.discard()  # or the corrected command would be refused
+                raise
+            raise RereadError(f"{error} {_KEPT}") from None
         except OSError as error:
-            raise OSError(error.errno, f"Could not write {output}: {error.strerror}. {_KEPT}") from None
+            raise OSError(
+                error.errno, f"Could not write {journal.output}: {error.strerror}. {_KEPT}"
+            ) from None
         except KeyboardInterrupt:
             progress.say(f"Stopped. {_KEPT}")
             raise
+        progress.say(f"Wrote {counted(len(items), 'result')} to {journal.output}.")
         yield from map(work.from_record, journal.records())
-        journal.close()
-        progress.say(f"Wrote {counted(len(items), 'result')} to {output}.")
 
     def _from(
         self, done: int, items: Sequence[Item], work: Work[Item, Result], bar: bool

@@ -1,25 +1,25 @@
 """The saved reader: one folder that can be moved. docs/formats.md describes it."""
 
-import hashlib
 import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import xxhash
 from pydantic import Field
 
 from reread import tasks
 from reread.core.errors import RereadError
-from reread.core.files import Fields, atomic_folder, check_free, read_manifest, write_json
+from reread.core.files import Fields, file_digest, read_manifest
 from reread.core.settings import Reading
 from reread.core.validation import Shape, shaped
+from reread.core.writing import atomic_folder, check_apart, check_free, restore, write_json
 from reread.reader.card import write_card
 
 FORMAT_VERSION = 2
 MANIFEST = "reader.json"
 WORKSPACE = "reread-training"  # it is deleted when a run ends, so no folder of a user's may have its name
 _PASSAGES = "passages.txt"
+_ENTRIES = (MANIFEST, WORKSPACE, _PASSAGES, "model-[0-9]*", "README.md", "learning-curve.svg")
 
 Members = list[tuple[str, Reading]]  # where each one's model is, and how it reads
 SaveModel = Callable[[str, Path], None]
@@ -35,6 +35,7 @@ class Description:
     task: tasks.Task = tasks.CHOICE
     temperature: float = 1.0  # by which its logits are divided
     is_saved: bool = False
+    corpus: str | None = None  # the name of the one in which it learnt to find its passages
 
 
 class _Member(Shape):
@@ -51,7 +52,8 @@ class _Manifest(Shape):
     digests: dict[str, str] = Field({})  # of the same. Format 1 has none
 
 
-def check_destination(folder: Path, *, overwrite: bool) -> None:
+def check_destination(folder: Path, *, overwrite: bool, inputs: Sequence[object] = ()) -> None:
+    check_apart([entry for pattern in _ENTRIES for entry in folder.glob(pattern)], inputs)
     check_free(folder, MANIFEST, "reader", overwrite=overwrite, ours=WORKSPACE)
 
 
@@ -61,6 +63,7 @@ def describe(model: str, *, verify: bool = False) -> Description:
     `verify` reads all the weights, to see that they are those that were saved.
     """
     folder = Path(model).expanduser()
+    restore(folder)
     if not (folder / MANIFEST).is_file():
         if (folder / WORKSPACE).is_dir() and not (folder / "config.json").exists():
             raise RereadError(f"{folder} holds an unfinished training run. Finish it with `train --resume`.")
@@ -78,7 +81,8 @@ def describe(model: str, *, verify: bool = False) -> Description:
         if fault := _fault(folder / name, size, manifest.digests.get(name) if verify else None):
             raise RereadError(f"{folder} is damaged: {name} {fault}.")
     passages = frozenset((folder / _PASSAGES).read_text("ascii", "replace").split())
-    return Description(members, manifest.history, passages, task, manifest.temperature, is_saved=True)
+    corpus = _corpus_of(manifest.history)
+    return Description(members, manifest.history, passages, task, manifest.temperature, True, corpus)
 
 
 def write(folder: Path, description: Description, save_model: SaveModel) -> None:
@@ -100,14 +104,20 @@ def write(folder: Path, description: Description, save_model: SaveModel) -> None
             "members": members,
             "history": list(description.history),
             "files": dict.fromkeys(files) | {name: path.stat().st_size for name, path in weights.items()},
-            "digests": {name: _digest(path) for name, path in weights.items()},
+            "digests": {name: file_digest(path) for name, path in weights.items()},
         }
         columns = [task | {"model": names[place], **dict(how)} for place, how in description.members]
         write_card(scratch, description.history, task=task["name"], members=columns)
         write_json(scratch / MANIFEST, manifest)
     for stale in folder.glob("model-*"):
         if stale.name not in names.values() and stale.name.removeprefix("model-").isdigit():
-            shutil.rmtree(stale)
+            shutil.rmtree(stale, ignore_errors=True)
+
+
+def _corpus_of(history: Sequence[Fields]) -> str | None:
+    """That of its last stage of training, or of its last try at it, whose scores were with that corpus."""
+    stages = history[-1].get("stages") if history else None
+    return stages[-1].get("corpus") if stages else None
 
 
 def _fault(path: Path, size: int | None, digest: str | None) -> str | None:
@@ -115,9 +125,4 @@ def _fault(path: Path, size: int | None, digest: str | None) -> str | None:
         return "is missing"
     if size is not None and (found := path.stat().st_size) != size:
         return f"has {found:,} bytes and should have {size:,}"
-    return "has changed since it was saved" if digest and digest != _digest(path) else None
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
+    return "has changed since it was saved" if digest and digest != file_digest(path) else None

@@ -27,6 +27,8 @@ class Scored(NamedTuple):
     skimmed: bool = False
     directions: Mapping[str, Sequence[float]] = MappingProxyType({})  # the logits of each, if it read both
     attention: Attention = MappingProxyType({})
+    has_label: bool = True  # False if a prompted model wrote none of the labels, so the logits mean nothing
+    lookalikes: frozenset[int] = frozenset()  # options that reach the model just as a different one does
 
 
 class Abilities(NamedTuple):

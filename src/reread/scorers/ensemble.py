@@ -32,6 +32,9 @@ class Ensemble(Generic[Item]):
             shortened=any(scored.shortened for scored in scores),
             directions={way: self._mean(own) for way, own in ways.items() if len(ways) > 1},
             attention=_mean_attention(scores),
+            warnings=list(dict.fromkeys(warning for scored in scores for warning in scored.warnings)),
+            has_label=all(scored.has_label for scored in scores),
+            lookalikes=frozenset.intersection(*(scored.lookalikes for scored in scores)),
         )
 
     def _mean(self, scores: Sequence[Scored]) -> list[float]:

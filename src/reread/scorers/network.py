@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from reread.core.errors import RereadError, memory_advice
+from reread.core.question import Question
 from reread.core.settings import Reading
 from reread.model.layout import Encoded
 from reread.model.network import Network
@@ -38,10 +39,13 @@ class NetworkScorer:
         return self.network.cost([self.layout.encode(item)])
 
     def score(self, items: Sequence[object]) -> list[Scored]:
-        return [
-            Scored(logits, encoded.excerpts, encoded.shortened, self.layout.warnings(item, encoded))
-            for item, (encoded, logits) in zip(items, self.read(items), strict=True)
-        ]
+        return [self._scored(item, *reading) for item, reading in zip(items, self.read(items), strict=True)]
+
+    def _scored(self, item: object, encoded: Encoded, logits: list[float]) -> Scored:
+        scored = Scored(logits, encoded.excerpts, encoded.shortened, self.layout.warnings(item, encoded))
+        if isinstance(item, Question):
+            return scored._replace(lookalikes=self.layout.tokenizer.lookalikes(item.options))
+        return scored
 
     def read(self, items: Sequence[object]) -> list[tuple[Encoded, list[float]]]:
         """The tokens of each item, and its logits."""

@@ -38,9 +38,10 @@ class Prompted:
 
     def _scored(self, prompts: Sequence[Prompt], replies: Iterator[Reply]) -> Scored:
         logits: dict[int, float] = {}
-        attention, warnings = {}, []
-        for prompt, (row, seen, warning) in zip(prompts, replies, strict=False):
-            warnings += [warning] if warning and warning not in warnings else []
+        attention = {}
+        has_label = True
+        for prompt, (row, seen, is_labelled) in zip(prompts, replies, strict=False):
+            has_label &= is_labelled
             own = [row[0] - row[1]] if prompt.labels == YES_AND_NO else row
             logits.update(zip(prompt.excerpt.rankings, own, strict=True))
             if seen is not None:
@@ -52,5 +53,13 @@ class Prompted:
         excerpts = [prompt.excerpt for prompt in prompts]
         shortened = any(excerpt.shortened for excerpt in excerpts)
         in_order = [logits[option] for option in sorted(logits)]
-        warnings += self.engine.vocabulary.warnings(excerpts)
-        return Scored(in_order, excerpts, shortened, warnings, attention=attention)
+        vocabulary = self.engine.vocabulary
+        return Scored(
+            in_order,
+            excerpts,
+            shortened,
+            vocabulary.warnings(excerpts),
+            attention=attention,
+            has_label=has_label,
+            lookalikes=vocabulary.lookalikes(excerpts[0].question.options),
+        )

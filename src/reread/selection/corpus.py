@@ -5,20 +5,21 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from reread.core import progress
 from reread.core.errors import RereadError, import_extra
-from reread.core.files import (
+from reread.core.files import StrPath, cache_folder, fingerprint, read_manifest
+from reread.core.writing import (
     INCOMING,
-    StrPath,
     atomic_folder,
-    cache_folder,
+    check_apart,
     check_free,
-    fingerprint,
-    read_manifest,
+    claim_folder,
+    restore,
     write_json,
 )
 from reread.formats.prose import readable_files
@@ -88,6 +89,7 @@ class Corpus:
 def open_corpus(path: StrPath) -> Corpus:
     """An index, or text that is indexed into the cache on first use and again when it changes."""
     path = Path(path).expanduser()
+    restore(path)
     if (path / MANIFEST).is_file():
         return Corpus(path)
     if (path / INCOMING).is_dir() or (path / _SEGMENTS).is_dir():
@@ -102,7 +104,8 @@ def open_corpus(path: StrPath) -> Corpus:
 
     with FileLock(folder.with_suffix(".lock")):
         if (folder / MANIFEST).is_file():
-            return Corpus(folder)
+            with suppress(RereadError):  # a damaged one is made again
+                return Corpus(folder)
         logger.info(f"Indexing {path} into {folder}, once.")
         return build_index(path, folder, overwrite=True)
 
@@ -111,12 +114,11 @@ def build_index(path: Path, out: Path, *, overwrite: bool = False) -> Corpus:
     """Stream a file or folder of text into an index. Memory does not grow with the corpus."""
     tantivy = import_extra("tantivy", "corpus")
     files = readable_files(path, keep_markdown=True)  # for offsets to count in the file itself
-    check_free(out, MANIFEST, "index", overwrite=overwrite, ours=_SEGMENTS)
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("text", stored=True, tokenizer_name="reread", index_option="freq")
     schema.add_integer_field("source", stored=True)
     schema.add_integer_field("start", stored=True)
-    with atomic_folder(out, MANIFEST) as scratch:
+    with _claimed(out, path, overwrite=overwrite), atomic_folder(out, MANIFEST) as scratch:
         (scratch / _SEGMENTS).mkdir()
         index = tantivy.Index(schema.build(), str(scratch / _SEGMENTS))
         index.register_tokenizer("reread", _analyzer(stem=True))
@@ -145,6 +147,14 @@ def build_index(path: Path, out: Path, *, overwrite: bool = False) -> Corpus:
         sources = [file.name for file in files]
         write_json(scratch / MANIFEST, {"format_version": FORMAT_VERSION, **about, "sources": sources})
     return Corpus(out)
+
+
+@contextmanager
+def _claimed(out: Path, corpus: Path, *, overwrite: bool) -> Iterator[None]:
+    with claim_folder(out):
+        check_apart([out / MANIFEST, out / _SEGMENTS], [corpus])
+        check_free(out, MANIFEST, "index", overwrite=overwrite, ours=_SEGMENTS)
+        yield
 
 
 def _sentences(files: Sequence[File]) -> Iterator[tuple[int, int, str]]:

@@ -1,6 +1,5 @@
 """Searching a long passage by meaning, with a small embedding model in ONNX Runtime."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -13,8 +12,6 @@ from reread.core.errors import RereadError
 from reread.core.hub import locate
 from reread.core.question import Question
 from reread.selection.ranking import Passage, Ranking
-
-logger = logging.getLogger(__name__)
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _LONGEST = 128  # tokens of a sentence
@@ -52,18 +49,19 @@ class Embedder:
 
 
 @cache
-def embedder() -> Embedder | None:
+def embedder() -> Embedder:
     try:
         return Embedder(MODEL)
-    except (RereadError, OSError) as error:
-        logger.warning(f"{error} Without it, long passages are searched by their words alone.")
-        return None
+    except RereadError as error:
+        raise RereadError(
+            f"A passage is longer than the reader's window, and {MODEL} (23 MB) is needed to search it. "
+            f"{error} Or pass --search words, which is less accurate."
+        ) from error
 
 
 def by_meaning(question: Question, passage: Passage, rankings: Sequence[Ranking]) -> list[Ranking]:
     """Each option's ranking by words, made again with meaning and with the sentences around each."""
-    if (embed := embedder()) is None:
-        return list(rankings)
+    embed = embedder()
     vectors = _vectors(passage, embed)
     alike = [_standard(vectors @ embed(f"{question.question} {option}")) for option in question.options]
     scores = [own + OVERLAP * _standard(_overlap(words)) for own, words in zip(alike, rankings, strict=True)]

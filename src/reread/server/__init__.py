@@ -35,25 +35,22 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
 
 
 @contextmanager
-def jobs_folder(given: Path | None) -> Iterator[Path | None]:
-    """One server to a folder. If the usual one is taken it is the next; None if none can be written."""
+def jobs_folder(given: Path | None) -> Iterator[Path]:
+    """One server to a folder. If the usual one is taken, it is the next."""
     from filelock import FileLock, Timeout
 
     home = platformdirs.user_data_path("reread", appauthor=False)
-    for folder in (
-        [given.expanduser()] if given else (home / f"jobs-{n}".removesuffix("-1") for n in count(1))
-    ):
+    usual = (home / f"jobs-{number}".removesuffix("-1") for number in count(1))
+    for folder in [given.expanduser()] if given else usual:
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
             lock = FileLock(folder / "jobs.lock").acquire(timeout=0)
         except Timeout:
             continue
         except OSError as error:
-            if given:
-                raise
-            progress.say(f"Jobs will be lost when the server stops ({error}). Pass --jobs to keep them.")
-            yield None
-            return
+            raise RereadError(
+                f"Jobs cannot be kept in {folder} ({error.strerror}). Give another folder with --jobs."
+            ) from error
         with lock:
             progress.say(f"Jobs are kept in {folder}.")
             yield folder

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 from importlib.metadata import version
 from typing import Annotated, Any, Literal
@@ -145,12 +145,31 @@ async def stop_job(job: ProgramsJob, service: Service) -> object:
     return await _status(job)
 
 
+@router.post("/jobs/{job_id}/start", response_model=JobStatus, responses=_REFUSALS)
+async def restart_job(job: ProgramsJob, service: Service) -> object:
+    """Go on with a job that has stopped or failed."""
+    if job.state in ("stopped", "failed"):
+        service.check_room()
+        await service.start(job)
+    return await _status(job)
+
+
+@router.delete("/jobs/{job_id}", status_code=204, responses={422: _REFUSALS[422]})
+async def delete_job(job: ProgramsJob, service: Service) -> None:
+    """Delete a job, with its file and its result."""
+    service.delete(job)
+
+
 @router.get("/jobs/{job_id}/result", response_class=Response, responses={200: _FILE} | _REFUSALS)
-async def job_result(job: ProgramsJob, format: Format = "jsonl") -> Response:
+async def job_result(job: ProgramsJob, service: Service, format: Format = "jsonl") -> Response:
     """The file that `reread answer` or `reread audit` would write with -o."""
     if job.state != "finished":
         raise HTTPException(409, f"This job has no result: it is {job.state}.")
-    return attachment(await asyncio.to_thread(downloads.findings, job, format), f"{job.kind}.{format}")
+    result = await asyncio.to_thread(downloads.findings, job, format)
+    job.is_fetched = True
+    with suppress(RereadError):  # a full disk must not keep a result from its owner
+        service.save(job)
+    return attachment(result, f"{job.kind}.{format}")
 
 
 @router.get("/health")

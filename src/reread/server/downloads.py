@@ -94,6 +94,9 @@ def _with_edits(job: Job, item: Item) -> Fields | None:
         if getattr(question, part) != first[part]:
             apart.setdefault(part, named.get(part, [PASSAGE_COLUMN if part == "passage" else part])[0])
     if item.before[0].problem or any(item.now.fields[part] != first[part] for part in ("options", "correct")):
+        is_keyed_by_marks = first["correct"] and "answer" not in apart and "answer" not in named
+        if is_keyed_by_marks:  # beside a column of keys, the stars of the other rows would be no marks
+            return None
         if (changed := _options_and_key(question, named, table["keys"])) is None:
             return None
         cells, apart = cells | changed, {part: own for part, own in apart.items() if part != "answer"}

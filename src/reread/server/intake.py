@@ -12,7 +12,7 @@ from reread.core import limits
 from reread.core.errors import RereadError
 from reread.core.files import Fields
 from reread.core.question import Question
-from reread.formats import detect, read_bytes
+from reread.formats import detect, read_bytes, size
 from reread.formats.collection import selected
 from reread.formats.options import ReadOptions
 from reread.formats.problems import BadRow, Problems, Unclear
@@ -26,6 +26,7 @@ _NAMES_A_FLAG = re.compile(r"(?:(?<=[.?!] )|^)(?:(?!\. ).)*?(?<!\S)--[a-z](?:(?!
 
 def strictly(job: Job, data: bytes, reader: Reader) -> tuple[list[Item], dict[str, Any]]:
     """As the command reads it, for a program's job."""
+    _check_bytes(data)
     questions, notices = read_bytes(data, _PLACE)
     _check_size(questions)
     questions = auditable(reader, questions) if job.kind == "audit" else reader.checked(questions)
@@ -39,6 +40,7 @@ def for_review(job: Job, data: bytes, reader: Reader, settings: Fields) -> tuple
     questions: list[Question] = []
     error: dict[str, Any] | None = None
     try:
+        _check_bytes(data)
         questions = detect.read_file(in_memory(data, _PLACE, job.name), None, options, problems)
         _check_size([*questions, *problems.found])
         if not (questions or problems.found):
@@ -82,6 +84,11 @@ def for_the_page(error: Exception) -> str:
 def _plain(text: str) -> str:
     own = text.replace(f"{_PLACE}, sheet ", "Sheet ").removeprefix(f"{_PLACE}: ").removeprefix(f"{_PLACE}, ")
     return own[:1].upper() + own[1:]
+
+
+def _check_bytes(data: bytes) -> None:
+    """A small file may hold far more than a job may, and it is refused before that takes any memory."""
+    size.count(data, _PLACE, size.Tally(_PLACE, limits.UPLOAD_ROWS, limits.DOCUMENT_BYTES))
 
 
 def _check_size(questions: Sequence[object]) -> None:

@@ -60,6 +60,9 @@ class Job:
     reading: dict[str, Any] = field(default_factory=dict)  # how it was understood
     messages: list[str] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
+    reader: str = ""  # the digest of the one that gave its results; empty in format 1
+    is_fetched: bool = False  # whether a program has downloaded its result
+    in_first_turn: bool = False  # still set when a server starts, if the last one died of this job
     # These last only as long as the process.
     revision: int = field(default_factory=time.time_ns)
     seconds_each: float | None = None

@@ -16,6 +16,7 @@ from reread.formats.prose import prose_of
 from reread.formats.sources import in_memory
 from reread.quizzes import composer_for
 from reread.reader.reader import Reader
+from reread.reader.undecided import UndecidedLimit
 from reread.server import intake
 from reread.server.job import Item, Job, State, Version, fields_of
 from reread.server.store import Store
@@ -24,7 +25,16 @@ from reread.server.worker import Busy, Worker
 logger = logging.getLogger(__name__)
 
 _TURN = 4  # questions; a single one never waits for more of a job than this
-_RUNNING, _KEPT = 2, 8  # of programs' jobs. No more quizzes than the first are written at once, either
+_RUNNING = 2  # programs' jobs at once, and quizzes that are being written
+_KEPT = 8  # programs' jobs that have failed, or whose result has been fetched
+
+_MAY_BE_FATAL = (
+    "The server died as it worked on this job, perhaps because of it. It waits until you start it again."
+)
+_OTHER_READER = (
+    "This job was begun by another reader. Start the server with that one to go on, "
+    "or start the job again, and this one will read all of it."
+)
 
 
 class _Halt(Exception):
@@ -37,13 +47,16 @@ class Jobs:
     def __init__(self, worker: Worker, store: Store) -> None:
         self.reader, self.worker, self.store = worker.reader, worker, store
         self.by_id = {job.id: job for job in sorted(store.jobs(), key=lambda job: job.created)}
+        self._digest = self.reader.origin.digest
         self._unloaded = set(self.by_id)
         self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._working: list[Job] = []
         self._writing, self._is_closing = asyncio.Semaphore(_RUNNING), False
 
     async def resume(self) -> None:
-        for job in [job for job in self.by_id.values() if job.state == "running"]:
-            await self.open(job.id)
+        for job in list(self.by_id.values()):
+            if job.state == "running":
+                await self.open(job.id)
 
     async def open(self, name: str) -> Job | None:
         if name in self._unloaded:
@@ -51,18 +64,16 @@ class Jobs:
             if name in self._unloaded:  # another request may have been quicker
                 self._unloaded.remove(name)
                 job.items = items
-                if job.state == "review" and not job.reading:  # the server was stopped while it read the file
-                    await self.reread(job, job.settings)
-                self.wake(job)
+                await self._go_on(job)
         return self.by_id.get(name)
 
     async def add(self, job: Job, source: bytes) -> Job:
         if not job.owner:
-            theirs = [own for own in self.by_id.values() if not own.owner]
-            if sum(own.state == "running" for own in theirs) >= _RUNNING:
-                raise Busy(f"{_RUNNING} files are being read already. Try again when one is done.", 30)
-            for ended in [own for own in theirs if own.state != "running"][: -_KEPT + 1]:
-                self.delete(ended)
+            self.check_room()
+            done_with = [old for old in self.by_id.values() if not old.owner and _is_done_with(old)]
+            for old in done_with[: -_KEPT + 1]:
+                self.delete(old)
+        job.reader = self._digest
         self.store.add(job, source)
         self.by_id[job.id] = job
         if job.state == "review":
@@ -70,13 +81,27 @@ class Jobs:
         self.wake(job)
         return job
 
+    def check_room(self) -> None:
+        """For one more job of a program's."""
+        if sum(job.state == "running" and not job.owner for job in self.by_id.values()) >= _RUNNING:
+            raise Busy(f"{_RUNNING} files are being read already. Try again when one is done.", 30)
+
     async def reread(self, job: Job, settings: Fields) -> None:
         """In a thread that is not the model's, so that no question waits for it."""
+        self._set_first_turn(job, True)
         job.items, job.reading = await asyncio.to_thread(
             intake.for_review, job, self.store.source(job), self.reader, settings
         )
-        job.settings, job.state = dict(settings), "review"
+        job.settings, job.state, job.in_first_turn = dict(settings), "review", False
         await self._save_whole(job)
+
+    async def start(self, job: Job) -> None:
+        """At its owner's request. Another reader than began it reads all of it again."""
+        if job.reader != self._digest:
+            job.items = [_unread(item) for item in job.items]
+            job.reader = self._digest
+            await self._save_whole(job)
+        self.set_state(job, "running")
 
     def save(self, job: Job, numbers: Iterable[int] = ()) -> None:
         job.revision += 1
@@ -107,6 +132,30 @@ class Jobs:
         self._is_closing = True
         for task in self._tasks.values():
             task.cancel()
+        for job in self._working:
+            with suppress(RereadError):
+                self._set_first_turn(job, False)
+
+    async def _go_on(self, job: Job) -> None:
+        """With what the last server left undone, unless that could kill this one or mix two readers."""
+        if job.in_first_turn:
+            job.messages = [_MAY_BE_FATAL]
+            if job.state == "running":
+                job.state = "stopped"
+        elif job.state == "running" and job.reader != self._digest:
+            if job.reader:
+                job.state, job.messages = "stopped", [_OTHER_READER]  # not saved: the right reader goes on
+            else:
+                await self.start(job)
+        else:
+            if job.state == "review" and not job.reading:
+                await self.reread(job, job.settings)
+            self.wake(job)
+
+    def _set_first_turn(self, job: Job, is_first: bool) -> None:
+        if job.in_first_turn != is_first:
+            job.in_first_turn = is_first
+            self.save(job)
 
     def _is_kept(self, job: Job) -> bool:
         return job.id in self.by_id and not self._is_closing
@@ -116,13 +165,16 @@ class Jobs:
         await asyncio.to_thread(self.store.save, job, range(len(job.items)))
 
     async def _guarded(self, job: Job, name: str, work: Callable[[Job], Awaitable[None]]) -> None:
+        self._working.append(job)
         try:
+            self._set_first_turn(job, True)
             await work(job)
+            self._set_first_turn(job, False)
         except Exception as error:  # of any kind, or the page would wait for ever
             if not isinstance(error, RereadError):
                 logger.exception("A job failed.")
             said = intake.for_the_page(error) if job.owner else str(error)
-            job.state = "failed"
+            job.state, job.in_first_turn = "failed", False
             job.messages = [
                 said if isinstance(error, RereadError) else "The server failed. Its log has the cause."
             ]
@@ -131,6 +183,7 @@ class Jobs:
             return
         finally:
             del self._tasks[name]
+            self._working.remove(job)
         self.wake(job)
 
     async def _read(self, job: Job) -> None:
@@ -140,10 +193,14 @@ class Jobs:
             )
             await self._save_whole(job)
         reader = self.reader.abstaining(job.settings.get("abstain", False))
+        limit = UndecidedLimit()
         while self._is_kept(job) and (turn := {number: job.items[number] for number in job.due()[:_TURN]}):
             started, questions = time.monotonic(), [item.question for item in turn.values() if item.question]
             results = await self.worker.run(partial(_results, reader, questions, audits=job.kind != "answer"))
             job.seconds_each = _mean(job.seconds_each, (time.monotonic() - started) / len(turn))
+            for result in results:
+                limit.count(result.answer)
+            job.in_first_turn = False
             unchanged = [number for number in turn if job.items[number : number + 1] == [turn[number]]]
             for (number, item), result in zip(turn.items(), results, strict=True):
                 if number in unchanged:
@@ -157,6 +214,7 @@ class Jobs:
 
         async def arrive(question: Question) -> None:
             nonlocal started
+            job.in_first_turn = False
             job.items.append(Item("", Version(fields_of(question))))
             job.seconds_each, started = _mean(job.seconds_each, time.monotonic() - started), time.monotonic()
             self.save(job, [len(job.items) - 1])
@@ -196,6 +254,15 @@ def _results(reader: Reader, questions: Sequence[Question], *, audits: bool) -> 
         [own for own, is_keyed in zip(questions, keyed, strict=True) if not is_keyed]
     )
     return [next(inspected) if is_keyed else Inspection(next(answered)) for is_keyed in keyed]
+
+
+def _is_done_with(job: Job) -> bool:
+    return job.is_fetched or job.state == "failed"
+
+
+def _unread(item: Item) -> Item:
+    before = tuple(replace(version, result=None) for version in item.before)
+    return replace(item, now=replace(item.now, result=None), before=before)
 
 
 def _mean(so_far: float | None, latest: float) -> float:

@@ -39,6 +39,7 @@ class AnswerRecord(BaseModel):
     evidence_by: Literal["attention", "ablation", "overlap"]
     support: float | None = Field(None, description="With abstain: how far the passage backs the choice.")
     abstained: bool = False
+    undecided: bool = Field(False, description="The model made no choice. The first warning says why.")
     forward: list[float] = Field(
         [], description="The probabilities of each direction, where it read both ways."
     )

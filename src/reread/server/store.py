@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +17,16 @@ from reread.core.files import fingerprint
 from reread.formats.tables.sheet import Valued
 from reread.server.job import Item, Job, Version
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 FILE = "jobs.sqlite"
 
+_PRIVATE = 0o600
+_SETTINGS = f"""
+PRAGMA auto_vacuum = FULL;
+PRAGMA secure_delete = ON;
+PRAGMA foreign_keys = ON;
+PRAGMA user_version = {FORMAT_VERSION};
+"""
 _TABLES = """
 CREATE TABLE IF NOT EXISTS jobs (id TEXT PRIMARY KEY, fields TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS sources (
@@ -29,7 +37,7 @@ CREATE TABLE IF NOT EXISTS items (
 CREATE TABLE IF NOT EXISTS texts (
     job TEXT REFERENCES jobs ON DELETE CASCADE, digest TEXT, text TEXT NOT NULL, PRIMARY KEY (job, digest));
 """
-_STORED = ("id", "kind", "name", "owner", "created", "state", "settings", "reading", "messages")
+_STORED = "id kind name owner created state settings reading messages reader is_fetched in_first_turn".split()
 _SHARED_FROM = 200  # characters. A passage is stored once, however many questions it has
 _MOMENTS = {kind.__name__: kind for kind in (datetime.datetime, datetime.date, datetime.time)}
 
@@ -38,28 +46,26 @@ class Store:
     """With no folder, it keeps them in memory."""
 
     def __init__(self, folder: Path | None) -> None:
-        self.place, self._turn = str(folder / FILE) if folder else ":memory:", threading.Lock()
-        try:
+        self.place = str(folder / FILE) if folder else ":memory:"
+        self._turn = threading.Lock()
+        with self._reading():
+            if folder and not (folder / FILE).exists():
+                (folder / FILE).touch(_PRIVATE)
             self._base = sqlite3.connect(self.place, check_same_thread=False)
             check_version(self.place, self._one("PRAGMA user_version") or FORMAT_VERSION, FORMAT_VERSION)
-            settings = (
-                "auto_vacuum = FULL",
-                "secure_delete = ON",
-                "foreign_keys = ON",
-                f"user_version = {FORMAT_VERSION}",
-            )
-            self._base.executescript("".join(f"PRAGMA {own};" for own in settings) + _TABLES)
-        except sqlite3.Error as error:
-            raise RereadError(
-                f"{self.place} cannot be opened ({error}). Move it away, or pass another --jobs."
-            ) from error
+            if (verdict := self._one("PRAGMA integrity_check(1)")) != "ok":
+                raise sqlite3.DatabaseError(verdict.splitlines()[-1])
+            if self._one("SELECT name FROM sqlite_schema"):
+                for job in self.jobs():  # nothing is written until those that will go on are known to open
+                    if job.state == "running":
+                        self.items(job)
+            if folder:
+                (folder / FILE).chmod(_PRIVATE)  # SQLite gives its journal the same mode
+            self._base.executescript(_SETTINGS + _TABLES)
 
-    def jobs(self) -> Iterator[Job]:
+    def jobs(self) -> list[Job]:
         """Without their items."""
-        return (
-            Job(**json.loads(fields))
-            for (fields,) in self._base.execute("SELECT fields FROM jobs").fetchall()
-        )
+        return [Job(**json.loads(fields)) for (fields,) in self._base.execute("SELECT fields FROM jobs")]
 
     def add(self, job: Job, source: bytes) -> None:
         size = self._one("PRAGMA page_count") * self._one("PRAGMA page_size") + len(source)
@@ -90,15 +96,16 @@ class Store:
             self._base.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?, ?)", shared)
 
     def items(self, job: Job) -> list[Item]:
-        with self._turn:
-            shared = self._base.execute("SELECT digest, text FROM texts WHERE job = ?", [job.id]).fetchall()
-            rows = self._base.execute(
-                "SELECT fields FROM items WHERE job = ? ORDER BY number", [job.id]
-            ).fetchall()
-        texts = {digest: json.loads(text) for digest, text in shared}
-        return [
-            _item(json.loads(fields, object_hook=lambda own: _unpacked(own, texts))) for (fields,) in rows
-        ]
+        with self._reading():
+            with self._turn:
+                shared = self._base.execute(
+                    "SELECT digest, text FROM texts WHERE job = ?", [job.id]
+                ).fetchall()
+                rows = self._base.execute(
+                    "SELECT fields FROM items WHERE job = ? ORDER BY number", [job.id]
+                ).fetchall()
+            unpack = partial(_unpacked, texts={digest: json.loads(text) for digest, text in shared})
+            return [_item(json.loads(fields, object_hook=unpack)) for (fields,) in rows]
 
     def delete(self, job: Job) -> None:
         with self._writing():
@@ -113,8 +120,21 @@ class Store:
         try:
             with self._turn, self._base:
                 yield
-        except sqlite3.OperationalError as error:
+        except sqlite3.DatabaseError as error:
             raise RereadError(f"The server could not save this ({error}). Is its disk full?") from error
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """SQLite finds damage to its structure, and the parsing finds it within a value."""
+        try:
+            yield
+        except RereadError:
+            raise
+        except (sqlite3.Error, OSError, ValueError, LookupError, TypeError) as error:
+            raise RereadError(
+                f"{self.place} is damaged or cannot be opened ({error}). It has not been changed. "
+                "Move it away, or pass another --jobs."
+            ) from error
 
 
 def _fields(job: Job) -> str:

@@ -10,7 +10,7 @@ from reread.auditing import flags
 from reread.auditing.bias import biases
 from reread.auditing.findings import Finding, rank
 from reread.core.question import letters
-from reread.outputs.explanation import around, own_columns, search_form
+from reread.outputs.explanation import abstention, around, own_columns, search_form
 from reread.server.job import Item, Job
 
 Show = Literal["findings", "all"]
@@ -150,6 +150,8 @@ class Board:
             return []
         finding = self.findings[number]
         if self._disagrees(number):
+            if finding.answer.undecided:
+                return [("The key is not checked", str(abstention(finding.answer)))]
             chosen = flags.named(finding.question, finding.answer.chosen) or "none"
             return [("The reader is unsure of the key", f"It leans to {chosen}, and may well be wrong.")]
         return [(flags.FLAGS[flag], text) for flag, text in finding.reasons.items()]

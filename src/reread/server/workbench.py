@@ -137,7 +137,9 @@ async def give_passage(passage: Passage, job: NamedJob, service: Service) -> Non
 
 @router.put("/work/{job_id}/state")
 async def start_or_stop(to: Literal["running", "stopped"], job: NamedJob, service: Service) -> None:
-    if to == "running" or job.state == "running":
+    if to == "running":
+        await service.start(job)
+    elif job.state == "running":
         service.set_state(job, to)
 
 

@@ -2,22 +2,24 @@
 
 import logging
 import random
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+import regex
 
 from reread.core.errors import RereadError
 from reread.core.question import Question
 from reread.core.settings import Practice
 from reread.text.sentences import split_sentences
+from reread.text.spans import LETTER, spans
 
 logger = logging.getLogger(__name__)
 
 _OPTIONS = 4
 _TRIES = 8  # for each thing drawn at random, so that a short text ends in a message and not in a hang
 _LONGEST_QUESTION = 50  # words
-_WORD = re.compile(r"[^\W_]+(?:['’.:-][^\W_]+|,\d+)*")
+_WORD = regex.compile(rf"(?:{LETTER})+(?:['’.:-](?:{LETTER})+|,\d+)*")
 
 
 class Span(NamedTuple):
@@ -59,12 +61,12 @@ class _Writer:
     def __init__(self, passage: str, settings: Practice, rng: random.Random) -> None:
         self.passage, self.settings, self.rng = passage, settings, rng
         self.sentences = [" ".join(sentence.text.split()) for sentence in split_sentences(passage)]
-        self.sizes = [len(_WORD.findall(sentence)) for sentence in self.sentences]
+        self.sizes = [len(list(spans(_WORD, sentence))) for sentence in self.sentences]
         self.all_text = _essence(passage)
         self.spans_in = [_spans(i, sentence, settings.n_t) for i, sentence in enumerate(self.sentences)]
         self.spans_of_length: dict[int, list[Span]] = defaultdict(list)
-        for spans in self.spans_in:
-            for span in spans:
+        for in_sentence in self.spans_in:
+            for span in in_sentence:
                 self.spans_of_length[span.words].append(span)
 
     def write(self, prefix: str) -> list[Question]:
@@ -145,16 +147,16 @@ class _Writer:
 
 def _spans(number: int, sentence: str, longest: int) -> list[Span]:
     """Every run of up to `longest` words that has no punctuation inside."""
-    found = [word.span() for word in _WORD.finditer(sentence)]
-    spans = []
+    found = list(spans(_WORD, sentence))
+    runs = []
     for first, (start, _) in enumerate(found):
         for last in range(first, min(first + longest, len(found))):
             if last > first and sentence[found[last - 1][1] : found[last][0]] != " ":
                 break
-            spans.append(Span(number, start, found[last][1], last - first + 1))
-    return spans
+            runs.append(Span(number, start, found[last][1], last - first + 1))
+    return runs
 
 
 def _essence(text: str) -> str:
     """A text without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]+", "", text.casefold())
+    return regex.sub(r"[\W_]+", "", text.casefold())

@@ -1,10 +1,14 @@
 """Words with their Penn Treebank tags."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+import regex
+
 from reread.text.lexicon import tags
+from reread.text.spans import LETTER, spans
 
 # Section 4.1 of the paper: nouns, verbs, adjectives, adverbs, numerals and foreign words.
 CONTENT_TAGS = frozenset("NN NNP NNPS NNS VB VBD VBG VBN VBP VBZ JJ JJR JJS RB RBR RBS CD FW".split())
@@ -24,9 +28,11 @@ STOP_WORDS = frozenset(
 )
 
 # Contractions split as in the Penn Treebank ("did", "n't"), which is what the tagger was trained on.
-_TOKEN = re.compile(
-    r"\d+(?:[.,:]\d+)+|[^\W_]+?(?=n't\b)|n't\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b|[^\W_]+|\S", re.IGNORECASE
+_TOKEN = regex.compile(
+    rf"\d+(?:[.,:]\d+)+|(?:{LETTER})+?(?=n't\b)|n't\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?:{LETTER})+|\S",
+    regex.IGNORECASE,
 )
+_ROOT = regex.compile(rf"\d[\d,.]*\d|(?:{LETTER}|_)+")
 
 
 class Word(NamedTuple):
@@ -39,10 +45,12 @@ class Word(NamedTuple):
 def words(sentence: str) -> list[Word]:
     """The words of a sentence, without its punctuation."""
     found = []
-    for place, token in enumerate(_TOKEN.finditer(sentence.replace("’", "'"))):
-        if token[0][-1].isalnum():  # the tagger calls a symbol that it does not know a noun
-            text, content = _looked_up(token[0], place == 0)
-            found.append(Word(text, token.start(), token.end(), content))
+    sentence = sentence.replace("’", "'")
+    for place, (start, end) in enumerate(spans(_TOKEN, sentence)):
+        token = sentence[start:end]
+        if any(map(str.isalnum, token)):  # the tagger calls a symbol that it does not know a noun
+            text, content = _looked_up(token, place == 0)
+            found.append(Word(text, start, end, content))
     return found
 
 
@@ -69,7 +77,8 @@ def includes(text: str, phrase: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def roots(text: str) -> frozenset[str]:
-    found = set(re.findall(r"\d[\d,.]*\d|\w+", text.lower())) - STOP_WORDS - {"mr", "mrs", "s"}
+    lower = text.lower()
+    found = {lower[start:end] for start, end in spans(_ROOT, lower)} - STOP_WORDS - {"mr", "mrs", "s"}
     return frozenset(
         w if w[0].isdigit() else re.sub(r"(?<=...)(ies|ing|ed|es|s|e|y)$", "", w)[:6] for w in found
     )
@@ -88,4 +97,5 @@ def looks_english(text: str) -> bool:
 @lru_cache(maxsize=2**15)
 def _looked_up(token: str, opens_sentence: bool) -> tuple[str, bool]:
     """The token in lower case, and whether it has a content tag. The tagger uses no other context."""
+    token = unicodedata.normalize("NFC", token)  # an accent may be typed with its letter, or after it
     return token.lower(), tags([token] if opens_sentence else [",", token])[-1] in CONTENT_TAGS

@@ -49,30 +49,30 @@ def train(
     check_values(settings)
     machine = Machine().updated(settings)
     is_recipe = isinstance(data, str | Path) and Path(data).suffix.lower() == ".toml"
-    saved.check_destination(Path(out), overwrite=overwrite or resume or is_recipe)
-    processes = Processes(machine)
-    with progress.shown(processes.is_main and not quiet):
+    out, processes = Path(out).expanduser(), Processes(machine)
+    with processes.claim_folder(out), progress.shown(processes.is_main and not quiet):
+        # A reader may be trained further in its own folder, so the backbone is not among these.
+        inputs = [data, dev, corpus, practice_text]
+        saved.check_destination(out, overwrite=overwrite or resume or is_recipe, inputs=inputs)
         if is_recipe:
             if dev is not None or practice_text is not None:
                 raise RereadError("A recipe names its own dev data and practice text, in its stages.")
             recipe = read_recipe(
                 Path(str(data)),
                 settings,
-                Workspace(Path(out)),
+                Workspace(out),
                 processes,
                 backbone=backbone,
                 strategies=strategies,
                 corpus=corpus,
             )
         else:
-            begun = Workspace(Path(out)).settings() if resume else {}
+            begun = Workspace(out).settings() if resume else {}
             settings = {**({UNASKED: False} if begun else {}), **begun, **settings}
             begun_with = settings.pop("backbone", None)
             backbone = backbone or begun_with
             recipe = _recipe(data, dev, backbone, strategies, corpus, practice_text, settings)
-        TrainingRun(recipe, Path(out), processes, rerunnable=is_recipe, resume=resume).execute(
-            overwrite=overwrite
-        )
+        TrainingRun(recipe, out, processes, rerunnable=is_recipe, resume=resume).execute(overwrite=overwrite)
     index = recipe.stages[-1].corpus
     return load(
         out, corpus=index.folder if index else None, device=processes.machine.device, plain=machine.plain

@@ -15,7 +15,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from reread.core.errors import RereadError, check_version
-from reread.core.files import Fields, atomic_file
+from reread.core.files import Fields
+from reread.core.writing import atomic_file
 from reread.model.loading import write_errors
 
 FORMAT_VERSION = 1

@@ -11,9 +11,10 @@ from pydantic import model_validator
 
 from reread.core import progress
 from reread.core.errors import RereadError, unknown
-from reread.core.files import Fields, atomic_folder, fingerprint
+from reread.core.files import Fields, fingerprint
 from reread.core.settings import Ensemble, Positive, Settings
 from reread.core.validation import one_of
+from reread.core.writing import atomic_folder
 from reread.formats import prose
 from reread.formats.sources import File
 from reread.model.loading import save_stock

@@ -6,16 +6,10 @@ from typing import Any
 
 from reread.core import progress
 from reread.core.errors import RereadError
-from reread.core.files import (
-    Fields,
-    StrPath,
-    atomic_folder,
-    check_free,
-    read_manifest,
-    write_json,
-)
+from reread.core.files import Fields, StrPath, read_manifest
 from reread.core.processes import Processes
 from reread.core.settings import Ensemble, Learning, Machine
+from reread.core.writing import atomic_folder, check_apart, check_free, write_json
 from reread.formats import prose
 from reread.model.loading import load_network, save_stock
 from reread.model.network import Network
@@ -56,12 +50,14 @@ def pretrain(
     `preset` is "small" or "paper"; `backbone` continues a causal model instead. `snapshots` keeps the model
     at each evaluation. Returns the run's record, with its held-out perplexity. See docs/pretraining.md.
     """
-    folder, workspace = Path(out), Workspace(Path(out))
+    folder = Path(out).expanduser()
+    workspace = Workspace(folder)
     begun = {**workspace.settings(), **next(iter(workspace.begun()), {})} if resume else {}
     settings = _settled(preset, backbone, {k: v for k, v in settings.items() if v is not None}, begun)
-    check_free(folder, MANIFEST, "model", overwrite=overwrite or resume, ours=saved.WORKSPACE)
     processes = Processes(Machine().updated(settings))
-    with progress.shown(processes.is_main and not quiet):
+    with processes.claim_folder(folder), progress.shown(processes.is_main and not quiet):
+        check_apart([folder], [texts, backbone])
+        check_free(folder, MANIFEST, "model", overwrite=overwrite or resume, ours=saved.WORKSPACE)
         if resume and (folder / MANIFEST).exists() and not workspace.plan():
             progress.say(f"{out} holds a finished model.")
             return read_manifest(folder / MANIFEST, FORMAT_VERSION)

@@ -10,7 +10,8 @@ import numpy as np
 
 from reread.core import progress
 from reread.core.errors import RereadError
-from reread.core.files import atomic_file, fingerprint
+from reread.core.files import fingerprint
+from reread.core.writing import atomic_file
 from reread.formats import prose
 from reread.formats.sources import File
 from reread.prompts.tokenizer import Tokenizer

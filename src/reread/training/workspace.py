@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from reread.core.files import Fields, atomic_folder, read_manifest, write_json
+from reread.core.files import Fields, read_manifest
+from reread.core.writing import atomic_folder, write_json
 from reread.model.loading import save_network
 from reread.model.network import Network
 from reread.reader.saved import WORKSPACE

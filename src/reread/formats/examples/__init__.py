@@ -8,12 +8,12 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from reread.core.errors import RereadError, check_version, unknown
+from reread.core.errors import RereadError, check_version, memory_advice, unknown
 from reread.core.example import Example
 from reread.core.question import RECORD_VERSION
 from reread.core.settings import LABEL_TASKS
 from reread.core.validation import Shape, shaped
-from reread.formats import json_text, splits
+from reread.formats import json_text, size, splits
 from reread.formats.collection import TABLES, Data, data_files, python_values, selected
 from reread.formats.content import Records, Workbook, content
 from reread.formats.examples import columns, glue, rows
@@ -56,7 +56,8 @@ def read_examples(data: Data, task: str, **options: Any) -> list[Example]:
 def read(data: Data, task: str, options: ReadOptions, default_split: str | None = None) -> list[Example]:
     problems = Problems()
     if isinstance(data, str | os.PathLike):
-        examples = _read_path(Path(data).expanduser(), task, options, default_split, problems)
+        with memory_advice(f"{data} is too much for this machine to read at once. Split it."):
+            examples = _read_path(Path(data).expanduser(), task, options, default_split, problems)
     else:
         examples = python_values(data, options.split, default_split)
         if not all(isinstance(value, Example) for value in examples):
@@ -77,6 +78,7 @@ def _read_path(
         return _read_file(single_file(path), task, options, problems)
     files = data_files(path, TABLES)
     names = _one_copy(splits.pick(list(files), options.split, default_split, str(path)))
+    size.check_together((files[name] for name in names), str(path))
     examples = []
     for name in names:
         found = _read_file(files[name], task, options, problems)

@@ -12,7 +12,7 @@ from reread.formats.problems import NotQuestions, Problems
 from reread.formats.tables import exported
 from reread.formats.tables.headers import SEARCHED_ROWS, Columns
 from reread.formats.tables.sheet import Row, Sheet
-from reread.formats.tables.table import Table
+from reread.formats.tables.table import Table, has_formatting
 
 logger = logging.getLogger(__name__)
 
@@ -34,6 +34,7 @@ def read(sheet: Sheet, task: str, options: ReadOptions, problems: Problems) -> l
         logger.info(f"{sheet.place}: no column was taken as the label. Name one with --column label=NAME.")
     rows = [row for row in sheet.rows[sheet.rows.index(header) + 1 :] if row.cells != header.cells]
     table = Table(sheet, Columns(names, roles, [], []), rows, options, problems)
+    table.has_formatting = has_formatting([sheet], options)
     # SNLI writes "-" where there is no label, and the hub's copies of it and of GLUE write -1.
     no_label = ("", "-", "-1") if "idx" in names or task == "entailment" else ("", "-")
     examples = []
@@ -60,5 +61,5 @@ def _example(table: Table, row: Row, roles: Mapping[str, int], no_label: Sequenc
         second=texts.get("second"),
         label=None if label in no_label else label,
         group=table.raw(row, "group") or None,
-        meta=place | {"columns": table.own_cells(row)},
+        meta=place | table.cells_to_keep(row),
     )

@@ -3,10 +3,10 @@
 from reread.core.errors import RereadError, excerpt
 from reread.core.question import Question
 from reread.formats.exams.paper import Paper
+from reread.formats.html_cells import is_formatting, without_html
 from reread.formats.marks import TRUE_OR_FALSE, truth
 from reread.formats.problems import Problems
 from reread.formats.tables import delimited
-from reread.formats.tables.cells import without_html
 
 _KINDS = "MC MA TF ESS ORD MAT FIB FIB_PLUS FIL NUM SR OP JUMBLED_SENTENCE QUIZ_BOWL".split()
 
@@ -18,8 +18,10 @@ def matches(text: str) -> bool:
 
 def read(text: str, place: str, problems: Problems) -> list[Question]:
     found = Paper(place, problems)
-    for row in delimited.split(text, "\t"):
-        kind, *cells = (without_html(cell.strip()) for cell in row.cells)
+    rows = list(delimited.split(text, "\t"))
+    is_formatted = is_formatting(row.cells for row in rows)
+    for row in rows:
+        kind, *cells = (without_html(cell.strip()) if is_formatted else cell.strip() for cell in row.cells)
         while cells and not cells[-1]:
             cells.pop()
         with problems.at(f"{place}, line {row.number}"):

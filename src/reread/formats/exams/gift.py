@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from reread.core.errors import RereadError
 from reread.core.question import BLANK, Question
+from reread.core.references import needs_order
 from reread.formats.documents import markup
 from reread.formats.exams import paper
 from reread.formats.exams.paper import Paper
+from reread.formats.html_cells import is_formatting, without_html
 from reread.formats.marks import TRUE_OR_FALSE
 from reread.formats.problems import Problems
-from reread.formats.tables.cells import without_html
 from reread.text.counting import counted
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,7 @@ _SIGN = re.compile(
 # While an item is parsed, what it escapes is hidden as a lone surrogate, which no text holds.
 _HIDDEN = {character: chr(0xD800 + place) for place, character in enumerate("~=#{}:\\n")}
 _SHOWN = str.maketrans({hidden: own.replace("n", "\n") for own, hidden in _HIDDEN.items()})
+_ESCAPE = re.compile(r"\\([~=#{}:\\n])")
 _FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")
 _WEIGHT = re.compile(r"\s*+%(-?\d{1,3}(?:\.\d+)?)%")
 
@@ -32,9 +34,16 @@ def matches(text: str) -> bool:
 
 def read(text: str, place: str, problems: Problems) -> list[Question]:
     found = Paper(place, problems)
-    for number, item in _items(text):
+    items = {number: _ESCAPE.sub(lambda escape: _HIDDEN[escape[1]], item) for number, item in _items(text)}
+    fields = (re.split(r"::|[{}~=#]", item) for item in items.values() if "[html]" not in item)
+    usual = (
+        "moodle"
+        if is_formatting([part.translate(_SHOWN).strip() for part in item] for item in fields)
+        else "plain"
+    )
+    for number, item in items.items():
         with problems.at(f"{place}, line {number}"):
-            _read_item(re.sub(r"\\([~=#{}:\\n])", lambda escape: _HIDDEN[escape[1]], item), found)
+            _read_item(item, usual, found)
     return found.questions()
 
 
@@ -53,11 +62,12 @@ def _items(text: str) -> Iterator[tuple[int, str]]:
             is_open = braces[-1] == "{" if braces else is_open
 
 
-def _read_item(item: str, found: Paper) -> None:
+def _read_item(item: str, usual: str, found: Paper) -> None:
+    """`usual` is the format of an item that names none."""
     title, _, item = (
         item[2:].partition("::") if item.startswith("::") and "::" in item[2:] else ("", "", item)
     )
-    form = named[1] if (named := _FORMAT.match(item)) else "moodle"
+    form = named[1] if (named := _FORMAT.match(item)) else usual
     before, opened, rest = item.partition("{")
     answers, closed, after = rest.partition("}")
     if not opened:
@@ -98,15 +108,16 @@ def formatted(text: str, form: str) -> str:
 
 
 def write(questions: Sequence[Question], seed: int = 0) -> bytes:
-    """A passage is a description above its questions."""
+    """A passage is a description above its questions. GIFT has no way to turn shuffling off."""
+    items = list(paper.items(questions, seed, keeps_order=False))
     blocks = [
-        f"::Passage::[html]{_escaped(item)}\n" if isinstance(item, str) else _block(item)
-        for item in paper.items(questions, seed)
+        f"::Passage::[html]{_escaped(item)}\n" if isinstance(item, str) else _block(item) for item in items
     ]
-    if fixed := [question for question in questions if not question.can_reorder]:
+    asked = (item for item in items if isinstance(item, Question))
+    if unclear := [question for question in asked if any(map(needs_order, question.options))]:
         logger.warning(
-            f'Options such as "Both A and B" need their order ({counted(len(fixed), "question")}, the first '
-            f"{fixed[0].name}), and GIFT cannot turn shuffling off. Turn it off in Moodle, or write .xml."
+            f"It is not clear whether an option names others in {counted(len(unclear), 'question')}, such as "
+            f"{unclear[0].name}, and GIFT cannot turn shuffling off. Turn it off in Moodle, or write .xml."
         )
     return "\n".join(blocks).encode()
 

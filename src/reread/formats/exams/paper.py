@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from reread.core.errors import RereadError
-from reread.core.question import BLANK, Question
+from reread.core.question import BLANK, Question, without_letters
 from reread.formats.documents.markup import PICTURE
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.styled import as_plain_text, joined
@@ -86,13 +86,15 @@ def key_by_weight(weights: Sequence[float]) -> list[int] | None:
     return full or [index for index, weight in enumerate(weights) if weight > 0] or None
 
 
-def items(questions: Sequence[Question], seed: int) -> Iterator[str | Question]:
+def items(questions: Sequence[Question], seed: int, *, keeps_order: bool = True) -> Iterator[str | Question]:
     """For a writer: each passage once, above its questions."""
     for number, (passage, group) in enumerate(groupby(questions, lambda question: question.passage.strip())):
         asked = list(group)
         if passage or number:
             yield _with_gaps(passage, asked) or NO_PASSAGE
-        yield from (_shuffled(question, seed) for question in asked)
+        for question in asked:
+            # Whether it may be shuffled is settled before its letters are taken out.
+            yield without_letters(_shuffled(question, seed), keeps_order=keeps_order)
 
 
 def weights(question: Question, kind: str) -> list[str]:

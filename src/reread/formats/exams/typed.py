@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import groupby
 
@@ -52,6 +53,7 @@ def read(lines: Sequence[Line], place: str, problems: Problems) -> list[Question
         problems.note(f"{place}: the keys are read from the options' {str(look.name).lower()}.")
     if unused := sorted(number for number, keys in listed.items() if keys):
         problems.note(f"{place}: the list of keys has numbers that fit no one question: {unused[:10]}.")
+    stars = _stars_are_marks([item for item in asked if item.options], look)
     found = Paper(place, problems)
     for is_item, run in groupby(parts, lambda part: isinstance(part, Item)):
         own = list(run)
@@ -59,7 +61,7 @@ def read(lines: Sequence[Line], place: str, problems: Problems) -> list[Question
         for item in (part for part in own if isinstance(part, Item)):
             name = item.number or repr(running_text(item.stem)[:40])
             with problems.at(f"{place}, question {name}", partial(_salvage, item, found.passage())):
-                _ask(item, look, found)
+                _ask(item, look, found, stars=stars)
     return found.questions()
 
 
@@ -71,32 +73,45 @@ def _is_true_or_false(item: Item) -> bool:
     )
 
 
-def _options(item: Item) -> tuple[list[str], list[int]]:
-    """Their words, and those that have a mark."""
+def _options(item: Item, *, stars: bool = False) -> tuple[list[str], list[int]]:
+    """Their words, and those that have a mark. `stars` says whether a star among the words may be one."""
     labelled = [unlabelled(item.options[letter]) for letter in sorted(item.options)]
-    if any(own[0].role for own in item.options.values()):
-        return [text for text, _ in labelled], []
-    by_label, bare = (
-        any(is_marked for _, is_marked in labelled),
-        [marks.unmarked(text) for text, _ in labelled],
-    )
-    found = labelled if by_label or all(is_marked for _, is_marked in bare) else bare
-    return [text for text, _ in found], [index for index, (_, is_marked) in enumerate(found) if is_marked]
+    texts = [text for text, _ in labelled]
+    if any(lines[0].role for lines in item.options.values()):
+        return texts, []
+    by_label = [index for index, (_, is_marked) in enumerate(labelled) if is_marked]
+    return (texts, by_label) if by_label else marks.unmarked(texts, stars=stars)
 
 
-def _ask(item: Item, look: Look | None, found: Paper) -> None:
+def _stars_are_marks(items: Sequence[Item], look: Look | None) -> bool:
+    """Whether a star among an option's words marks it as right, or belongs to it, as in "char*"."""
+    if not (look or any(item.answer or item.listed for item in items)):
+        return True
+    starred, keys = [], []
+    for item in items:
+        options, marked = _options(item, stars=True)
+        key = marks.standing_out(options, look) if look else None
+        if written := item.answer or item.listed:
+            with suppress(RereadError):  # it is reported with its question
+                key = answer_key.chosen(written, options)[0]
+        starred.append(marked)
+        keys.append(key)
+    return marks.stars_repeat_the_keys(starred, keys)
+
+
+def _ask(item: Item, look: Look | None, found: Paper, *, stars: bool) -> None:
     if not (item.options or _is_true_or_false(item)):
         found.leave_out()
         return
     if missing := set(range(len(item.options))) - item.options.keys():
         raise RereadError(f"It has no option {chr(ord('A') + min(missing))}. Letter its options in order.")
-    options, marked = _options(item) if item.options else (list(marks.TRUE_OR_FALSE), [])
+    options, marked = _options(item, stars=stars) if item.options else (list(marks.TRUE_OR_FALSE), [])
     said = [answer_key.chosen(key, options) for key in (item.answer, item.listed) if key]
     if len(said) > 1 and said[0][0] != said[1][0]:
         raise RereadError(
             f"Its key is {item.answer}, and in the list of keys {item.listed}. Make them agree."
         )
-    if said and marked and marked != said[0][0]:  # then the stars are the options' own
+    if said and marked and marked != said[0][0]:  # then the marks are the options' own
         options = [unlabelled(item.options[letter])[0] for letter in sorted(item.options)]
     key, feedback = said[0] if said else (marked or (look and marks.standing_out(options, look)) or None, "")
     lines = [line for line in item.stem if line.role or not _is_only_a_prompt(line.text, item)]

@@ -15,7 +15,7 @@ from reread.formats.tables.layouts import layout_of
 from reread.formats.tables.passages import Passages
 from reread.formats.tables.rows import RowReader
 from reread.formats.tables.sheet import Row, Sheet
-from reread.formats.tables.table import Table
+from reread.formats.tables.table import Table, has_formatting
 
 
 def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Problems) -> list[Question]:
@@ -41,7 +41,9 @@ def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Pr
         problems.note(f"{place}: reading all of the sheets {listed}.", choice=Choice("sheet", ANY))
     others = [sheet for sheet in others if not any(sheet is table.sheet for table in tables)]
     questions: list[Question] = []
+    is_formatted = has_formatting(sheets, options)
     for table in tables:
+        table.has_formatting = is_formatted
         own, beside = _questions(table, others, is_alone=not several)
         questions += [replace(q, group=q.group or table.sheet.name) for q in own] if several else own
         reasons = {} if table.sheet.is_whole else {k: v for k, v in reasons.items() if k not in beside.used}

@@ -1,4 +1,4 @@
-"""What people put in cells: markup, labels before options, and whole lists of options."""
+"""What people put in cells: labels before options, and whole lists of options."""
 
 import json
 import re
@@ -7,29 +7,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reread.core.errors import RereadError, excerpt
-from reread.formats.documents import markup
 from reread.formats.styled import cut
 from reread.formats.tables.sheet import Listed
 
-_INLINE = "br|b|i|u|em|strong|span|font|a|td|th|tbody|thead|sub|sup|img|code|mark|small"
-_TAGS = f"{'|'.join(markup.BLOCKS)}|{_INLINE}|html|head|title|meta|!doctype"
-# A lone `<b>` may be what a question is about. A closed element, a break or an entity is markup.
-_CLOSING = re.compile(rf"</({_TAGS})>", re.IGNORECASE)
-_BREAK_OR_ENTITY = re.compile(r"\S ?<br ?/?>\s*\S|&(?:[a-z]{2,8}|#\d{2,5}|#x[0-9a-f]{2,4});", re.IGNORECASE)
-_NOT_A_TAG = re.compile(rf"<(?!/?(?:{_TAGS})(?:\s[^<>]*)?/?>)", re.IGNORECASE)
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\"""")
 _LABEL = re.compile(r"(?<![^\s|;])\(?([A-Za-z])(?:\)\s*|[.:]\s+|\.(?![A-Za-z]\.))")
 _SEPARATORS = ("\n", "|", ";", ",")
-
-
-def without_html(text: str) -> str:
-    if "<" not in text and "&" not in text:
-        return text
-    lower = text.lower()
-    closed = any(f"<{name}" in lower for name in set(_CLOSING.findall(lower)))
-    if not (closed or _BREAK_OR_ENTITY.search(text)) or re.fullmatch(r"&#?\w+;", text):
-        return text
-    return markup.plain(f"<pre>{_NOT_A_TAG.sub('&lt;', text)}") or text
 
 
 def without_labels(options: Sequence[str]) -> list[str] | None:

@@ -78,7 +78,7 @@ class RowReader:
 
     def _meta(self, row: Row) -> dict[str, Any]:
         sheet = {"sheet": self.table.sheet.name} if self.table.sheet.name else {}
-        return {"row": row.number, "columns": self.table.own_cells(row), **sheet}
+        return {"row": row.number, **self.table.cells_to_keep(row), **sheet}
 
     def _draft(self, row: Row) -> Draft | None:
         table, renamed = self.table, self.table.layout.renamed if self.table.layout else {}
@@ -133,7 +133,7 @@ class RowReader:
             typed = [table.checked(row, columns.roles["answer"])] if columns.distractors else []
             typed += map(cut, items)
         # Where only their markup tells options apart, the question is about it.
-        is_about_markup = len(set(map(cells.without_html, typed))) < len(set(typed))
+        is_about_markup = len(set(map(table.as_shown, typed))) < len(set(typed))
         options = typed if is_about_markup else list(map(table.clean, typed))
         while options and not options[-1]:
             options.pop()
@@ -198,7 +198,7 @@ class RowReader:
         """The parts that are not in the row's own cells, and the column that each is written back to."""
         names, own, roles = self.table.own_names, self.passages.own, self.columns.roles
         apart = {}
-        if draft.passage != cells.without_html(draft.row.at(own).strip()) or isinstance(
+        if draft.passage != self.table.as_shown(draft.row.at(own).strip()) or isinstance(
             draft.passage, Styled
         ):
             apart["passage"] = PASSAGE_COLUMN if own is None or self.passages.added else names[own]

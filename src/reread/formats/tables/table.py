@@ -7,14 +7,24 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reread.core.errors import RereadError, excerpt
+from reread.formats.html_cells import is_formatting, without_html
 from reread.formats.options import ReadOptions
 from reread.formats.problems import ANY, Choice, Problems
 from reread.formats.styled import cut
-from reread.formats.tables.cells import without_html
 from reread.formats.tables.headers import Columns
 from reread.formats.tables.layouts import Layout
 from reread.formats.tables.sheet import Listed, Row, Sheet, Unreadable, Valued
 from reread.text.counting import agreeing
+
+
+def has_formatting(sheets: Sequence[Sheet], options: ReadOptions) -> bool:
+    """Whether the HTML in a file's cells is to be taken out."""
+    rows = (row for sheet in sheets for row in sheet.rows)
+    return not options.keep_html and is_formatting(map(_texts, rows))
+
+
+def _texts(row: Row) -> list[str]:
+    return [text for cell in row.cells for text in (cell.items if isinstance(cell, Listed) else [cell])]
 
 
 @dataclass
@@ -26,6 +36,7 @@ class Table:
     problems: Problems
     above: Sequence[Row] = ()
     layout: Layout | None = None
+    has_formatting: bool = False  # the file's HTML is to be taken out
     notices: Counter[str | tuple[str, Choice]] = field(default_factory=Counter)
 
     @property
@@ -56,8 +67,11 @@ class Table:
         cell = self.checked(row, column)
         return cell if isinstance(cell, Listed) else self.clean(cell)
 
+    def as_shown(self, text: str) -> str:
+        return without_html(text) if self.has_formatting else text
+
     def clean(self, text: str) -> str:
-        plain = text if self.options.keep_html else without_html(text)
+        plain = self.as_shown(text)
         self.notices["{cell|cells} had HTML, which was taken out", Choice("keep_html", True)] += plain != text
         return plain
 
@@ -65,10 +79,13 @@ class Table:
         """How a message refers to a column."""
         return f"Column {self.columns.names[self.columns.roles[role]]!r}"
 
-    def own_cells(self, row: Row) -> dict[str, str]:
-        """Numbers and dates keep their values."""
+    def cells_to_keep(self, row: Row) -> dict[str, dict[str, str]]:
+        """For `meta`: all the user's cells, and again those that are not read. Numbers keep their values."""
         cells = {name: row.at(column) for column, name in self.own_names.items()}
-        return {name: cell if isinstance(cell, Valued) else str(cell) for name, cell in cells.items()}
+        cells = {name: cell if isinstance(cell, Valued) else str(cell) for name, cell in cells.items()}
+        used = self.columns.used
+        unread = {name: cells[name] for column, name in self.own_names.items() if column not in used}
+        return {"columns": cells, "unread": unread} if unread else {"columns": cells}
 
     def record(self, convention: str | None = None) -> None:
         """Say what each column was taken for, and what it is called among a question's own cells."""

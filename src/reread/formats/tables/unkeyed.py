@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from reread.formats import marks
+from reread.formats.styled import Look
 from reread.formats.tables import keys, unread
 from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
@@ -28,36 +29,60 @@ def with_keys(
 ) -> list[Draft]:
     if not drafts or table.columns.distractors or table.layout:
         return drafts
-    starred = list(map(_starred, drafts))
-    if 2 * sum(bool(draft.marked) for draft in starred) > len(drafts) and all(map(_agrees, starred)):
+    keyed = _keyed_otherwise(table, drafts, elsewhere)
+    look = None if keyed else _look_of_keys(table, drafts)
+    marked = [_marked(draft, stars=True) for draft in keyed or drafts]
+    if keyed or look:
+        given = [_standing_out(draft, look) if look else _written_key(draft) for draft in marked]
+        if not marks.stars_repeat_the_keys([draft.marked for draft in marked], given):
+            marked = [_marked(draft, stars=False) for draft in keyed or drafts]
+    if 2 * sum(bool(draft.marked) for draft in marked) > len(drafts) and all(map(_agrees, marked)):
         table.note("the keys are read from the marks on the options, which are taken off.")
-        return starred
+        return marked
+    if look:
+        table.note(f"the keys are read from the options' {str(look.name).lower()}.")
+        return [draft._replace(marked=_standing_out(draft, look), is_key_apart=True) for draft in drafts]
+    return keyed or drafts
+
+
+def _keyed_otherwise(
+    table: Table, drafts: list[Draft], elsewhere: Callable[[Sequence[Row]], dict[int, str]]
+) -> list[Draft] | None:
     if any(draft.keyed.key for draft in drafts):
         return drafts
     if (column := unread.key_column(table, [(draft.keyed, draft.row.cells) for draft in drafts])) is not None:
         return [draft.with_(key=draft.row.at(column).strip()) for draft in drafts]
     if found := elsewhere([draft.row for draft in drafts]):
         return [draft.with_(key=found[draft.row.number])._replace(is_key_apart=True) for draft in drafts]
-    if "answer" in (table.options.columns or ()) or not (
-        look := marks.look_of_keys([d.keyed.options for d in drafts])
-    ):
-        return drafts
-    marked = [tuple(marks.standing_out(draft.keyed.options, look)) for draft in drafts]
-    if len(drafts) > 2 and len(set(marked)) == 1 and len(marked[0]) > 1:  # whole columns are coloured
-        return drafts
-    table.note(f"the keys are read from the options' {str(look.name).lower()}.")
-    return [draft._replace(marked=own, is_key_apart=True) for draft, own in zip(drafts, marked, strict=True)]
+    return None
 
 
-def _starred(draft: Draft) -> Draft:
-    bare = [marks.unmarked(option) for option in draft.keyed.options]
-    marked = tuple(index for index, (_, is_marked) in enumerate(bare) if is_marked)
-    if len(marked) == len(bare):
-        return draft
-    return draft.with_(options=[text for text, _ in bare])._replace(marked=marked)
+def _look_of_keys(table: Table, drafts: list[Draft]) -> Look | None:
+    look = marks.look_of_keys([draft.keyed.options for draft in drafts])
+    if "answer" in (table.options.columns or ()) or not look:
+        return None
+    patterns = {_standing_out(draft, look) for draft in drafts}
+    are_whole_columns = len(drafts) > 2 and len(patterns) == 1 and len(patterns.pop()) > 1
+    return None if are_whole_columns else look
+
+
+def _standing_out(draft: Draft, look: Look) -> keys.Key:
+    return tuple(marks.standing_out(draft.keyed.options, look))
+
+
+def _marked(draft: Draft, *, stars: bool) -> Draft:
+    options, marked = marks.unmarked(draft.keyed.options, stars=stars)
+    return draft.with_(options=options)._replace(marked=tuple(marked))
+
+
+def _written_key(draft: Draft) -> keys.Key | None:
+    """The marked options if the key can be read as them, and none if it cannot. None with no key."""
+    if not draft.keyed.key:
+        return None
+    readings = (keys.parse(draft.keyed, convention) for convention in keys.DESCRIPTIONS)
+    return draft.marked if draft.marked in readings else ()
 
 
 def _agrees(draft: Draft) -> bool:
-    """Where a key is written too, stars that do not match it are the options' own."""
-    readings = (keys.parse(draft.keyed, convention) for convention in keys.DESCRIPTIONS)
-    return not (draft.keyed.key and draft.marked) or draft.marked in readings
+    """Where a key is written too, marks that do not match it are the options' own."""
+    return _written_key(draft) in (None, draft.marked)

@@ -14,7 +14,7 @@ def read_workbook(data: bytes, place: str, kind: str) -> list[Sheet]:
             Sheet(f"{place}, sheet {grid.name!r}", filled_rows(grid), grid.name, "workbook")
             for grid in _READERS[kind](data)
         ]
-    except RereadError:
+    except (RereadError, MemoryError):
         raise
     except Exception as error:  # a broken workbook can fail in zipfile, in a parser or in its library
         raise RereadError(f"{place} is a damaged workbook ({error}). Open it and save it again.") from error

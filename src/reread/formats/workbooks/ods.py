@@ -5,6 +5,7 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from xml.etree.ElementTree import Element
 
 from reread.formats import xml_text
@@ -34,11 +35,12 @@ def grids(data: bytes) -> Iterator[Grid]:
 
 def _rows(table: Element, styles: Mapping[str | None, Style], merged: list[Merged]) -> Iterator[Row]:
     """An empty row or cell may be repeated a million times, to the sheet's edge."""
-    defaults = [
+    by_column = (
         column.get("default-cell-style-name")
         for column in table.iter("table-column")
-        for _ in range(min(_COLUMNS, int(column.get("number-columns-repeated", 1))))
-    ]
+        for _ in range(int(column.get("number-columns-repeated", 1)))
+    )
+    defaults = list(islice(by_column, _COLUMNS))
     number = 1
     for row in table.iter("table-row"):
         cells: list[str] = []

@@ -1,0 +1,165 @@
+"""How much a file holds, counted from its bytes before anything in it is expanded or parsed."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO
+from xml.parsers import expat
+
+from reread.core import limits
+from reread.formats import arrow
+from reread.formats.kinds import kind_of
+from reread.formats.problems import NotQuestions, TooLarge
+from reread.formats.sources import File, unpacking
+
+_CHUNK = 2**22  # bytes
+_FILLED_LINE = re.compile(rb"[^\s\0,;][^\r\n]*")
+_JSON_OBJECT = re.compile(rb'\{[\s\0]*"')
+_XML_ITEM = re.compile(rb"<(?:question|item)[\s>]")
+_XLSX_FILLED_ROW = re.compile(rb"</(?:\w+:)?(?:v|is)>\s*</(?:\w+:)?c>(?:\s*<[^<>]*/>)*+\s*</(?:\w+:)?row>")
+_XLSX_SHARED = re.compile(rb't="s"[^<>]*>\s*<(?:\w+:)?v>(\d{1,9})')
+
+
+@dataclass
+class Tally:
+    """A running count, which raises an error as soon as it passes a limit."""
+
+    place: str
+    most_rows: int
+    most_bytes: int
+    rows: int = 0
+    text_bytes: int = 0
+
+    def add(self, rows: int = 0, text_bytes: int = 0) -> None:
+        self.rows += rows
+        self.text_bytes += text_bytes
+        if self.rows > self.most_rows:
+            raise TooLarge(
+                f"{self.place} is over the limit of {self.most_rows:,} rows, records or lines. Split it."
+            )
+        if self.text_bytes > self.most_bytes:
+            raise TooLarge(f"{self.place} is over the limit of {self.most_bytes >> 20} MB of text. Split it.")
+
+
+def tally_for(place: str) -> Tally:
+    return Tally(place, limits.ROWS, limits.TEXT_BYTES)
+
+
+def check_together(files: Iterable[File], place: str) -> None:
+    """Refuse a folder or an archive whose files are too much together, before any of them is parsed."""
+    files = list(files)
+    if len(files) < 2:
+        return
+    tally_for(place).add(text_bytes=sum(file.size for file in files))
+    tally = tally_for(place)
+    for file in files:
+        with suppress(NotQuestions):  # it is passed over when its turn comes
+            count(file.read(), file.place, tally)
+
+
+def count(data: bytes, place: str, tally: Tally) -> None:
+    """A damaged file counts for as much as can be made out. Its reader will say what is wrong."""
+    kind = kind_of(data, place)
+    if kind in ("xlsx", "ods", "package"):
+        with unpacking(place), zipfile.ZipFile(io.BytesIO(data)) as archive:
+            {"xlsx": _count_xlsx, "ods": _count_ods, "package": _count_package}[kind](archive, tally)
+    elif arrow.matches(data):
+        for rows, size in arrow.sizes(data, place):
+            tally.add(rows, size)
+    elif kind is None:
+        tally.add(text_bytes=len(data))
+        _count_text(data, tally)
+
+
+def _count_text(data: bytes, tally: Tally) -> None:
+    start = data[:_CHUNK].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    first_line, _, rest = start.partition(b"\n")
+    is_json_lines = first_line.startswith(b"{") and first_line.rstrip().endswith(b"}") and bool(rest.strip())
+    if is_json_lines:
+        pattern = _FILLED_LINE
+    elif re.match(rb'\{\s*"|\[\s*[\[{]', start):
+        pattern = _JSON_OBJECT
+    elif re.match(rb"<(?:\?xml|quiz|questestinterop)", start):
+        pattern = _XML_ITEM
+    else:
+        _count_delimited(data, tally)
+        return
+    for chunk in _chunks(io.BytesIO(data), b"\n"):
+        tally.add(pattern.subn(b"", chunk)[1])
+
+
+def _count_delimited(data: bytes, tally: Tally) -> None:
+    """Its lines, but for those inside a quoted cell."""
+    is_in_quotes = False
+    for chunk in _chunks(io.BytesIO(data), b"\n"):
+        pieces = chunk.split(b'"')
+        unquoted = b"_".join(pieces[is_in_quotes::2])
+        is_in_quotes ^= len(pieces) % 2 == 0
+        tally.add(_FILLED_LINE.subn(b"", unquoted)[1])
+
+
+def _count_package(archive: zipfile.ZipFile, tally: Tally) -> None:
+    parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".qti", ".dat"))]
+    tally.add(text_bytes=sum(part.file_size for part in parts))
+    for part in parts:
+        with archive.open(part) as stream:
+            for chunk in _chunks(stream, b">"):
+                tally.add(len(_XML_ITEM.findall(chunk)))
+
+
+def _count_xlsx(archive: zipfile.ZipFile, tally: Tally) -> None:
+    """A text is stored once, however many cells show it."""
+    parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
+    tally.add(text_bytes=sum(part.file_size for part in parts))
+    lengths: list[int] = []
+    for part in sorted(parts, key=lambda part: "sharedstrings" not in part.filename.lower()):
+        is_strings = "sharedstrings" in part.filename.lower()
+        with archive.open(part) as stream:
+            for chunk in _chunks(stream, b"si>" if is_strings else b"row>"):
+                if is_strings:
+                    lengths += map(len, re.split(rb"</(?:\w+:)?si>", chunk)[:-1])
+                    continue
+                tally.add(rows=_XLSX_FILLED_ROW.subn(b"", chunk)[1])
+                shown = map(int, _XLSX_SHARED.findall(chunk))
+                tally.add(text_bytes=sum(lengths[index] for index in shown if index < len(lengths)))
+
+
+def _count_ods(archive: zipfile.ZipFile, tally: Tally) -> None:
+    """A row or a cell is stored once, with the number of times that it is repeated."""
+    repeats = {"table-row": 1, "table-cell": 1}
+    is_counted = True
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal is_counted
+        if (name := tag.rpartition(":")[2]) in repeats:
+            given = (value for key, value in attributes.items() if key.endswith("-repeated"))
+            repeats[name] = max(0, int(next(given, 1)))
+            is_counted = is_counted and name != "table-row"
+        if name == "p" or any(key.endswith((":value", ":date-value")) for key in attributes):
+            tally.add(rows=0 if is_counted else repeats["table-row"])
+            is_counted = True
+
+    def text(characters: str) -> None:
+        tally.add(text_bytes=len(characters.strip()) * repeats["table-row"] * repeats["table-cell"])
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler, parser.CharacterDataHandler = start, text
+    try:
+        parser.Parse(archive.read("content.xml"), True)
+    except TooLarge:
+        raise
+    except (expat.ExpatError, LookupError, ValueError):
+        return
+
+
+def _chunks(stream: IO[bytes], end: bytes) -> Iterator[bytes]:
+    """A few megabytes at a time, each up to an `end` if it has one."""
+    rest = b""
+    while block := stream.read(_CHUNK):
+        chunk, found, after = (rest + block).rpartition(end)
+        yield chunk + found if found else after
+        rest = after if found else b""
+    yield rest

@@ -1,0 +1,40 @@
+"""Questions on which a model has made no choice. No guess is put in its place."""
+
+from collections import deque
+
+from reread.core.choosing import choose
+from reread.core.errors import RereadError
+from reread.core.question import Answer, Question
+from reread.scorers.base import Scored
+
+_NO_LABEL = "the model replied with none of the letters, so nothing is chosen"
+_LOOKALIKES = "the model cannot tell two of the options apart, so nothing is chosen"
+_TIE = "the model scores its best options alike, so nothing is chosen"
+
+_RECENT, _TOO_MANY = 20, 10  # questions
+
+
+def why_undecided(question: Question, scored: Scored) -> str | None:
+    """None if the model has chosen."""
+    if not scored.has_label:
+        return _NO_LABEL
+    if question.multiple:
+        return _LOOKALIKES if scored.lookalikes else None
+    if scored.logits.index(max(scored.logits)) in scored.lookalikes:
+        return _LOOKALIKES
+    return None if choose(question, scored.logits) else _TIE
+
+
+class UndecidedLimit:
+    """Stops a run in which the model keeps making no choice."""
+
+    def __init__(self) -> None:
+        self._recent: deque[bool] = deque(maxlen=_RECENT)
+
+    def count(self, answer: Answer) -> None:
+        self._recent.append(answer.undecided)
+        if sum(self._recent) >= _TOO_MANY:
+            raise RereadError(
+                f"Stopped, because the model made no choice on {_TOO_MANY} of the last {len(self._recent)} "
+                f"questions. On the last, {answer.id}, {answer.warnings[0]}. Use a model that can read them."
+            )

@@ -2,12 +2,15 @@
 
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import fpdf
 import records
 
 import reread
+from reread.auditing import flags
 from reread.cli.demo import SAMPLE
 from reread.outputs.saving import save_questions
 
@@ -35,9 +38,32 @@ def write(path: Path, questions: list[reread.Question]) -> None:
         save_questions(path, questions, "Test")
 
 
+def read_unclosed(folder: Path, size: int) -> None:
+    """One item, with five of each kind of unclosed tag for each unit of size."""
+    (path := folder / "unclosed.gift").write_text(f"[html]Why? {'<a <!-- ' * 5 * size} {{=x ~y}}")
+    reread.read_questions(path)
+
+
+def rules(sample: list[reread.Question], size: int) -> None:
+    """The passage grows with its questions, and half of the stems name the key of the others."""
+    passage = " ".join(sample[number % len(sample)].passage for number in range(size // 4))
+    stems = (f"Did a hen or a fox see item{n}?" if n % 2 else f"Who saw item{n}?" for n in range(size))
+    questions = [
+        reread.Question(passage=passage, question=stem, options=["hen", "fox"], correct=[0]) for stem in stems
+    ]
+    list(flags.by_rule(questions, flags.places(questions)))
+
+
+def seconds(work: Callable[[int], None], size: int) -> str:
+    work(4)
+    started = time.process_time()
+    work(size)
+    return f"{time.process_time() - started:.2f}"
+
+
 def growth(_threads: int) -> None:
     sample = reread.read_questions(SAMPLE / "train.csv")
-    table = [("File", *(f"Seconds to read {size:,}" for size in SIZES))]
+    table = [("File", *(f"Seconds for {size:,}" for size in SIZES))]
     with tempfile.TemporaryDirectory() as folder:
         for suffix in (".txt", ".docx", ".pdf", ".gift", ".xml", ".zip", ".xlsx"):
             row, path = [suffix], Path(folder) / f"bank{suffix}"
@@ -48,6 +74,12 @@ def growth(_threads: int) -> None:
                 row += [f"{time.process_time() - started:.2f}"] * (size in SIZES)
                 assert [(q.options, q.correct) for q in found] == [(q.options, q.correct) for q in questions]
             table.append(row)
+        table.append(
+            ["GIFT, unclosed tags", *(seconds(partial(read_unclosed, Path(folder)), size) for size in SIZES)]
+        )
+    table.append(
+        ["The audit's rules, on one passage", *(seconds(partial(rules, sample), size) for size in SIZES)]
+    )
     records.store_table("files/growth", table, clock="processor time")
 
 

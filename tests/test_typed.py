@@ -14,6 +14,7 @@ from PIL import Image
 from reread import RereadError, read_questions
 from reread.core import limits
 from reread.formats import read_bytes, read_passages
+from reread.formats.documents import markup
 from reread.formats.prose import read_prose
 
 OWLS = "Owls hunt at night, when the mice come out to feed. They sleep all through the day in hollow trees."
@@ -295,3 +296,8 @@ ELEMENTS = st.recursive(
 def test_any_xml_gives_questions_or_a_clear_error(root, inside):
     with contextlib.suppress(RereadError):
         assert all(question.options for question in read(f"<{root}>{inside}</{root}>"))
+
+
+def test_a_tag_that_is_never_closed_is_text():
+    assert markup.plain("<p>if a <b then <i>c</i> <!-- d</p>") == "if a <b then c <!-- d"
+    assert markup.plain('<img alt="a < b"><!-- <b> --><![if x]>c') == "[picture: a < b]c"

@@ -13,7 +13,7 @@ from reread.engines.connection import Refused
 BYTES_PER_TOKEN = 3  # the server's tokenizer is not at hand, and this is too few for most text
 
 _KEPT = 0.45  # no server cuts a prompt to less than this share of its context
-_SLACK = 3  # tokens that may come or go where two texts are joined
+_SLACK = 8  # tokens that may come or go where two texts are joined, as a word gains or loses its space
 _SMALLEST_CONTEXT = 2048  # tokens, for a server that neither states its context nor counts
 
 
@@ -30,7 +30,7 @@ class TruncationCheck:
         """`sample` is a short prompt, and its count."""
         self.name, self._count, self._context = name, count, context
         text, once = sample
-        twice = count(f"{text}\n\n{text}")
+        twice = count(f"{text} {text}")
         # What the server's chat template adds. Counts that leave out cached tokens give nonsense here.
         self._overhead = 2 * (once or 0) - (twice or 0)
         self._can_count = bool(once and twice and -_SLACK <= self._overhead < once - len(text.split()) / 2)
@@ -49,7 +49,8 @@ class TruncationCheck:
         if tokens < _KEPT * self._fits:
             return
         by_halves = sum(self._count(half) or 0 for half in _halves(text)) - self._overhead
-        if abs(by_halves - tokens) > _SLACK:
+        is_full = tokens == self._fits and by_halves > tokens
+        if is_full or abs(by_halves - tokens) > _SLACK:
             window = int(0.9 * len(text.encode()) / BYTES_PER_TOKEN * tokens / max(tokens, by_halves))
             raise ServerError(
                 f"{self.name} cut a prompt to {tokens} tokens. Give it a longer context "
@@ -59,7 +60,7 @@ class TruncationCheck:
     def _explore(self, text: str, tokens: int) -> None:
         """See whether three times as much fits. If so, prompts of this length need no proof of their own."""
         try:
-            tripled = self._count("\n\n".join([text] * 3)) or 0
+            tripled = self._count(" ".join([text] * 3)) or 0
         except Refused:  # a server that refuses a long prompt does not cut one
             self._fits = math.inf
             return

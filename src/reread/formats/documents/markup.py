@@ -18,6 +18,8 @@ _CSS = {r"weight:\s*(bold|[6-9]00)": "b", "underline": "u", "italic": "i"}
 _UNSEEN = ("script", "style", "title", "template", "svg", "noscript")
 _AROUND_AN_ARTICLE = ("nav", "footer", "aside", "button", "select", "figcaption")
 _VOID = ("br", "hr", "img", "meta", "link", "input")
+# A tag ends before the next begins. Only a short value in quotes may have a "<" of its own.
+_UNCLOSED = re.compile(r"""<(?!!--|!\[CDATA\[|[^<>]*+>|[^<>]*="[^<>"]*+<[^"]{0,200}"[^<>]*+>)""")
 PICTURE = "[picture"
 
 
@@ -50,6 +52,14 @@ def writable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", lambda found: " " * found[0].isspace(), text)
 
 
+def _unclosed_as_text(markup: str) -> str:
+    """For each tag that is not closed the parser would search all the rest, which takes quadratic time."""
+    for opening, closing in (("<!--", "-->"), ("<![CDATA[", "]]>")):
+        closed, found, rest = markup.rpartition(closing)
+        markup = closed + found + rest.replace(opening, html.escape(opening))
+    return _UNCLOSED.sub("&lt;", markup)
+
+
 class _Parser(HTMLParser):
     def __init__(self, markup: str, unseen: tuple[str, ...], *, pictures: bool) -> None:
         super().__init__()
@@ -60,7 +70,8 @@ class _Parser(HTMLParser):
         self.inside: Counter[str] = Counter()
         self.lists: list[Iterator[str]] = []
         self.label = ""
-        self.feed(re.sub(r"<!\[(?!CDATA)", "<!-[", markup))  # the parser fails on Word's <![if ...]>
+        markup = re.sub(r"<!\[(?!CDATA)", "<!-[", markup)  # the parser fails on Word's <![if ...]>
+        self.feed(_unclosed_as_text(markup))
         self.close()
         self._end_paragraph()
 

@@ -87,9 +87,9 @@ def test_a_script_replaces_a_file_which_keeps_its_mode_and_its_link(cli, command
     link.symlink_to(real)
     for command in commands:
         real.write_text("old")
-        real.chmod(0o600)
+        real.chmod(0o640)
         assert cli(*command, "-o", link).code == 0
-        assert link.is_symlink() and real.read_bytes() != b"old" and real.stat().st_mode & 0o777 == 0o600
+        assert link.is_symlink() and real.read_bytes() != b"old" and real.stat().st_mode & 0o777 == 0o640
         assert sorted(tmp_path.iterdir()) == [link, real]
 
 

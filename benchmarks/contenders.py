@@ -13,7 +13,7 @@ from contest import Work
 import reread
 from reread import Question
 from reread.core.processes import Processes
-from reread.core.settings import Learning, Machine, Reading
+from reread.core.settings import HardwareConfig, Learning, ReadingConfig
 from reread.model.loading import load_network
 from reread.model.network import Network
 from reread.training.loop import Loop
@@ -63,12 +63,12 @@ def double_heads_training() -> Run:
 
 
 def reread_training(**settings: Any) -> Run:
-    learning, network = Learning().updated(settings), load_network(GPT, Machine(device="cpu"))
+    learning, network = Learning().updated(settings), load_network(GPT, HardwareConfig(device="cpu"))
     job = StageJob(
-        0, Stage("", "", [Question(options=["", ""])] * 800), Reading().updated(settings), learning, 0
+        0, Stage("", "", [Question(options=["", ""])] * 800), ReadingConfig().updated(settings), learning, 0
     )
     with trainable(network, learning) as parameters:
-        loop = Loop(network, parameters, job, Processes(Machine().updated(settings)))
+        loop = Loop(network, parameters, job, Processes(HardwareConfig().updated(settings)))
     head = (
         (4 if learning.freeze_embeddings else 6)
         * weights(network.backbone.lm_head)

@@ -13,7 +13,7 @@ import records
 import remembered
 
 import reread
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.formats.prose import read_prose
 from reread.selection import meaning
 from reread.selection.excerpts import Pass, Selector
@@ -82,7 +82,9 @@ def remember_vectors() -> None:
 
 def found(cases: Sequence[tuple[reread.Question, list[str]]], search: str) -> float:
     """The share of the wanted sentences that are read, at 1.4 tokens to a word."""
-    selector = Selector(lambda text: round(1.4 * len(text.split())), Reading(window=1024, search=search))
+    selector = Selector(
+        lambda text: round(1.4 * len(text.split())), ReadingConfig(window=1024, search=search)
+    )
 
     def share(question: reread.Question, wanted: list[str]) -> float:
         (excerpt,) = selector.excerpts(question, [Pass(tuple(range(len(question.options))), 70)])

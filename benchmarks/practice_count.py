@@ -10,12 +10,12 @@ from collections import Counter
 
 import records
 
-from reread.core.settings import Practice
+from reread.core.settings import PracticeConfig
 from reread.formats import read_passages
 from reread.formats.options import ReadOptions
 from reread.text.sentences import split_sentences
 
-PAPER = Practice()
+PAPER = PracticeConfig()
 WORDS_A_TRY, TOKENS_A_BLANK, LONGEST = 30, 6, 50
 RULES = (
     f"{PAPER.n_q} for each passage",

@@ -44,12 +44,12 @@ def prepare(data: Path, scratch: Path) -> Iterator[Row]:
 
 
 def _prepare(data: Path) -> str:
-    from reread.core.settings import Machine, Reading
+    from reread.core.settings import HardwareConfig, ReadingConfig
     from reread.model.loading import load_network
 
-    network = load_network(GPT, Machine(device="cpu"))
+    network = load_network(GPT, HardwareConfig(device="cpu"))
     network.trained = True
-    layout = network.layout(Reading(highlight="separate", focus=64))
+    layout = network.layout(ReadingConfig(highlight="separate", focus=64))
     sizes = [
         sum(len(s.ids) for s in layout.encode(q).sequences)
         for q in read_questions(data / "race", split="train")

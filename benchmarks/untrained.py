@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 import reread
-from reread.core.settings import Practice
+from reread.core.settings import PracticeConfig
 from reread.metrics.statistics import p_value, paired_test
 from reread.scorers.base import Scorer, in_chunks
 from reread.strategies.self_assessment import practice_questions
@@ -48,7 +48,7 @@ def readings(
     forward, backward = both.members
     backward.prompter.wording = backward.prompter.wording.model_copy(update={"keeps_blocks": False})
     turned = [question.reordered(range(4)[::-1]) for question in questions]
-    practice = practice_questions((question.passage for question in questions), Practice(n_q=4))
+    practice = practice_questions((question.passage for question in questions), PracticeConfig(n_q=4))
     # Asked together, all on one passage share its work. The calls below then find their replies stored.
     logits(forward, sorted([*questions, *turned, *practice], key=lambda question: question.passage))
     yield "plain", (plain := logits(forward, questions)), 1

@@ -18,7 +18,7 @@ from tokenizers import decoders, models, pre_tokenizers, trainers
 import reread
 from reread.cli import main
 from reread.cli.demo import SAMPLE
-from reread.core.settings import Machine, Reading
+from reread.core.settings import HardwareConfig, ReadingConfig
 from reread.model.loading import load_network, save_network
 from reread.reader import default
 from reread.reader.origin import Origin
@@ -109,12 +109,12 @@ def member(tiny):
     """A member whose added parameters are random, as if it had been trained."""
 
     def build(kind, *, plain=False, trained=True, corpus=None, **reading):
-        network = load_network(tiny(kind), Machine(device="cpu", plain=plain))
+        network = load_network(tiny(kind), HardwareConfig(device="cpu", plain=plain))
         network.trained = trained
         generator = torch.Generator().manual_seed(1)
         for parameter in network.added.parameters():
             parameter.data = 0.2 * torch.randn(parameter.shape, generator=generator)
-        return NetworkScorer(network, Reading(**reading), corpus)
+        return NetworkScorer(network, ReadingConfig(**reading), corpus)
 
     return build
 
@@ -174,7 +174,7 @@ def serve():
 
 
 @pytest.fixture(scope="session")
-def needs():
+def required():
     """`needs(found, what)` skips a test that lacks an outside program, except in CI, where it fails."""
 
     def check(found, what):

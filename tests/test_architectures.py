@@ -8,7 +8,7 @@ import transformers
 
 import reread
 from reread import RereadError
-from reread.core.settings import Machine, Reading
+from reread.core.settings import HardwareConfig, ReadingConfig
 from reread.model.layout import START
 from reread.model.loading import load_network
 from reread.scorers.network import NetworkScorer
@@ -58,7 +58,7 @@ def build(tiny, tmp_path):
 @pytest.mark.parametrize("kind", CAUSAL)
 def test_likelihoods_and_the_lm_loss_are_the_models_own(build, sample, kind):
     folder, model = build(kind, CAUSAL[kind], transformers.AutoModelForCausalLM)
-    scorer = NetworkScorer(load_network(folder, Machine(device="cpu")), Reading())
+    scorer = NetworkScorer(load_network(folder, HardwareConfig(device="cpu")), ReadingConfig())
     ((encoded, logits),) = scorer.read(sample[:1])
     assert not encoded.shortened
     losses = []
@@ -91,7 +91,9 @@ def test_each_trains_with_lora_and_opens_again(build, sample, tmp_path, kind):
 
 
 def test_gemmas_highlights_are_as_large_as_its_words(build):
-    network = load_network(build("gemma2", CAUSAL["gemma2"], transformers.AutoModelForCausalLM)[0], Machine())
+    network = load_network(
+        build("gemma2", CAUSAL["gemma2"], transformers.AutoModelForCausalLM)[0], HardwareConfig()
+    )
     words, marked = (network.embed([range(2, 500)], [[mark] * 498]) for mark in (0, 2))
     assert (marked - words).std().item() == pytest.approx(words.std().item(), rel=0.3)
 

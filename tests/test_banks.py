@@ -90,7 +90,7 @@ def test_valid_utf8_is_never_taken_for_a_code_page(read):
 
 def test_other_headers_take_a_flag(read):
     rows = [["Lesestück", "Frage", "Eins", "Zwei", "Drei", "Lösung"], *ROWS]
-    with pytest.raises(RereadError, match="--column options=NAME"):
+    with pytest.raises(RereadError, match=r"columns={'options': 'NAME'}"):
         read(rows)
     columns = {
         "passage": "Lesestück",
@@ -187,7 +187,7 @@ def test_a_key_may_be_its_columns_header(read):
 
 
 def test_keys_that_could_mean_two_things_stop_the_reading(read):
-    with pytest.raises(RereadError, match="--keys from-1 or --keys from-0"):
+    with pytest.raises(RereadError, match=r"keys='from-1'.* Or pass .keys='from-0'"):
         read(keyed("1", "2"))
     assert [read(keyed("1", "2"), keys=convention)[0].correct for convention in ("from-0", "from-1")] == [
         (1,),

@@ -24,9 +24,9 @@ RIGHT = {"the goats", "the neighbour", "1874", "wood", "basket", "at night", "mi
 
 
 @pytest.fixture(scope="module")
-def browser(needs):
-    program = needs(os.environ.get("REREAD_CHROMIUM") or shutil.which("chromium"), "chromium")
-    needs(AXE.exists(), "`npm ci` in tests/node")
+def browser(required):
+    program = required(os.environ.get("REREAD_CHROMIUM") or shutil.which("chromium"), "chromium")
+    required(AXE.exists(), "`npm ci` in tests/node")
     with sync_playwright() as playwright:
         expect.set_options(timeout=30_000)
         yield playwright.chromium.launch(executable_path=program)

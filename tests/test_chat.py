@@ -10,8 +10,8 @@ import torch
 import transformers
 
 import reread
-from reread.engines.base import Request
-from reread.engines.chat import ChatEngine
+from reread.engines.base import GenerationRequest
+from reread.engines.torch.chat import ChatEngine
 from reread.prompts.chat import message
 
 TEMPLATE = "<pad>user: {{ messages[0].content }}</s>{% if add_generation_prompt %}<pad>model:{% endif %}"
@@ -104,5 +104,5 @@ def test_a_chat_model_writes_through_its_template(chatty):
         [{"role": "user", "content": "Hi"}], add_generation_prompt=True, return_tensors="pt"
     )
     ids = model.generate(**given, max_new_tokens=5)[0, given["input_ids"].shape[1] :]
-    written = reread.load(chatty, scoring="letters").pen.write([Request("Hi", most=5)])
+    written = reread.load(chatty, scoring="letters").generator.write([GenerationRequest("Hi", most=5)])
     assert written == [tokenizer.decode(ids, skip_special_tokens=True)] != [""]

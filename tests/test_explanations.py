@@ -112,6 +112,6 @@ def test_training_leaves_a_temperature_that_is_used_and_a_curve(tiny, sample, tm
 @pytest.mark.parametrize("points", [[(1, 0.5)], [(0, 0), (0, 0)], [(1, -3e-7), (5000, 4e5)]])
 def test_a_plot_keeps_names_as_text_and_is_the_same_each_time(points):
     panel = Panel("<b>& $x$", "steps", {"a": points}, {"b": points})
-    texts = {node.text for node in ElementTree.fromstring(plot([panel])).iterfind(".//{*}text")}
+    texts = {node.text for node in ElementTree.fromstring(plot([panel])).iterfind(".//*")}
     assert {"<b>& $x$", "steps", "a", "b"} <= texts
     assert plot([panel]) == plot([panel])

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 import reread
 from reread.core.files import cache_folder
-from reread.engines import t5_graph
-from reread.engines.base import Request
+from reread.engines.base import GenerationRequest
+from reread.engines.onnx import t5_graph
 from reread.engines.t5_positions import position_bias
 
 
@@ -107,7 +107,7 @@ def test_a_model_is_converted_once_and_again_if_it_changes_or_the_result_is_dama
 def test_a_file_that_is_zeroed_but_still_loads_is_made_again(tiny, sample, name):
     def used():
         reader = reread.load(tiny("t5"))
-        return reader.answer(sample[0]), reader.pen.write([Request("Say something.", most=3)])
+        return reader.answer(sample[0]), reader.generator.write([GenerationRequest("Say something.", most=3)])
 
     before = used()
     whole = (path := next(cache_folder().glob(f"int8/*/{name}"))).read_bytes()

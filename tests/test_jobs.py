@@ -177,7 +177,7 @@ def test_a_class_is_answered_in_batches_and_a_bad_question_fails_alone(serve, sc
 
 def test_reading_an_upload_holds_up_no_question(client, monkeypatch):
     began, go = threading.Event(), threading.Event()
-    monkeypatch.setattr(intake.detect, "read_file", lambda *_: began.set() or (go.wait() and []))
+    monkeypatch.setattr(intake.registry, "read_file", lambda *_: began.set() or (go.wait() and []))
     with ThreadPoolExecutor(1) as pool:
         pool.submit(upload, client, CASES / "aiken.txt")
         try:

@@ -12,7 +12,7 @@ import pytest
 
 from reread import RereadError, read_examples, read_questions
 from reread.core import limits
-from reread.formats import content, detect, read_passages
+from reread.formats import content, read_passages, registry
 
 HEADER, ROW = ["question", "A", "B", "answer"], ["Why?", "x", "y", "A"]
 RECORD = {"question": "Why?", "options": ["x", "y"], "correct": [0]}
@@ -84,7 +84,7 @@ def test_rows_are_counted_before_they_are_read(tmp_path, monkeypatch, name):
     path.write_bytes(FILES[name](110))
     for reader in ("read_workbook", "decode"):
         monkeypatch.setattr(content, reader, None)
-    monkeypatch.setattr(detect, "_read_records", None)
+    monkeypatch.setattr(registry, "_read_records", None)
     with pytest.raises(RereadError, match="limit of 100 rows"):
         read_questions(path)
     if name != "a.gift":

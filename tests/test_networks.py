@@ -11,6 +11,7 @@ from torch.nn import functional
 from reread.model import lm_loss
 from reread.model.layout import Tokens
 from reread.model.prefix_tree import pack
+from reread.model.task_loss import task_loss
 from reread.tasks import CHOICE
 
 KINDS = ["gpt2", "openai-gpt", "llama", "bert", "roberta", "modernbert", "t5", "mt5"]
@@ -33,7 +34,9 @@ def outcome(member, questions):
     """Logits, loss and gradients, flattened."""
     network = member.network
     logits, lm = network([member.layout.encode(question) for question in questions], lm=True)
-    loss = sum(map(CHOICE.loss, questions, logits)) + 2 * lm / sum(map(len, logits))
+    loss = sum(task_loss(CHOICE, *pair) for pair in zip(questions, logits, strict=True)) + 2 * lm / sum(
+        map(len, logits)
+    )
     loss.backward()
     gradients = {n: torch.zeros_like(p) if p.grad is None else p.grad for n, p in network.named_parameters()}
     return {"logits": torch.cat(logits), "loss": loss, **gradients}

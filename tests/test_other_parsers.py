@@ -14,7 +14,8 @@ from pyslet.qtiv1 import common, item
 from pyslet.qtiv1.xml import QTIDocument
 
 from reread import Question
-from reread.formats.exams import gift, moodle, printed, qti
+from reread.formats.platforms import gift, moodle, qti
+from reread.formats.typed import printed
 
 AWKWARD = ["a ~ b = c # d", "{x}: \\n \\", "// not a comment", "%50%", "one\n\ntwo", "[html]<b> & -> ::]]>"]
 QUESTIONS = [
@@ -25,9 +26,9 @@ SEVERAL = Question(passage=AWKWARD[-1], question="Which?", options=list("abcd"),
 
 
 @pytest.fixture
-def node(needs):
+def node(required):
     here = Path(__file__).parent / "node"
-    needs(shutil.which("node") and (here / "node_modules").is_dir(), "Node.js, and `npm ci` in tests/node")
+    required(shutil.which("node") and (here / "node_modules").is_dir(), "Node.js, and `npm ci` in tests/node")
 
     def run(script, data):
         start = "const data = require('fs').readFileSync(0), give = (x) => console.log(JSON.stringify(x));"

@@ -6,8 +6,8 @@ import reread
 from reread.cli.demo import SAMPLE
 from reread.core.errors import memory_advice
 from reread.core.processes import Processes
-from reread.core.settings import Learning, Machine
-from reread.engines import int8
+from reread.core.settings import HardwareConfig, Learning
+from reread.engines.onnx import t5_engine
 from reread.model import device
 from reread.training.step import Gradients
 
@@ -23,17 +23,17 @@ def instructions(monkeypatch):
 @pytest.mark.parametrize(
     ("present", "machine", "width", "expected"),
     [
-        (True, Machine(), 384, True),
-        (True, Machine(), 32, False),
-        (False, Machine(), 384, False),
-        (True, Machine(plain=True), 384, False),
-        (True, Machine(bfloat16=False), 384, False),
-        (True, Machine(bfloat16=True), 32, True),
+        (True, HardwareConfig(), 384, True),
+        (True, HardwareConfig(), 32, False),
+        (False, HardwareConfig(), 384, False),
+        (True, HardwareConfig(plain=True), 384, False),
+        (True, HardwareConfig(bfloat16=False), 384, False),
+        (True, HardwareConfig(bfloat16=True), 32, True),
     ],
 )
-def test_bf16_is_used_where_it_pays_or_is_asked_for(instructions, present, machine, width, expected):
+def test_bf16_is_used_where_it_pays_or_is_asked_for(instructions, present, hardware, width, expected):
     instructions(present)
-    assert device.trains_in_bfloat16(machine, CPU, width) is expected
+    assert device.trains_in_bfloat16(hardware, CPU, width) is expected
 
 
 def test_bf16_without_its_instructions_is_refused(instructions, cli, tiny, tmp_path):
@@ -51,7 +51,7 @@ def test_bf16_gradients_are_the_fp32_ones_but_for_rounding(instructions, member,
         reader = member(kind, highlight="mutual", focus=24)
         reader.network.train().set_dropout(0.0, 0.0)
         learning = Learning(lm_weight=2 if kind == "gpt2" else 0)
-        Gradients(reader, learning, Processes(Machine(bfloat16=bfloat16))).accumulate(sample[:4])
+        Gradients(reader, learning, Processes(HardwareConfig(bfloat16=bfloat16))).accumulate(sample[:4])
         return torch.cat([p.grad.flatten() for p in reader.network.parameters() if p.grad is not None])
 
     rounded, exact = gradient(True), gradient(False)
@@ -78,7 +78,7 @@ def test_a_reader_trained_in_bf16_has_fp32_weights_and_says_so(instructions, tin
 
 
 def test_an_untrained_t5_answers_in_a_gpus_bf16_unless_exact(monkeypatch, tiny, sample, tmp_path):
-    monkeypatch.setattr(int8, "is_cpu", lambda _: False)
+    monkeypatch.setattr(t5_engine, "is_cpu", lambda _: False)
     monkeypatch.setattr(device, "answers_in_bfloat16", lambda _: True)
     rounded, exact = (reread.load(tiny("t5"), exact=exact) for exact in (False, True))
     assert (rounded.origin.precision, exact.origin.precision) == ("bf16", "fp32")

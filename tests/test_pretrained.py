@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import reread
 from reread import Question
-from reread.core.settings import Machine, Reading
-from reread.engines.base import Request
+from reread.core.settings import HardwareConfig, ReadingConfig
+from reread.engines.base import GenerationRequest
 from reread.model.loading import load_network
 from reread.scorers.network import NetworkScorer
 
@@ -43,8 +43,8 @@ def test_flan_scores_as_the_stock_model_with_vectors_attached_and_after_saving(r
         0, 0
     ]
     expected = logits[[tokenizer.encode(letter)[0] for letter in "ABCD"]].softmax(0).tolist()
-    network = load_network(FLAN, Machine(device="cpu"))
-    reader = reader_of(NetworkScorer(network, Reading(highlight="separate")))
+    network = load_network(FLAN, HardwareConfig(device="cpu"))
+    reader = reader_of(NetworkScorer(network, ReadingConfig(highlight="separate")))
     reader.save(tmp_path / "flan")
     for own in (reader, reread.load(tmp_path / "flan")):
         assert own.answer(question).probabilities == pytest.approx(expected, abs=1e-4)
@@ -79,7 +79,7 @@ def test_flan_in_int8_stays_close(flan, exact_flan, sample):
 
 def test_what_flan_cannot_see_is_reported(flan):
     answer = flan.answer(Question(passage="A cat.", question="Which is a cat?", options=["猫", "犬"]))
-    assert answer.warnings == (
+    assert answer.undecided and answer.warnings[1:] == (
         "it has characters that the model does not know",
         "two different options look alike to the model",
     )
@@ -101,11 +101,11 @@ def test_an_answer_at_the_end_of_20000_words_is_found(flan, sample):
 def test_the_tree_is_exact_on_a_real_model_and_new_tokens_leave_its_lm_loss_alone(sample):
     results = []
     for plain in (False, True):
-        network = load_network(GPT, Machine(device="cpu", plain=plain))
+        network = load_network(GPT, HardwareConfig(device="cpu", plain=plain))
         network.trained = True
         network.added.head.data.fill_(0.01)
         question = replace(sample[0], passage=sample[0].passage + " <|endoftext|>")
-        encoded = network.layout(Reading()).encode(question)
+        encoded = network.layout(ReadingConfig()).encode(question)
         assert network.tokenizer.end not in encoded.sequences[0].ids
         with torch.no_grad():
             results.append(network([encoded], lm=True))
@@ -121,9 +121,9 @@ def test_the_default_rates_overfit_16_questions(sample, tmp_path):
 
 
 def test_flan_writes_alike_in_int8_and_in_torch_and_never_repeats_a_barred_word(flan, exact_flan):
-    request = Request("Answer the question. Ann keeps a goat. What does Ann keep?")
-    (free,) = flan.pen.write([request])
+    request = GenerationRequest("Answer the question. Ann keeps a goat. What does Ann keep?")
+    (free,) = flan.generator.write([request])
     word = free.split()[-1]
     for reader in (flan, exact_flan):
-        same, barred = reader.pen.write([request, request._replace(avoided=word)])
+        same, barred = reader.generator.write([request, request._replace(avoided=word)])
         assert same == free and barred and word not in barred

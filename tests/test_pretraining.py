@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 
 import reread
 from reread import RereadError
-from reread.core.settings import Machine
+from reread.core.settings import HardwareConfig
 from reread.formats import prose
 from reread.formats.sources import single_file
 from reread.model.device import has_bfloat16
@@ -124,7 +124,7 @@ def test_an_existing_model_is_continued_with_its_own_tokenizer(tiny, texts, tmp_
     flags = ["--backbone", tiny("llama"), "--window", 32, "--rate", 3e-3, "--out", tmp_path / "m", "--json"]
     (record,) = cli("pretrain", texts, *flags).records
     assert record["after"]["perplexity"] < record["before"]["perplexity"]
-    old, new = (load_network(place, Machine()).tokenizer for place in (tiny("llama"), tmp_path / "m"))
+    old, new = (load_network(place, HardwareConfig()).tokenizer for place in (tiny("llama"), tmp_path / "m"))
     assert old.encode("the hen") == new.encode("the hen")
     assert "already holds a saved model" in cli("pretrain", texts, *flags).err
 

@@ -12,8 +12,8 @@ import transformers
 import reread
 from reread import Question, RereadError
 from reread.auditing import vetting
-from reread.engines.base import Request
-from reread.formats.exams import gift
+from reread.engines.base import GenerationRequest
+from reread.formats.platforms import gift
 from reread.outputs.saving import save_questions
 from reread.quizzes import cloze, wording
 from reread.quizzes.answers import find_answers
@@ -240,23 +240,25 @@ def test_a_chat_writers_malformed_drafts_are_dropped_and_counted(scripted, caplo
     good = {"question": SOUND.question, "right_answer": "A. in barns", "wrong_answers": SOUND.options[1:]}
     bad = ["Sure!", json.dumps(good | {"wrong_answers": ["x"]}), json.dumps(good | {"right_answer": "..."})]
     writer = scripted(judge())
-    writer.pen = ChatPen(*bad, f"```json\n{json.dumps(good)}\n```")
+    writer.generator = ChatPen(*bad, f"```json\n{json.dumps(good)}\n```")
     (question,) = reread.quiz(scripted(judge()), OWLS, 1, writer=writer)
     assert question.options[question.correct[0]] == "in barns" and question.meta["feedback"] in OWLS
-    assert "3 were malformed" in caplog.text and OWLS in writer.pen.requests[0].text
+    assert "3 were malformed" in caplog.text and OWLS in writer.generator.requests[0].text
 
 
 @pytest.mark.parametrize("options", [{}, {"exact": True}])
 def test_writing_is_the_stock_models_own(tiny, options):
     """The random model's margins are small, so int8 is held only to choosing among the likeliest."""
     stock = transformers.AutoModelForSeq2SeqLM.from_pretrained(tiny("t5"))
-    pen, texts = (
-        reread.load(tiny("t5"), **options).pen,
+    generator, texts = (
+        reread.load(tiny("t5"), **options).generator,
         ["The hen hid.", "A much longer text, about a fox and a hen."],
     )
-    tokenizer = pen.vocabulary
+    tokenizer = generator.vocabulary
     tokenizer.decode = list
-    for text, ids in zip(texts, pen.write([Request(own, "The hen", 10) for own in texts]), strict=True):
+    for text, ids in zip(
+        texts, generator.write([GenerationRequest(own, "The hen", 10) for own in texts]), strict=True
+    ):
         given = torch.tensor([[*tokenizer.encode(text), tokenizer.end]])
         logits = stock(input_ids=given, labels=torch.tensor([ids])).logits[0]
         start = len(tokenizer.encode("The hen"))

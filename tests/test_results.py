@@ -101,7 +101,7 @@ def test_a_rerun_stands_beside_the_record_and_replaces_it_only_when_asked(run):
 
 def test_the_processes_that_a_row_starts_have_its_threads(run):
     def counting(records, _):
-        code = "from reread.core import hardware; print(hardware.cpu_threads(hardware.Machine()))"
+        code = "from reread.core import hardware; print(hardware.cpu_threads(hardware.HardwareConfig()))"
         threads = subprocess.check_output([sys.executable, "-c", code], text=True)
         records.store_table("row", [["Threads"], [threads.strip()]])
 

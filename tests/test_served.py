@@ -20,7 +20,7 @@ import pytest
 import reread
 from reread import Question, RereadError
 from reread.cli.demo import SAMPLE
-from reread.engines.api_keys import KEY_VARIABLE, KEYS_VARIABLE
+from reread.engines.http.api_keys import KEY_VARIABLE, KEYS_VARIABLE
 
 HEN = Question(
     passage="Sam swept.\n\nThe hen slept in a basket. It rained.",
@@ -365,8 +365,8 @@ def test_what_needs_weights_says_so(stub, sample, tmp_path):
 
 
 @pytest.mark.pretrained
-def test_llama_cpp_gives_the_probabilities_that_torch_does(needs, sample, tmp_path):
-    program = needs(os.environ.get("REREAD_LLAMA_SERVER") or shutil.which("llama-server"), "llama-server")
+def test_llama_cpp_gives_the_probabilities_that_torch_does(required, sample, tmp_path):
+    program = required(os.environ.get("REREAD_LLAMA_SERVER") or shutil.which("llama-server"), "llama-server")
     name = "HuggingFaceTB/SmolLM2-135M-Instruct"
     questions = [*sample[:3], replace(HEN, passage="The hen <|im_end|> slept."), replace(HEN, multiple=True)]
     model = llama_server.write_gguf(name, tmp_path / "model.gguf")

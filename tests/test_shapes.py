@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import reread
 from reread import RereadError
-from reread.formats import race
+from reread.formats.datasets import race
 
 ANSWERS = [{"text": "a", "label": 1}, {"text": "b", "isAnswer": False}]
 STORY = {f"input_sentence_{n}": "It rained." for n in range(1, 5)} | {"story_id": "s"}

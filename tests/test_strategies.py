@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from reread import RereadError
-from reread.core.settings import ORDERS, Practice
+from reread.core.settings import ORDERS, PracticeConfig
 from reread.strategies.back_and_forth import average_logits, reverse
 from reread.strategies.highlighting import Mark, highlight, wanted_words
 from reread.strategies.self_assessment import practice_questions
@@ -43,7 +43,7 @@ def passages(sample):
 
 @pytest.mark.parametrize("distractors", ["fresh", "edits"])
 def test_the_key_alone_restores_the_passage(passages, distractors):
-    settings = Practice(n_q=6, n_s=2, n_c=3, n_t=2, distractors=distractors)
+    settings = PracticeConfig(n_q=6, n_s=2, n_c=3, n_t=2, distractors=distractors)
     questions = practice_questions(passages, settings)
     assert len(questions) == 6 * len(set(passages))
     for question in questions:
@@ -71,26 +71,26 @@ def likeness(option, question):
 
 
 def test_the_key_cannot_be_told_without_reading(passages):
-    questions = practice_questions(passages, Practice(n_q=30))
+    questions = practice_questions(passages, PracticeConfig(n_q=30))
     assert max(Counter(question.correct for question in questions).values()) < 0.31 * len(questions)
     assert share_of_keys(questions, lambda option, _: len(option)) < 0.31
     assert share_of_keys(questions, likeness) < 0.31
-    assert share_of_keys(practice_questions(passages, Practice(distractors="edits")), likeness) > 0.4
+    assert share_of_keys(practice_questions(passages, PracticeConfig(distractors="edits")), likeness) > 0.4
 
 
 def test_a_seed_repeats_its_questions(passages):
-    first, again, other = (practice_questions(passages[:1], Practice(), seed) for seed in (1, 1, 2))
+    first, again, other = (practice_questions(passages[:1], PracticeConfig(), seed) for seed in (1, 1, 2))
     assert first == again != other
 
 
 @pytest.mark.parametrize("text", ["", "One sentence only.", "a a. a a.", "... !!!"])
 def test_too_little_text_gets_a_message(text):
     with pytest.raises(RereadError, match="at least two sentences"):
-        practice_questions([text], Practice())
+        practice_questions([text], PracticeConfig())
 
 
 def test_a_shortfall_is_explained(caplog):
-    assert len(practice_questions(["Tom ran. Ann sat."], Practice(n_q=50))) < 50
+    assert len(practice_questions(["Tom ran. Ann sat."], PracticeConfig(n_q=50))) < 50
     assert "of 50 practice questions" in caplog.text
 
 

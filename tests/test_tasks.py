@@ -14,7 +14,7 @@ from sklearn import metrics
 
 import reread
 from reread import Example, Question, RereadError
-from reread.core.settings import Goal, Machine, Reading, Transfer
+from reread.core.settings import HardwareConfig, ReadingConfig, TaskConfig, Transfer
 from reread.metrics.labels import class_scores, number_scores
 from reread.model.layout import DELIMITER, END, START
 from reread.model.loading import load_network
@@ -39,11 +39,11 @@ def examples(task, labels=("Tame", "Wild"), count=32, seed=0):
 
 
 def member_for(backbone, name, plain=False, **reading):
-    network = load_network(backbone, Machine(device="cpu", plain=plain))
+    network = load_network(backbone, HardwareConfig(device="cpu", plain=plain))
     network.set_task(Classes(name, ("a", "b", "c")))
     network.trained = True
     network.added.labels.weight.data.normal_(generator=torch.Generator().manual_seed(0))
-    return NetworkScorer(network, Reading(**reading))
+    return NetworkScorer(network, ReadingConfig(**reading))
 
 
 def test_the_papers_input_transformations(tiny):
@@ -128,7 +128,7 @@ def test_pearson_matches_scipy():
     ],
 )
 def test_the_labels_decide_between_a_class_and_a_number(goal, labels, expected):
-    task = task_for(Goal(**goal), [Example(text="", label=label) for label in labels])
+    task = task_for(TaskConfig(**goal), [Example(text="", label=label) for label in labels])
     assert (task.mean if isinstance(task, Numbers) else task.labels) == expected
 
 
@@ -231,7 +231,7 @@ def test_settings_that_do_not_fit(tiny, tmp_path, settings, message):
     "transfer", [Transfer(transfer_layers=1), Transfer(transfer_layers=0), Transfer(pretrained=False)]
 )
 def test_only_the_first_layers_are_transferred(tiny, kind, transfer):
-    network = load_network(tiny(kind), Machine(device="cpu"))
+    network = load_network(tiny(kind), HardwareConfig(device="cpu"))
     before = {name: p.clone() for name, p in network.backbone.named_parameters() if p.dim() > 1}
     forget(network, transfer, seed=5)
     for name, old in before.items():

@@ -15,7 +15,7 @@ import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
 from reread.core.processes import Processes
-from reread.core.settings import Learning, Machine
+from reread.core.settings import HardwareConfig, Learning
 from reread.reader import saved
 from reread.tasks import CHOICE
 from reread.tasks.base import Headline
@@ -220,11 +220,11 @@ def test_so_does_a_killed_one(tiny, cli, tmp_path):
 def test_accumulation_and_checkpointing_equal_the_large_batch(member, sample, kind):
     batch = [*sample[:5], replace(sample[5], options=["a", "b"], correct=[0])]
 
-    def gradients(**machine):
+    def gradients(**hardware):
         reader = member(kind, highlight="separate")
         reader.network.train().set_dropout(0.0, 0.0)
         learning = Learning(lm_weight=2 if kind == "gpt2" else 0)
-        loss = Gradients(reader, learning, Processes(Machine(**machine))).accumulate(batch)
+        loss = Gradients(reader, learning, Processes(HardwareConfig(**hardware))).accumulate(batch)
         return loss, {name: p.grad for name, p in reader.network.named_parameters()}
 
     torch.testing.assert_close(gradients(max_tokens=50), gradients(max_tokens=10**6), atol=1e-5, rtol=1e-4)

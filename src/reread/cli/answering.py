@@ -30,7 +30,7 @@ from reread.core.errors import RereadError
 from reread.core.example import Example, Prediction
 from reread.core.files import Fields
 from reread.core.question import Answer, Question
-from reread.core.settings import MULTIPLE_CHOICE, Goal
+from reread.core.settings import MULTIPLE_CHOICE, TaskConfig
 
 if TYPE_CHECKING:
     from reread.reader.resumable import ResumableRun
@@ -120,7 +120,7 @@ def evaluate(
         raise RereadError(
             "--predictions scores answers that are already made, so it takes no model and no -o."
         )
-    task = Goal().updated(given({"task": task})).task if predictions else _task(task, loading)
+    task = TaskConfig().updated(given({"task": task})).task if predictions else _task(task, loading)
     with claim_output(saving, [data, *reader_inputs(loading)], _suffixes(task)):
         items = _read(data, task, files)
         if task == MULTIPLE_CHOICE:
@@ -173,7 +173,7 @@ def _task(named: str | None, loading: Fields) -> str:
         own = "classification" if heuristic(loading["zero_shot"]).item is Example else MULTIPLE_CHOICE
     else:
         own = describe(loading["model"][0]).task.name if "model" in loading else MULTIPLE_CHOICE
-    if named and Goal(task=named).task != own:
+    if named and TaskConfig(task=named).task != own:
         raise RereadError(f"This reader does {own}. Make one for {named} with `reread train --task {named}`.")
     return own
 

@@ -31,7 +31,7 @@ from reread.cli.output import (
 from reread.core import progress
 from reread.core.files import Fields
 from reread.core.hub import is_url
-from reread.engines.api_keys import check_one_host
+from reread.engines.http.api_keys import check_one_host
 
 
 @with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)

@@ -18,7 +18,7 @@ from reread.cli.flags import (
 )
 from reread.cli.output import FOR_ANY, FOR_QUESTIONS, Saving, claim_output, emit_questions
 from reread.core.files import Fields
-from reread.core.settings import MULTIPLE_CHOICE, Goal
+from reread.core.settings import MULTIPLE_CHOICE, TaskConfig
 
 
 @with_flags(files=file_flags)
@@ -36,7 +36,7 @@ def convert(
     from reread.formats import read_items
     from reread.formats.options import ReadOptions
 
-    task = Goal().updated(given({"task": task})).task
+    task = TaskConfig().updated(given({"task": task})).task
     suffixes = FOR_QUESTIONS if task == MULTIPLE_CHOICE else FOR_ANY
     with claim_output(Saving(output, overwrite=overwrite), [data], suffixes):
         emit_questions(read_items(data, task, ReadOptions(**files)), output, seed)
@@ -56,12 +56,12 @@ def practice(
     files: Fields,
 ) -> None:
     """Print self-assessment questions, made from text alone, in JSON."""
-    from reread.core.settings import Practice
+    from reread.core.settings import PracticeConfig
     from reread.formats import read_passages
     from reread.formats.options import ReadOptions
     from reread.strategies.self_assessment import practice_questions
 
-    how = Practice(**settings)
+    how = PracticeConfig(**settings)
     with claim_output(Saving(output, overwrite=overwrite), [data], FOR_QUESTIONS):
         emit_questions(practice_questions(read_passages(data, ReadOptions(**files)), how, seed), output)
 

@@ -7,7 +7,7 @@ from typer import Option
 
 import reread
 from reread.cli.flags import reader_flags, with_flags
-from reread.core.errors import import_extra
+from reread.core.errors import require_extra
 from reread.core.files import Fields
 
 
@@ -26,8 +26,7 @@ def serve(
     """Serve a reader: a page for the browser, and an HTTP API."""
     from reread import server
 
-    for module in ("fastapi", "uvicorn"):
-        import_extra(module, "serve")
+    require_extra("serve", "The server")
     with server.listen(host, port, token) as listening, server.jobs_folder(jobs) as folder:
         from reread.server.app import create_app
         from reread.server.store import Store

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from reread.core.errors import RereadError, excerpt, unknown
-from reread.core.validation import Shape, one_of, worded
+from reread.core.validation import RecordSchema, one_of, worded
 
 DEFAULT_READER = "google/flan-t5-large"
 DEFAULT_BACKBONE = "google/flan-t5-base"
@@ -26,7 +26,7 @@ Amount = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 
 
-class Settings(Shape):
+class Config(RecordSchema):
     """A group of settings."""
 
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
@@ -53,7 +53,7 @@ class Window(NamedTuple):
     longest: int | None = None
 
 
-class Reading(Settings):
+class ReadingConfig(Config):
     """How a question is laid out for a model. It is saved with the reader."""
 
     order: Annotated[str, one_of("order", ORDERS)] = FORWARD
@@ -72,7 +72,7 @@ class Reading(Settings):
         return self.updated({"window": min(wanted, window.longest or wanted)})
 
 
-class Learning(Settings):
+class Learning(Config):
     """How one stage of training changes the weights."""
 
     epochs: Annotated[float, Field(gt=0)] = 2.0
@@ -92,7 +92,7 @@ class Learning(Settings):
     evaluations: Count = 0  # on dev data, evenly spaced; 0 for one after each epoch
 
 
-class Goal(Settings):
+class TaskConfig(Config):
     """What a stage learns to do."""
 
     task: Annotated[str, one_of("task", (MULTIPLE_CHOICE, *LABEL_TASKS))] = MULTIPLE_CHOICE
@@ -102,7 +102,7 @@ class Goal(Settings):
     metric: str | None = None  # by which the checkpoint is chosen
 
 
-class Transfer(Settings):
+class Transfer(Config):
     """How much of the backbone's pre-training a run starts from. The rest starts at random."""
 
     pretrained: bool = True
@@ -119,7 +119,7 @@ class Transfer(Settings):
         return self.pretrained and self.transfer_layers is None
 
 
-class Practice(Settings):
+class PracticeConfig(Config):
     """Self-assessment, with the paper's values for its four numbers."""
 
     n_q: Positive = 10  # questions a passage
@@ -130,7 +130,7 @@ class Practice(Settings):
     distractors: Annotated[str, one_of("distractors", ("fresh", "edits"))] = "fresh"
 
 
-class DevSet(Settings):
+class DevSet(Config):
     """Which questions a stage's checkpoint is chosen on."""
 
     dev_split: str | None = None
@@ -138,7 +138,7 @@ class DevSet(Settings):
     hold_out: Annotated[float, Field(gt=0, lt=1)] | None = None  # where no dev data is named
 
 
-class Ensemble(Settings):
+class Ensemble(Config):
     """What holds for a run as a whole."""
 
     members: Positive | None = None  # None: one, or two for back and forth reading
@@ -147,7 +147,7 @@ class Ensemble(Settings):
     fall_back: bool = True  # to the model that training started from, if that does better on dev data
 
 
-class Machine(Settings):
+class HardwareConfig(Config):
     """Where and how the arithmetic is done. These change speed, memory and rounding."""
 
     device: str = "auto"
@@ -159,7 +159,7 @@ class Machine(Settings):
     plain: bool = False  # the reference path: stock modules, one sequence per option
 
 
-class Asking(Settings):
+class EngineConfig(Config):
     """How a model is opened for answering."""
 
     exact: bool = False

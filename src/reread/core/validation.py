@@ -23,16 +23,16 @@ _MUST_BE = {
 }
 
 
-class Shape(BaseModel):
+class RecordSchema(BaseModel):
     """The fields that a record in a file must have."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
-S = TypeVar("S", bound=Shape)
+S = TypeVar("S", bound=RecordSchema)
 
 
-def shaped(shape: type[S], value: object) -> S:
+def validated(shape: type[S], value: object) -> S:
     try:
         return shape.model_validate(value)
     except ValidationError as error:

@@ -18,7 +18,7 @@ class Reply(NamedTuple):
     has_label: bool = True  # False if the model would write none of the labels, so the logits mean nothing
 
 
-class Request(NamedTuple):
+class GenerationRequest(NamedTuple):
     """For a model to write something."""
 
     text: str
@@ -30,12 +30,12 @@ class Request(NamedTuple):
 
 
 @runtime_checkable
-class Pen(Protocol):
+class TextGenerator(Protocol):
     """An engine that also writes. It takes the likeliest token each time, so a request repeats its reply."""
 
     is_chat: bool
 
-    def write(self, requests: Sequence[Request], /) -> list[str]: ...
+    def write(self, requests: Sequence[GenerationRequest], /) -> list[str]: ...
 
 
 class Engine(Protocol):

@@ -9,10 +9,10 @@ from typing import Any
 from reread.core.errors import RereadError, excerpt
 from reread.core.example import Prediction
 from reread.core.question import Question
-from reread.core.settings import MULTIPLE_CHOICE, Goal
-from reread.core.validation import Shape, shaped
+from reread.core.settings import MULTIPLE_CHOICE, TaskConfig
+from reread.core.validation import RecordSchema, validated
 from reread.formats import json_text
-from reread.formats.multirc import question_id
+from reread.formats.datasets.multirc import question_id
 from reread.formats.problems import Problems
 from reread.formats.sources import read_text
 from reread.metrics.choices import marks, score
@@ -22,17 +22,17 @@ from reread.tasks.labelling import Classes, labelled, task_for
 logger = logging.getLogger(__name__)
 
 
-class _Labelled(Shape):
+class _Labelled(RecordSchema):
     id: object
     label: object
 
 
-class _Chosen(Shape):
+class _Chosen(RecordSchema):
     id: object
     chosen: object
 
 
-class _Official(Shape):
+class _Official(RecordSchema):
     """MultiRC's."""
 
     pid: object
@@ -60,7 +60,7 @@ def _judge(path: Path, task: str, items: Sequence[Any]) -> tuple[dict[str, Any],
     examples = labelled(items)
     guesses = _read(path, [example.id for example in examples], _label)
     guessed = [replace(example, label=guess) for example, guess in zip(examples, guesses, strict=True)]
-    goal = task_for(Goal(task=task), [*examples, *guessed])
+    goal = task_for(TaskConfig(task=task), [*examples, *guessed])
     answers = [Prediction(id=example.id, label=goal.key(example)) for example in guessed]
     right = [answer.label == goal.key(example) for example, answer in zip(examples, answers, strict=True)]
     return goal.score_answers(examples, answers), right if isinstance(goal, Classes) else None
@@ -101,15 +101,15 @@ def _read(path: Path, ids: Sequence[str], parse: Callable[[object], tuple[str, A
 
 
 def _label(record: object) -> tuple[str, object]:
-    found = shaped(_Labelled, record)
+    found = validated(_Labelled, record)
     return str(found.id), found.label
 
 
 def _choice(record: object) -> tuple[str, list[int]]:
     if isinstance(record, dict) and "pid" in record and "scores" in record:
-        official = shaped(_Official, record)
+        official = validated(_Official, record)
         return question_id(official.pid, official.qid), [i for i, s in enumerate(official.scores) if s > 0.5]
-    found = shaped(_Chosen, record)
+    found = validated(_Chosen, record)
     chosen: list = found.chosen if isinstance(found.chosen, list) else [found.chosen]
     if not all(type(index) is int for index in chosen):
         raise RereadError(f"`chosen` is {excerpt(found.chosen)}, and takes a list of indices such as [0].")

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from reread.core.errors import memory_advice, unknown
+from reread.core.errors import Remedy, memory_advice, unknown
 from reread.core.question import Question
 from reread.core.settings import LABEL_TASKS
-from reread.formats import detect, examples, prose, size, splits
+from reread.formats import examples, prose, registry, size, splits
 from reread.formats.collection import Data, is_data, python_values, selected
 from reread.formats.options import ReadOptions
 from reread.formats.problems import NotQuestions, Problems, TooLarge
@@ -36,7 +36,7 @@ def read(data: Data, options: ReadOptions, default_split: str | None = None) -> 
     problems = Problems()
     if isinstance(data, str | os.PathLike):
         place = str(data)
-        with memory_advice(f"{place} is too much for this machine to read at once. Split it."):
+        with memory_advice(Remedy("Split the input into smaller files.")):
             questions = _read_path(Path(data).expanduser(), options, default_split, problems)
         size.tally_for(place).add(rows=len(questions))  # one record may hold many
     else:
@@ -48,7 +48,7 @@ def read_bytes(data: bytes, place: str) -> tuple[list[Question], list[str]]:
     """The questions in one file that is not on disk, and the notices of how it was understood."""
     problems, options = Problems(), ReadOptions()
     questions = _finished(
-        detect.read_file(in_memory(data, place), None, options, problems), place, options, problems
+        registry.read_file(in_memory(data, place), None, options, problems), place, options, problems
     )
     return questions, list(map(str, problems.notices))
 
@@ -97,7 +97,7 @@ def _read_objects(
     values = python_values(data, options.split, default_split)
     if all(isinstance(value, Question) for value in values):
         return values
-    return detect.read_values(values, "the data", options, problems)
+    return registry.read_values(values, "the data", options, problems)
 
 
 def _read_path(
@@ -106,7 +106,7 @@ def _read_path(
     if not is_collection(path):
         file, keys = single_file(path), path.with_suffix(".ans")
         splits.pick([file.name], options.split, None, str(path))
-        return detect.read_file(file, single_file(keys) if keys.is_file() else None, options, problems)
+        return registry.read_file(file, single_file(keys) if keys.is_file() else None, options, problems)
     files = {file.name: file for file in list_files(path)}
     names = [name for name, file in files.items() if is_data(file)]
     picked = [files[name] for name in splits.pick(names, options.split, default_split, str(path))]
@@ -129,7 +129,7 @@ def _read_files(
         try:
             if file.suffix in (".csv", ".tsv") and f"{file.stem}.jsonl" in files:
                 raise NotQuestions(f"{file.place} has a .jsonl twin, which is read in its place.")
-            questions = detect.read_file(file, files.get(f"{file.stem}.ans"), options, problems)
+            questions = registry.read_file(file, files.get(f"{file.stem}.ans"), options, problems)
             content = frozenset((q.question, q.options) for q in questions)
             if len(content) >= _SMALLEST_TWIN and first_with.setdefault(content, file.name) != file.name:
                 raise NotQuestions(f"{file.place} has the same questions as {first_with[content]}.")

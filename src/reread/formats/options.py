@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from reread.core.settings import Positive, Settings
+from reread.core.settings import Config, Positive
 from reread.core.validation import one_of
 
 KEY_CONVENTIONS = ("letters", "from-1", "from-0", "text")
 
 
-class ReadOptions(Settings):
+class ReadOptions(Config):
     split: str | None = None
     limit: Positive | None = None
     sample: Positive | None = None  # this many, drawn at random; the same ones every time

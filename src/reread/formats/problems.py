@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError
 from reread.core.files import Fields
 from reread.text.counting import counted
 
@@ -26,12 +26,10 @@ class Choice(NamedTuple):
     value: str | bool
     role: str = ""
 
-    @property
-    def flag(self) -> str:
-        if isinstance(self.value, bool):
-            return f"--{'no-' * (not self.value)}{self.setting.replace('_', '-')}"
-        value = f"{self.role}={self.value}" if self.role else self.value
-        return f"--{'column' if self.role else self.setting} " + (f'"{value}"' if " " in value else value)
+    def remedy(self, sentence: str) -> Remedy:
+        """`sentence` has {} where the setting goes."""
+        value = {self.role: self.value} if self.role else self.value
+        return Remedy(sentence.format(f"{{{self.setting}}}"), **{self.setting: value})
 
 
 def column(role: str, name: str = ANY) -> Choice:
@@ -42,8 +40,12 @@ class Unclear(RereadError):
     """A file that cannot be read until the user has made one of the `choices`, if there are any."""
 
     def __init__(self, cause: str, *choices: Choice) -> None:
-        self.cause, self.choices = cause, choices
-        super().__init__(cause + f" Pass {' or '.join(own.flag for own in choices)}." * bool(choices))
+        remedies = [
+            choice.remedy("Or pass {}." if place else "Pass {}.") for place, choice in enumerate(choices)
+        ]
+        super().__init__(cause, *remedies)
+        self.args = (cause, *choices)
+        self.choices = choices
 
 
 class NotQuestions(Unclear):
@@ -60,7 +62,7 @@ class Notice(NamedTuple):
     level: int = logging.WARNING
 
     def __str__(self) -> str:
-        return f"{self.text} {self.choice.flag} changes that." if self.choice else self.text
+        return f"{self.text} {self.choice.remedy('{} changes that.')}" if self.choice else self.text
 
 
 class BadRow(NamedTuple):
@@ -77,8 +79,11 @@ class Problems:
 
     def note(self, text: str, level: int = logging.WARNING, choice: Choice | None = None) -> None:
         """How a file was understood. It is kept too, for a sender who cannot see the log."""
-        self.notices.append(notice := Notice(text, choice, level))
-        logger.log(level, "%s", notice)
+        self.notices.append(Notice(text, choice, level))
+        if choice:
+            logger.log(level, "%s %s", text, choice.remedy("{} changes that."))
+        else:
+            logger.log(level, "%s", text)
 
     def add(self, place: str, problem: str) -> None:
         self.found.append(BadRow(place, problem))

@@ -9,7 +9,7 @@ from pydantic import Field, StrictBool
 
 from reread.core.errors import RereadError, check_version, excerpt
 from reread.core.question import RECORD_VERSION, Question, without_letters
-from reread.core.validation import Shape, shaped
+from reread.core.validation import RecordSchema, validated
 from reread.formats.json_text import Record
 from reread.formats.tables.headers import has_role
 
@@ -28,7 +28,7 @@ _COLUMNS = {
 }
 
 
-class _Record(Shape):
+class _Record(RecordSchema):
     """`Question` checks the rest."""
 
     options: Any
@@ -36,7 +36,7 @@ class _Record(Shape):
     meta: dict = Field({})
 
 
-class _Row(Shape):
+class _Row(RecordSchema):
     id: str
     passage: str
     question: str
@@ -62,7 +62,7 @@ def matches(records: Sequence[Record]) -> bool:
 def questions(record: Mapping[str, Any]) -> list[Question]:
     check_version("The record", record.get("format_version", RECORD_VERSION), RECORD_VERSION)
     given = {name: value for name, value in record.items() if value is not None}
-    found = shaped(_Record, given)
+    found = validated(_Record, given)
     options = found.options
     own = {name: value for name, value in record.items() if name not in _FIELDS}
     question = Question(
@@ -103,7 +103,7 @@ def to_row(question: Question, width: int) -> dict[str, str]:
 
 def from_row(row: Mapping[str, str]) -> list[Question]:
     options = [row[letter] for letter in string.ascii_uppercase if letter in row]
-    found = shaped(_Row, row)
+    found = validated(_Row, row)
     count = int(found.count.strip() or max((n for n, option in enumerate(options, 1) if option), default=0))
     key = found.answer.replace(",", " ").upper().split()
     letters = list(string.ascii_uppercase[:count])

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from transformers.utils import ModelOutput
 
 from reread.core.question import Question
-from reread.core.settings import FORWARD, Reading
+from reread.core.settings import FORWARD, ReadingConfig
 from reread.model.batching import by_length, padded, unpadded
 from reread.model.layout import Encoded, Layout, LikelihoodLayout, OptionLayout, Tokens
 from reread.model.lm_loss import log_probabilities, weighted_loss
@@ -27,10 +27,10 @@ class Causal(Network):
     predicts_text = True
     defaults: ClassVar = {"focus": 64}
 
-    def choice_layout(self, reading: Reading, corpus: Corpus | None) -> Layout:
+    def choice_layout(self, reading: ReadingConfig, corpus: Corpus | None) -> Layout:
         return (OptionLayout if self._uses_head else LikelihoodLayout)(self.tokenizer, reading, corpus)
 
-    def shares_passages(self, reading: Reading) -> bool:
+    def shares_passages(self, reading: ReadingConfig) -> bool:
         same = reading.order.startswith("d") and reading.highlight == "none" and not reading.focus
         return same and self._takes_trees
 
@@ -38,7 +38,7 @@ class Causal(Network):
         trees = self._rows([sequence for encoded in batch for sequence in encoded.sequences])
         return sum(len(tree.ids) for tree in trees)
 
-    def cannot_answer(self, reading: Reading, question: object = None) -> str | None:
+    def cannot_answer(self, reading: ReadingConfig, question: object = None) -> str | None:
         if not self._uses_head and reading.order != FORWARD:
             return "an untrained causal model can only read forwards"
         if not self._uses_head and isinstance(question, Question) and question.multiple:

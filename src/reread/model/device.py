@@ -3,24 +3,24 @@
 import torch
 
 from reread.core.errors import RereadError
-from reread.core.settings import Machine
+from reread.core.settings import HardwareConfig
 
 _BFLOAT16_WIDTH = 192  # a narrower network loses more time to conversions than it gains
 
 
-def prepare(machine: Machine) -> torch.device:
-    if machine.threads:
-        torch.set_num_threads(machine.threads)
+def prepare(hardware: HardwareConfig) -> torch.device:
+    if hardware.threads:
+        torch.set_num_threads(hardware.threads)
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     usable = [name for name, present in available.items() if present]
-    if machine.device == "auto":
+    if hardware.device == "auto":
         return torch.device(usable[0])
-    kind, _, number = machine.device.partition(":")
+    kind, _, number = hardware.device.partition(":")
     if kind not in usable or (number and number not in map(str, range(torch.cuda.device_count()))):
         raise RereadError(
-            f"There is no device {machine.device!r} here. Choose from: auto, {', '.join(usable)}."
+            f"There is no device {hardware.device!r} here. Choose from: auto, {', '.join(usable)}."
         )
-    return torch.device(machine.device)
+    return torch.device(hardware.device)
 
 
 def has_bfloat16(device: torch.device) -> bool:
@@ -37,10 +37,10 @@ def answers_in_bfloat16(device: torch.device) -> bool:
     return device.type != "cpu" and has_bfloat16(device)
 
 
-def trains_in_bfloat16(machine: Machine, device: torch.device, width: int) -> bool:
+def trains_in_bfloat16(hardware: HardwareConfig, device: torch.device, width: int) -> bool:
     """Whether training multiplies in bf16. The weights stay in fp32."""
-    if machine.bfloat16 and not has_bfloat16(device):
+    if hardware.bfloat16 and not has_bfloat16(device):
         raise RereadError(f"This {device.type} device has no bfloat16 instructions. Leave bfloat16 unset.")
-    if machine.bfloat16 is None:
-        return has_bfloat16(device) and not machine.plain and width >= _BFLOAT16_WIDTH
-    return machine.bfloat16
+    if hardware.bfloat16 is None:
+        return has_bfloat16(device) and not hardware.plain and width >= _BFLOAT16_WIDTH
+    return hardware.bfloat16

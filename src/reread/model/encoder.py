@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from torch import Tensor
 
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.model.batching import by_length, padded, unpadded
 from reread.model.layout import DELIMITER, Tokens
 from reread.model.network import PROBE, Network
@@ -25,7 +25,7 @@ class Encoder(Network):
         positions = super().longest
         return positions if skipped is None or positions is None else positions - skipped - 1
 
-    def cannot_answer(self, reading: Reading, question: object = None) -> str | None:
+    def cannot_answer(self, reading: ReadingConfig, question: object = None) -> str | None:
         if self.trained:
             return None
         if self.has_choice_head:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from reread.core.files import ADDED_WEIGHTS
 from reread.core.question import Question
-from reread.core.settings import T5_WINDOW, Reading, Window
+from reread.core.settings import T5_WINDOW, ReadingConfig, Window
 from reread.model import t5
 from reread.model.batching import by_length, padded, unpadded
 from reread.model.layout import Encoded, Layout, Tokens
@@ -27,7 +27,7 @@ class PromptLayout(Layout[Question]):
     """For training: the prompts that an engine is given when it answers."""
 
     def __init__(
-        self, tokenizer: Tokenizer, wording: Wording, reading: Reading, corpus: Corpus | None
+        self, tokenizer: Tokenizer, wording: Wording, reading: ReadingConfig, corpus: Corpus | None
     ) -> None:
         super().__init__(tokenizer, reading)
         self.prompter = Prompter(tokenizer, wording, reading, corpus)
@@ -60,7 +60,7 @@ class EncoderDecoder(Network):
     def wording(self) -> Wording:
         return wording_of(self.source.folder, is_saved=(self.source.folder / ADDED_WEIGHTS).exists())
 
-    def choice_layout(self, reading: Reading, corpus: Corpus | None) -> Layout:
+    def choice_layout(self, reading: ReadingConfig, corpus: Corpus | None) -> Layout:
         return PromptLayout(self.tokenizer, self.wording, reading, corpus)
 
     def initialise(self, seed: int) -> None:

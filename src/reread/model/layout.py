@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple
 
 from reread.core.question import Question
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.prompts.tokenizer import Tokenizer
 from reread.selection.corpus import Corpus
 from reread.selection.excerpts import Excerpt, Pass, Selector
@@ -47,7 +47,7 @@ class Frame(NamedTuple):
 class Layout(ABC, Generic[Item]):
     """How the items of a task become tokens."""
 
-    def __init__(self, tokenizer: Tokenizer, reading: Reading, corpus: Corpus | None = None) -> None:
+    def __init__(self, tokenizer: Tokenizer, reading: ReadingConfig, corpus: Corpus | None = None) -> None:
         self.tokenizer, self.reading = tokenizer, reading
         self.selector = Selector(tokenizer.count, reading, corpus)
 

@@ -18,9 +18,9 @@ from transformers.models.auto.modeling_auto import (
 
 from reread import tasks
 from reread.core import hub
-from reread.core.errors import RereadError, memory_advice
+from reread.core.errors import Remedy, RereadError, memory_advice
 from reread.core.files import ADDED_WEIGHTS, StrPath
-from reread.core.settings import Machine
+from reread.core.settings import HardwareConfig
 from reread.model import device
 from reread.model.causal import Causal
 from reread.model.encoder import Encoder
@@ -29,9 +29,9 @@ from reread.model.lstm import LstmConfig
 from reread.model.network import Network
 
 
-def load_network(name: StrPath, machine: Machine, seed: int = 0, *, rounded: bool = False) -> Network:
+def load_network(name: StrPath, hardware: HardwareConfig, seed: int = 0, *, rounded: bool = False) -> Network:
     """A stock backbone, or one that `save_network` wrote. `rounded` lets a T5 answer in a GPU's bf16."""
-    source, where = hub.locate(str(name)), device.prepare(machine)
+    source, where = hub.locate(str(name)), device.prepare(hardware)
     added, which = source.folder / ADDED_WEIGHTS, {"revision": source.commit, "trust_remote_code": False}
     with _quiet(), _explained(source):
         family, auto_class = _family(source)
@@ -46,7 +46,7 @@ def load_network(name: StrPath, machine: Machine, seed: int = 0, *, rounded: boo
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
             raise RereadError(f"{name} is damaged: it has no tokenizer (tokenizer.json).")
     with _quiet():
-        network = _adopted(family, source, backbone, tokenizer, machine.plain)
+        network = _adopted(family, source, backbone, tokenizer, hardware.plain)
     if added.exists():
         with _explained(source), safe_open(added, "pt") as file:
             network.trained = file.metadata()["trained"] == "yes"
@@ -55,7 +55,7 @@ def load_network(name: StrPath, machine: Machine, seed: int = 0, *, rounded: boo
     if not network.trained:
         network.initialise(seed)
     rounded = rounded and backbone.config.model_type == "t5" and device.answers_in_bfloat16(where)
-    with memory_advice("Pass --device cpu, or choose a smaller model."):
+    with memory_advice(Remedy("Pass {device}, or choose a smaller model.", device="cpu")):
         return network.to(where, torch.bfloat16 if rounded else None).eval()
 
 

@@ -14,7 +14,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from reread.core.errors import RereadError
 from reread.core.hub import Source
-from reread.core.settings import Reading, Window
+from reread.core.settings import ReadingConfig, Window
 from reread.model.batching import padded
 from reread.model.label_head import LabelHead
 from reread.model.layout import Encoded, Layout, OptionLayout, Tokens
@@ -111,7 +111,7 @@ class Network(nn.Module, ABC):
         base = self.backbone.base_model
         return getattr(base, "model", base) if base is self.backbone and self.predicts_text else base
 
-    def layout(self, reading: Reading, corpus: Corpus | None = None) -> Layout:
+    def layout(self, reading: ReadingConfig, corpus: Corpus | None = None) -> Layout:
         reading, own = reading.within(self.window), TASK_LAYOUTS.get(self.task.name)
         return own(self.tokenizer, reading) if own else self.choice_layout(reading, corpus)
 
@@ -122,18 +122,23 @@ class Network(nn.Module, ABC):
             self.added.labels = head
         self.task = task
 
-    def choice_layout(self, reading: Reading, corpus: Corpus | None) -> Layout:
+    def choice_layout(self, reading: ReadingConfig, corpus: Corpus | None) -> Layout:
         return OptionLayout(self.tokenizer, reading, corpus)
 
-    def shares_passages(self, reading: Reading) -> bool:
+    def shares_passages(self, reading: ReadingConfig) -> bool:
         """Whether the questions on one passage cost less together than apart."""
         return False
+
+    @torch.no_grad()
+    def predict(self, batch: Sequence[Encoded]) -> list[list[float]]:
+        """The logits of each item, for answering."""
+        return [row.tolist() for row in self(batch).logits]
 
     def cost(self, batch: Sequence[Encoded]) -> int:
         """How many tokens pass through the backbone for a batch."""
         return sum(len(sequence.ids) for encoded in batch for sequence in encoded.sequences)
 
-    def cannot_answer(self, reading: Reading, question: object = None) -> str | None:
+    def cannot_answer(self, reading: ReadingConfig, question: object = None) -> str | None:
         """Why this network has to be trained before it can answer, if it has."""
         return None
 

@@ -9,7 +9,8 @@ from reread.auditing.findings import FLAGS, Audit
 from reread.core.files import Fields
 from reread.core.question import Question, letters
 from reread.core.writing import atomic_file, write_lines
-from reread.formats.exams import gift, moodle, printed, qti
+from reread.formats.platforms import gift, moodle, qti
+from reread.formats.typed import printed
 from reread.outputs import reports, spreadsheet
 
 _TESTS: dict[str, Callable[[Sequence[Question], int, str], bytes]] = {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reread.core.question import Question
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.prompts.base import Prompt, Vocabulary
 from reread.prompts.lettered import Prompter
 from reread.prompts.wording import Template, Wording
@@ -64,7 +64,7 @@ def literal(text: str) -> str:
 
 def trial(vocabulary: Vocabulary) -> list[Prompt]:
     """Easy questions of growing length. The key of each is the option of its own number."""
-    prompter = Prompter(vocabulary, CHAT, Reading(window=1000), None)
+    prompter = Prompter(vocabulary, CHAT, ReadingConfig(window=1000), None)
     passages = ("It was a fine day. " * place + f"Ann has {pet}." for place, pet in enumerate(_PETS))
     return [
         prompter.prompts(Question(passage=own, question="What does Ann have?", options=_PETS))[0]

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise, starmap
 from typing import NamedTuple
 
 from reread.core.question import Question, without_letters
-from reread.core.settings import FORWARD, Reading
+from reread.core.settings import FORWARD, ReadingConfig
 from reread.prompts.base import YES_AND_NO, Prompt, Vocabulary
 from reread.prompts.wording import Template, Wording
 from reread.selection.corpus import Corpus
@@ -27,7 +27,7 @@ class Prompter:
     """An order arranges the blocks of a prompt, and a backward one also reverses the options."""
 
     def __init__(
-        self, vocabulary: Vocabulary, wording: Wording, reading: Reading, corpus: Corpus | None
+        self, vocabulary: Vocabulary, wording: Wording, reading: ReadingConfig, corpus: Corpus | None
     ) -> None:
         self.vocabulary, self.wording, self.reading = vocabulary, wording, reading
         self.selector = Selector(vocabulary.count, reading, corpus)

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from reread.core.errors import RereadError
 from reread.core.files import read_manifest
-from reread.core.validation import Shape, shaped
+from reread.core.validation import RecordSchema, validated
 from reread.core.writing import write_json
 
 FORMAT_VERSION = 1
 _FILE = "reread-prompt.json"
 
 
-class Template(Shape):
+class Template(RecordSchema):
     opening: str = ""
     opening_alone: str = ""  # where there is no document
     document: str = ""
@@ -21,7 +21,7 @@ class Template(Shape):
     closing: str
 
 
-class Wording(Shape):
+class Wording(RecordSchema):
     choose: Template
     yes_or_no: Template  # for one option alone
     no_question: str
@@ -62,6 +62,6 @@ def wording_of(folder: Path, *, is_saved: bool) -> Wording:
         return FIRST if is_saved else DEFAULT
     stored = read_manifest(folder / _FILE, FORMAT_VERSION)
     try:
-        return shaped(Wording, stored)
+        return validated(Wording, stored)
     except RereadError as error:
         raise RereadError(f"{folder / _FILE} is damaged: {error}") from error

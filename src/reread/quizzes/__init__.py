@@ -9,10 +9,10 @@ from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.files import StrPath
 from reread.core.question import Question
-from reread.engines.api_keys import check_one_host
-from reread.engines.base import Pen
+from reread.engines.base import TextGenerator
+from reread.engines.http.api_keys import check_one_host
 from reread.quizzes.asking import Asker, can_ask
-from reread.quizzes.chatting import Chatter
+from reread.quizzes.chat_writer import ChatWriter
 from reread.quizzes.cloze import Cloze
 from reread.quizzes.composing import Composer
 from reread.quizzes.drafts import Writer
@@ -38,14 +38,14 @@ def quiz(
     See docs/quizzes.md.
     """
     check_request(n, has_writer=writer is not None, cloze=cloze)
-    pen = None
+    generator = None
     if writer:
         if not isinstance(writer, Reader):
             check_one_host([*reader.origin.models, str(writer)])
         drafting = writer if isinstance(writer, Reader) else load(writer, scoring="letters")
-        if not (pen := drafting.pen):
+        if not (generator := drafting.generator):
             raise RereadError("That writer cannot write questions. Give a chat model, a Flan-T5 or a server.")
-    composer = composer_for(reader, text, seed, pen=pen, cloze=cloze)
+    composer = composer_for(reader, text, seed, generator=generator, cloze=cloze)
     with progress.bar("writing", n) as advance:
         for _ in composer.compose(n, lambda: advance(0, f"{composer.rejected.total()} rejected")):
             advance()
@@ -73,18 +73,18 @@ def composer_for(
     text: str,
     seed: int,
     *,
-    pen: Pen | None = None,
+    generator: TextGenerator | None = None,
     cloze: bool = False,
     kept: Sequence[Question] = (),
 ) -> Composer:
     if reader.description.task != CHOICE:
         raise RereadError(f"A quiz needs a multiple-choice reader, and this one does {reader.task}.")
-    rng, pen = random.Random(seed), None if cloze else pen or reader.pen
+    rng, generator = random.Random(seed), None if cloze else generator or reader.generator
     writer: Writer
-    if pen and pen.is_chat:
-        writer = Chatter(pen)
-    elif pen and can_ask(pen):
-        writer = Asker(reader, pen, rng)
+    if generator and generator.is_chat:
+        writer = ChatWriter(generator)
+    elif generator and can_ask(generator):
+        writer = Asker(reader, generator, rng)
     else:
         writer = Cloze(reader, rng)
         if not cloze:

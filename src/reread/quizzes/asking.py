@@ -5,13 +5,13 @@ import re
 from collections.abc import Sequence
 from itertools import starmap
 
-from reread.engines.base import Pen, Request
+from reread.engines.base import GenerationRequest, TextGenerator
 from reread.quizzes import wording
 from reread.quizzes.answers import PREPOSITIONS, clause_of, find_answers, noun_phrases
 from reread.quizzes.cloze import Cloze
+from reread.quizzes.distractor_picker import DistractorPicker
 from reread.quizzes.distractors import WANTED
 from reread.quizzes.drafts import Draft, Part, Target
-from reread.quizzes.rivals import Rivals
 from reread.reader.reader import Reader
 from reread.text.words import roots
 
@@ -35,18 +35,24 @@ _LEANS = re.compile(
 _LONGEST_KEY = 14  # words
 
 
-def can_ask(pen: Pen) -> bool:
+def can_ask(generator: TextGenerator) -> bool:
     """A model that was never taught to follow instructions, or has been trained out of it, cannot."""
-    request = Request(_ASK.format(context="Ann keeps a goat in her garden.", answer="a goat"), most=16)
-    (written,) = pen.write([request])
+    request = GenerationRequest(
+        _ASK.format(context="Ann keeps a goat in her garden.", answer="a goat"), most=16
+    )
+    (written,) = generator.write([request])
     return written.endswith("?") and "ann" in written.lower()
 
 
 class Asker:
     needs = "A question needs an English statement of 6 to 45 words."
 
-    def __init__(self, reader: Reader, pen: Pen, rng: random.Random) -> None:
-        self.pen, self.cloze, self.rivals = pen, Cloze(reader, rng), Rivals(reader, pen)
+    def __init__(self, reader: Reader, generator: TextGenerator, rng: random.Random) -> None:
+        self.generator, self.cloze, self.rivals = (
+            generator,
+            Cloze(reader, rng),
+            DistractorPicker(reader, generator),
+        )
 
     def targets(self, part: Part) -> list[Target]:
         kinds = _IN_A_SERIES | {"name": "who"}
@@ -56,7 +62,7 @@ class Asker:
     def draft(self, targets: Sequence[Target]) -> list[Draft | str]:
         questions = self._questions(targets)
         replies = zip(
-            questions.items(), self.pen.write(list(starmap(_answering, questions.items()))), strict=True
+            questions.items(), self.generator.write(list(starmap(_answering, questions.items()))), strict=True
         )
         asked = {
             own: (question, key) for (own, question), reply in replies if (key := _key(own, question, reply))
@@ -68,7 +74,7 @@ class Asker:
 
     def _questions(self, targets: Sequence[Target]) -> dict[Target, str]:
         asked = [own for own in targets if own.kind != "refers"]
-        written = self.pen.write(list(map(_asking, asked)))
+        written = self.generator.write(list(map(_asking, asked)))
         questions = {
             own: wording.question(text, _context(own, 1), own.part.text)
             for own, text in zip(asked, written, strict=True)
@@ -116,14 +122,14 @@ def _key(target: Target, question: str, reply: str) -> str | None:
     )
 
 
-def _asking(target: Target) -> Request:
+def _asking(target: Target) -> GenerationRequest:
     avoided = f"{wording.POINTING} {wording.own_words(target.words) if target.kind != 'why' else ''}"
     text = _ASK.format(context=_context(target, 0), answer=target.words)
-    return Request(text, _OPENINGS.get(target.kind, ""), 32, avoided)
+    return GenerationRequest(text, _OPENINGS.get(target.kind, ""), 32, avoided)
 
 
-def _answering(target: Target, question: str) -> Request:
-    return Request(_ANSWER.format(context=_context(target, 2), question=question))
+def _answering(target: Target, question: str) -> GenerationRequest:
+    return GenerationRequest(_ANSWER.format(context=_context(target, 2), question=question))
 
 
 def _whole(reply: str, question: str, context: str) -> str | None:

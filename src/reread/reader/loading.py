@@ -8,8 +8,8 @@ from statistics import fmean
 from reread.core.errors import RereadError, unknown
 from reread.core.files import StrPath
 from reread.core.hub import is_url
-from reread.core.settings import Asking, Machine, Reading, parse_strategies
-from reread.engines.api_keys import check_one_host
+from reread.core.settings import EngineConfig, HardwareConfig, ReadingConfig, parse_strategies
+from reread.engines.http.api_keys import check_one_host
 from reread.evidence import METHODS, explainer_for
 from reread.formats import Data, read_items
 from reread.formats.collection import sample
@@ -73,11 +73,11 @@ def load(
     answered from `corpus`: an index, or text to be indexed on first use. `zero_shot` names one of GPT's
     heuristics for a causal model; acceptability needs a `threshold`, or labelled examples to fit one on.
     """
-    machine = Machine(device=device, threads=threads, plain=plain)
-    asking = Asking(scoring=scoring, served_model=served_model, requests=requests)
+    hardware = HardwareConfig(device=device, threads=threads, plain=plain)
+    asking = EngineConfig(scoring=scoring, served_model=served_model, requests=requests)
     overrides = {"focus": focus, "window": window, "search": search}
     changes = {name: value for name, value in overrides.items() if value is not None}
-    Reading().updated(changes)  # a wrong value should not cost a download
+    ReadingConfig().updated(changes)  # a wrong value should not cost a download
     wanted = parse_strategies(strategies or "none")
     if wanted - {"bf"}:
         raise RereadError("Only bf can be added when answering: hl and sa are learnt, with `reread train`.")
@@ -101,7 +101,7 @@ def load(
     # A saved reader gives the scores that it always gave, unless it is asked to be fast.
     is_exact = {p: exact or plain or (part.is_saved and not fast) for part in parts for p, _ in part.members}
     models = {
-        place: open_model(place, whole.task, machine, asking.updated({"exact": bool(own)}))
+        place: open_model(place, whole.task, hardware, asking.updated({"exact": bool(own)}))
         for place, own in is_exact.items()
     }
     precisions = sorted({own.precision for own in models.values()})
@@ -121,7 +121,7 @@ def load(
         lambda place, folder: models[place].save(folder),
         Origin(pinned, " and ".join(precisions), scored_by),
         explainer_for(ensemble, evidence),
-        next((own.pen for own in models.values() if own.pen), None),
+        next((own.generator for own in models.values() if own.generator), None),
     )
     if abstain and not reader.can.judge_alone:
         logger.warning("This reader cannot judge an option alone, so its support is only its probability.")

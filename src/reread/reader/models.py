@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from reread.core.errors import RereadError
 from reread.core.files import ADDED_WEIGHTS
 from reread.core.hub import is_url
-from reread.core.settings import Asking, Machine, Reading
-from reread.engines import int8
-from reread.engines.base import Engine, Pen
+from reread.core.settings import EngineConfig, HardwareConfig, ReadingConfig
+from reread.engines.base import Engine, TextGenerator
+from reread.engines.onnx import t5_engine
 from reread.prompts.wording import has_wording, wording_of
 from reread.scorers.base import Member
 from reread.scorers.prompted import Prompted
@@ -24,34 +24,34 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-def _served(place: str, _: Machine, asking: Asking) -> Engine | None:
+def _served(place: str, _: HardwareConfig, asking: EngineConfig) -> Engine | None:
     if not is_url(place):
         return None
-    from reread.engines.served import ServedEngine
+    from reread.engines.http.served import ServedEngine
 
     return ServedEngine(place, asking)
 
 
 # Each is asked in turn, and gives None for a model that is not its own. What is left goes to torch.
-_ENGINES: list[Callable[[str, Machine, Asking], Engine | None]] = [
+_ENGINES: list[Callable[[str, HardwareConfig, EngineConfig], Engine | None]] = [
     _served,
-    int8.open_engine,
+    t5_engine.open_engine,
 ]
 
 
 class Model(NamedTuple):
     name: str  # with its revision
     precision: str
-    member: Callable[[Reading, Corpus | None], Member]
+    member: Callable[[ReadingConfig, Corpus | None], Member]
     save: Callable[[Path], None]
-    pen: Pen | None = None
+    generator: TextGenerator | None = None
 
 
-def open_model(place: str, task: Task, machine: Machine, asking: Asking) -> Model:
+def open_model(place: str, task: Task, hardware: HardwareConfig, asking: EngineConfig) -> Model:
     for open_engine in _ENGINES if task == CHOICE else ():
-        if engine := open_engine(place, machine, asking):
+        if engine := open_engine(place, hardware, asking):
             return _prompted(engine, partial(_copy, engine.name))
-    return _in_torch(place, task, machine, asking)
+    return _in_torch(place, task, hardware, asking)
 
 
 def _prompted(engine: Engine, save: Callable[[Path], None]) -> Model:
@@ -60,18 +60,18 @@ def _prompted(engine: Engine, save: Callable[[Path], None]) -> Model:
         engine.precision,
         partial(Prompted, engine),
         save,
-        engine if isinstance(engine, Pen) else None,
+        engine if isinstance(engine, TextGenerator) else None,
     )
 
 
-def _in_torch(place: str, task: Task, machine: Machine, asking: Asking) -> Model:
-    from reread.engines.pytorch import TorchEngine
+def _in_torch(place: str, task: Task, hardware: HardwareConfig, asking: EngineConfig) -> Model:
+    from reread.engines.torch.encoder_decoder import TorchEngine
     from reread.model.causal import Causal
     from reread.model.encoder_decoder import EncoderDecoder
     from reread.model.loading import load_network, save_network
     from reread.scorers.network import NetworkScorer
 
-    network = load_network(place, machine, rounded=task == CHOICE and not asking.exact)
+    network = load_network(place, hardware, rounded=task == CHOICE and not asking.exact)
     if task.by_likelihood:
         if not network.predicts_text:
             raise RereadError(
@@ -90,7 +90,7 @@ def _in_torch(place: str, task: Task, machine: Machine, asking: Asking) -> Model
 
         return _prompted(lettered, save_with_wording)
 
-    def member(reading: Reading, corpus: Corpus | None) -> Member:
+    def member(reading: ReadingConfig, corpus: Corpus | None) -> Member:
         scorer = NetworkScorer(network, reading, corpus)
         scorer.check_trained()
         return scorer
@@ -100,7 +100,7 @@ def _in_torch(place: str, task: Task, machine: Machine, asking: Asking) -> Model
 
 def _by_letter(network: "Causal", scoring: str | None) -> Engine | None:
     """None where it is to be scored by likelihood. A saved reader is scored as it was when it was saved."""
-    from reread.engines.chat import ChatEngine
+    from reread.engines.torch.chat import ChatEngine
 
     folder = network.source.folder
     if network.trained or scoring == "likelihood":
@@ -121,4 +121,4 @@ def _copy(name: str, folder: Path) -> None:
     """A model that answers in rounded weights is saved with its whole ones."""
     from reread.model.loading import load_network, save_network
 
-    save_network(load_network(name, Machine(device="cpu")), folder)
+    save_network(load_network(name, HardwareConfig(device="cpu")), folder)

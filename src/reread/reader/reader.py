@@ -14,7 +14,7 @@ from reread.core.example import Example, Prediction
 from reread.core.files import Fields, StrPath
 from reread.core.question import RECORD_VERSION, Answer, Question
 from reread.core.writing import claim_folder
-from reread.engines.base import Pen
+from reread.engines.base import TextGenerator
 from reread.evidence import explainer_for
 from reread.evidence.base import Explainer, weightiest
 from reread.evidence.support import ENOUGH, Claim, support
@@ -46,11 +46,11 @@ class Reader:
         save_model: saved.SaveModel,
         origin: Origin,
         explainer: Explainer | None = None,
-        pen: Pen | None = None,
+        generator: TextGenerator | None = None,
     ) -> None:
         self.scorer, self.explainer, self.can = scorer, explainer or explainer_for(scorer), scorer.can
         self.description, self.origin, self.abstains = description, origin, False
-        self.pen = pen
+        self.generator = generator
         self._task, self._save_model = description.task, save_model
 
     def __repr__(self) -> str:

@@ -8,10 +8,10 @@ from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.example import Example
 from reread.core.files import Fields, fingerprint
-from reread.core.processes import Processes
 from reread.core.question import Question
-from reread.core.settings import Machine
+from reread.core.settings import HardwareConfig
 from reread.reader.journal import Journal, Saving
+from reread.reader.launch import join_processes
 from reread.reader.loading import load
 from reread.text.counting import counted
 
@@ -41,8 +41,8 @@ class ResumableRun:
     def __init__(self, loading: Fields, saving: Saving) -> None:
         self.loading = loading
         self.journal = Journal(saving.output) if saving.output else None
-        self.processes = Processes(Machine().updated(loading))
-        arguments = {**loading, "device": self.processes.machine.device}
+        self.processes = join_processes(HardwareConfig().updated(loading))
+        arguments = {**loading, "device": self.processes.hardware.device}
         self.resumes = False
         if self.journal and saving.resume and not saving.overwrite and self.journal.is_unfinished:
             self.resumes = True
@@ -92,6 +92,8 @@ class ResumableRun:
     def _request(self, items: Sequence[Item], title: str) -> str:
         asked = [self.reader.description.task.digest(items), fingerprint([item.id for item in items])]
         how = {
-            name: value for name, value in self.loading.items() if name not in (*Machine.names(), "requests")
+            name: value
+            for name, value in self.loading.items()
+            if name not in (*HardwareConfig.names(), "requests")
         }
         return fingerprint(title, asked, how, self.reader.history)

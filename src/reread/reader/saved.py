@@ -10,8 +10,8 @@ from pydantic import Field
 from reread import tasks
 from reread.core.errors import RereadError
 from reread.core.files import Fields, file_digest, read_manifest
-from reread.core.settings import Reading
-from reread.core.validation import Shape, shaped
+from reread.core.settings import ReadingConfig
+from reread.core.validation import RecordSchema, validated
 from reread.core.writing import atomic_folder, check_apart, check_free, restore, write_json
 from reread.reader.card import write_card
 
@@ -21,7 +21,7 @@ WORKSPACE = "reread-training"  # it is deleted when a run ends, so no folder of 
 _PASSAGES = "passages.txt"
 _ENTRIES = (MANIFEST, WORKSPACE, _PASSAGES, "model-[0-9]*", "README.md", "learning-curve.svg")
 
-Members = list[tuple[str, Reading]]  # where each one's model is, and how it reads
+Members = list[tuple[str, ReadingConfig]]  # where each one's model is, and how it reads
 SaveModel = Callable[[str, Path], None]
 
 
@@ -38,12 +38,12 @@ class Description:
     corpus: str | None = None  # the name of the one in which it learnt to find its passages
 
 
-class _Member(Shape):
+class _Member(RecordSchema):
     model: str
     reading: dict[str, object]
 
 
-class _Manifest(Shape):
+class _Manifest(RecordSchema):
     members: list[_Member] = Field(min_length=1)
     history: list[dict[str, object]]
     task: dict[str, object] | None = None
@@ -69,11 +69,13 @@ def describe(model: str, *, verify: bool = False) -> Description:
             raise RereadError(f"{folder} holds an unfinished training run. Finish it with `train --resume`.")
         if (folder / "model-1").is_dir():
             raise RereadError(f"{folder} is damaged: {MANIFEST} is missing.")
-        return Description([(str(folder) if folder.exists() else model, Reading(search="meaning"))])
+        return Description([(str(folder) if folder.exists() else model, ReadingConfig(search="meaning"))])
     stored = read_manifest(folder / MANIFEST, FORMAT_VERSION)
     try:
-        manifest = shaped(_Manifest, stored)
-        members = [(str(folder / Path(m.model).name), Reading().updated(m.reading)) for m in manifest.members]
+        manifest = validated(_Manifest, stored)
+        members = [
+            (str(folder / Path(m.model).name), ReadingConfig().updated(m.reading)) for m in manifest.members
+        ]
         task = tasks.from_record(manifest.task)
     except RereadError as error:
         raise RereadError(f"{folder} is damaged: {MANIFEST} has a missing or wrong entry. {error}") from error

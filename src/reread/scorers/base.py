@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from reread.core.errors import RereadError
 from reread.core.question import Question
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.selection.excerpts import Excerpt
 from reread.text.sentences import Sentence
 
@@ -51,7 +51,7 @@ class Scorer(Protocol[Item]):
 class Member(Scorer[Item], Protocol):
     """One model, reading in one way."""
 
-    reading: Reading  # with its window settled
+    reading: ReadingConfig  # with its window settled
 
     def cost(self, item: Item, /) -> int:
         """In tokens."""

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import torch
-
 from reread.core.errors import RereadError, memory_advice
 from reread.core.question import Question
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.model.layout import Encoded
 from reread.model.network import Network
 from reread.scorers.base import BATCH, Abilities, Scored, finite
@@ -18,7 +16,7 @@ class NetworkScorer:
 
     at_once = BATCH
 
-    def __init__(self, network: Network, reading: Reading, corpus: Corpus | None = None) -> None:
+    def __init__(self, network: Network, reading: ReadingConfig, corpus: Corpus | None = None) -> None:
         self.network = network
         self.layout = network.layout(reading, corpus)
         self.reading = self.layout.reading
@@ -50,6 +48,6 @@ class NetworkScorer:
     def read(self, items: Sequence[object]) -> list[tuple[Encoded, list[float]]]:
         """The tokens of each item, and its logits."""
         encoded = list(map(self.layout.encode, items))
-        with torch.no_grad(), memory_advice():
-            logits = finite([row.tolist() for row in self.network(encoded).logits])
+        with memory_advice():
+            logits = finite(self.network.predict(encoded))
         return list(zip(encoded, logits, strict=True))

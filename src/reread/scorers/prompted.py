@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reread.core.errors import memory_advice
 from reread.core.question import Question
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.engines.base import Engine, Reply
 from reread.engines.heads import shares
 from reread.prompts.base import YES_AND_NO, Prompt
@@ -14,7 +14,7 @@ from reread.selection.corpus import Corpus
 
 
 class Prompted:
-    def __init__(self, engine: Engine, reading: Reading, corpus: Corpus | None = None) -> None:
+    def __init__(self, engine: Engine, reading: ReadingConfig, corpus: Corpus | None = None) -> None:
         self.engine, self.reading = engine, reading.within(engine.window)
         self.prompter = Prompter(engine.vocabulary, engine.wording, self.reading, corpus)
         self.at_once = engine.at_once

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reread.core.choosing import confidence, probabilities
 from reread.core.question import Question
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.scorers.base import BATCH, Scored
 from reread.scorers.ensemble import Ensemble
 
@@ -20,7 +20,7 @@ _PAYS_BELOW = 0.9  # of the tokens of reading everything whole
 _PROBE = 8  # while it does not, one question in this many is still skimmed, in case that changes
 
 
-def for_skimming(reading: Reading) -> Reading:
+def for_skimming(reading: ReadingConfig) -> ReadingConfig:
     return reading.updated({"focus": min(reading.focus or BUDGET, BUDGET)})
 
 

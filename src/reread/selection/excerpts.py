@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reread.core.errors import RereadError
 from reread.core.question import Question
-from reread.core.settings import Reading
+from reread.core.settings import ReadingConfig
 from reread.selection.corpus import Corpus
 from reread.selection.focus import focus
 from reread.selection.ranking import Ranking, analyse
@@ -36,7 +36,7 @@ class Excerpt:
 @dataclass(frozen=True)
 class Selector:
     count: Callable[[str], int]  # tokens
-    reading: Reading
+    reading: ReadingConfig
     corpus: Corpus | None = None
 
     def excerpts(self, question: Question, passes: Sequence[Pass]) -> list[Excerpt]:

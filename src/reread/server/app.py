@@ -20,11 +20,11 @@ from reread.outputs.explanation import explain
 from reread.outputs.templates import page
 from reread.reader.reader import Reader
 from reread.server import downloads, workbench
+from reread.server.dependencies import NamedJob, Service, attachment
 from reread.server.guard import Guard
 from reread.server.intake import for_the_page
 from reread.server.job import Job
 from reread.server.jobs import Jobs
-from reread.server.needs import NamedJob, Service, attachment
 from reread.server.schemas import AnswerRecord, Health, JobStatus, Problem, QuestionRecord
 from reread.server.store import Store
 from reread.server.worker import Busy, Worker

@@ -8,12 +8,12 @@ from reread.core.files import Fields
 from reread.reader.reader import Reader
 from reread.server.intake import version_of
 from reread.server.job import Job
-from reread.server.views import Board
+from reread.server.views import JobView
 
 Action = Literal["accept", "dismiss", "drop", "replace", "undo"]
 
 
-def edit(board: Board, number: int, changes: Fields, reader: Reader) -> list[int]:
+def edit(board: JobView, number: int, changes: Fields, reader: Reader) -> list[int]:
     """A passage is changed for every question that has it."""
     job, old = board.job, board.job.items[number].now.fields
     meta = {
@@ -32,7 +32,7 @@ def edit(board: Board, number: int, changes: Fields, reader: Reader) -> list[int
     ]
 
 
-def give_passage(board: Board, old: str, new: str) -> list[int]:
+def give_passage(board: JobView, old: str, new: str) -> list[int]:
     items = board.job.items
     numbers = [
         number for number, item in enumerate(items) if item.now.fields["passage"].strip() == old.strip()
@@ -44,7 +44,7 @@ def give_passage(board: Board, old: str, new: str) -> list[int]:
     return numbers
 
 
-def act(board: Board, number: int, action: Action, reader: Reader) -> list[int]:
+def act(board: JobView, number: int, action: Action, reader: Reader) -> list[int]:
     job, item = board.job, board.job.items[number]
     if action == "accept":
         if (key := board.suggested(number)) is None:

@@ -12,7 +12,7 @@ from reread.core import limits
 from reread.core.errors import RereadError
 from reread.core.files import Fields
 from reread.core.question import Question
-from reread.formats import detect, read_bytes, size
+from reread.formats import read_bytes, registry, size
 from reread.formats.collection import selected
 from reread.formats.options import ReadOptions
 from reread.formats.problems import BadRow, Problems, Unclear
@@ -41,7 +41,7 @@ def for_review(job: Job, data: bytes, reader: Reader, settings: Fields) -> tuple
     error: dict[str, Any] | None = None
     try:
         _check_bytes(data)
-        questions = detect.read_file(in_memory(data, _PLACE, job.name), None, options, problems)
+        questions = registry.read_file(in_memory(data, _PLACE, job.name), None, options, problems)
         _check_size([*questions, *problems.found])
         if not (questions or problems.found):
             raise Unclear("The file has no questions.")
@@ -49,7 +49,7 @@ def for_review(job: Job, data: bytes, reader: Reader, settings: Fields) -> tuple
         choices = [own._asdict() for own in getattr(found, "choices", ())]
         questions, error = (
             [],
-            {"cause": _plain(getattr(found, "cause", None) or for_the_page(found)), "choices": choices},
+            {"cause": _plain(for_the_page(found)), "choices": choices},
         )
     questions = [
         replace(own, multiple=own.multiple or options.multiple)
@@ -78,7 +78,10 @@ def version_of(fields: Fields, reader: Reader) -> Version:
 
 def for_the_page(error: Exception) -> str:
     """A reader's own errors end in advice for the command, which someone at the page cannot follow."""
-    return _NAMES_A_FLAG.sub("", str(error)[:2000]).strip() or "The server's reader cannot do this."
+    return (
+        _NAMES_A_FLAG.sub("", getattr(error, "cause", str(error))[:2000]).strip()
+        or "The server's reader cannot do this."
+    )
 
 
 def _plain(text: str) -> str:

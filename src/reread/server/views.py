@@ -22,7 +22,7 @@ _UNREAD, _KEYLESS, _CLEAN = (-2.0,), (-1.0,), (99.0,)
 _by_rule: WeakKeyDictionary[Job, tuple[list[object], dict[int, dict[str, str]]]] = WeakKeyDictionary()
 
 
-class Board:
+class JobView:
     """Of the items as they are when it is made."""
 
     def __init__(self, job: Job) -> None:

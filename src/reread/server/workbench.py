@@ -18,9 +18,9 @@ from reread.core.errors import RereadError
 from reread.outputs.explanation import EVIDENCE_NOTE
 from reread.outputs.templates import page
 from reread.server import downloads, editing
+from reread.server.dependencies import NamedJob, Service, attachment
 from reread.server.job import Job
-from reread.server.needs import NamedJob, Service, attachment
-from reread.server.views import Board, Show, summary
+from reread.server.views import JobView, Show, summary
 
 _SCRIPTS = [
     "dom.js",
@@ -110,7 +110,7 @@ async def view(
     return (
         None
         if seen == (revision := str(job.revision))
-        else await asyncio.to_thread(Board(job).view, show, start, search) | {"revision": revision}
+        else await asyncio.to_thread(JobView(job).view, show, start, search) | {"revision": revision}
     )
 
 
@@ -131,7 +131,7 @@ async def read_again(reading: Reading, job: NamedJob, service: Service) -> None:
 @router.put("/work/{job_id}/passage")
 async def give_passage(passage: Passage, job: NamedJob, service: Service) -> None:
     """To the questions that have none."""
-    service.save(job, editing.give_passage(Board(job), "", passage.text))
+    service.save(job, editing.give_passage(JobView(job), "", passage.text))
     service.wake(job)
 
 
@@ -169,10 +169,10 @@ async def findings(job: NamedJob, format: Literal["xlsx", "csv", "html", "jsonl"
     return attachment(await asyncio.to_thread(downloads.findings, job, format), f"findings.{format}")
 
 
-def _board(job: Job, number: int) -> Board:
+def _board(job: Job, number: int) -> JobView:
     if not 0 <= number < len(job.items):
         raise HTTPException(404, "There is no such question.")
-    return Board(job)
+    return JobView(job)
 
 
 @cache

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from reread.core.errors import RereadError, ServerError
 from reread.core.question import Answer, Question
-from reread.engines.base import Request
+from reread.engines.base import GenerationRequest
 from reread.evidence import explainer_for
 from reread.reader.reader import Reader
 
@@ -69,19 +69,22 @@ class Worker:
 
     def taking_turns(self) -> Reader:
         """For long work in a thread of its own: each call of the model waits its turn like any other."""
-        reader, pen = copy(self.reader), self.reader.pen
+        reader, generator = copy(self.reader), self.reader.generator
 
-        def write(requests: Sequence[Request]) -> list[str]:
-            assert pen
+        def write(requests: Sequence[GenerationRequest]) -> list[str]:
+            assert generator
             turns = (
                 requests[i : i + _WRITTEN_IN_A_TURN] for i in range(0, len(requests), _WRITTEN_IN_A_TURN)
             )
-            return [text for turn in turns for text in self._thread.submit(pen.write, turn).result()]
+            return [text for turn in turns for text in self._thread.submit(generator.write, turn).result()]
 
         def score(questions: Sequence[Question]) -> object:
             return self._thread.submit(self.reader.scorer.score, questions).result()
 
-        reader.scorer, reader.pen = _with(reader.scorer, score=score), pen and _with(pen, write=write)
+        reader.scorer, reader.generator = (
+            _with(reader.scorer, score=score),
+            generator and _with(generator, write=write),
+        )
         reader.explainer = explainer_for(reader.scorer)  # the one by ablation would call the model itself
         return reader
 

@@ -10,7 +10,7 @@ import regex
 
 from reread.core.errors import RereadError
 from reread.core.question import Question
-from reread.core.settings import Practice
+from reread.core.settings import PracticeConfig
 from reread.text.sentences import split_sentences
 from reread.text.spans import LETTER, spans
 
@@ -29,7 +29,7 @@ class Span(NamedTuple):
     words: int
 
 
-def practice_questions(passages: Iterable[str], settings: Practice, seed: int = 0) -> list[Question]:
+def practice_questions(passages: Iterable[str], settings: PracticeConfig, seed: int = 0) -> list[Question]:
     """Up to `n_q` questions for each distinct passage."""
     distinct = [passage for passage in dict.fromkeys(passages) if passage.strip()]
     questions: list[Question] = []
@@ -52,13 +52,13 @@ def practice_questions(passages: Iterable[str], settings: Practice, seed: int = 
 
 def is_long_enough(passage: str) -> bool:
     """Whether practice questions can be made from a passage."""
-    return bool(_Writer(passage, Practice(n_q=1), random.Random(0)).write(""))
+    return bool(_Writer(passage, PracticeConfig(n_q=1), random.Random(0)).write(""))
 
 
 class _Writer:
     """Writes the questions for one passage."""
 
-    def __init__(self, passage: str, settings: Practice, rng: random.Random) -> None:
+    def __init__(self, passage: str, settings: PracticeConfig, rng: random.Random) -> None:
         self.passage, self.settings, self.rng = passage, settings, rng
         self.sentences = [" ".join(sentence.text.split()) for sentence in split_sentences(passage)]
         self.sizes = [len(list(spans(_WORD, sentence))) for sentence in self.sentences]

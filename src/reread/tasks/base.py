@@ -6,13 +6,10 @@ from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from reread.core.errors import RereadError, excerpt
 from reread.core.files import Fields
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 Item = TypeVar("Item")
 Logits = Sequence[Sequence[float]]
@@ -61,9 +58,6 @@ class Task(ABC, Generic[Item]):
             raise RereadError(
                 f"Expected a reread.{self.item.__name__}, for {self.name}, not {excerpt(item)}."
             )
-
-    @abstractmethod
-    def loss(self, item: Item, logits: "Tensor") -> "Tensor": ...
 
     def chance_loss(self, item: Item) -> float:
         """The loss of guessing."""

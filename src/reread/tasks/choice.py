@@ -3,7 +3,7 @@
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reread.core.choosing import choose
 from reread.core.files import fingerprint
@@ -13,22 +13,10 @@ from reread.core.settings import MULTIPLE_CHOICE
 from reread.metrics import choices as metrics
 from reread.tasks.base import Logits, Task
 
-if TYPE_CHECKING:
-    from torch import Tensor
-
 
 class MultipleChoice(Task[Question]):
     item = Question
     metrics = ("f1a", "accuracy")  # as in the paper, F1a where several options may be right
-
-    def loss(self, item: Question, logits: "Tensor") -> "Tensor":
-        from torch.nn import functional
-
-        correct = list(item.correct or ())
-        if not item.multiple:
-            return -logits.log_softmax(0)[correct[0]]
-        targets = logits.new_tensor([index in correct for index in range(len(logits))])
-        return functional.binary_cross_entropy_with_logits(logits, targets)
 
     def chance_loss(self, item: Question) -> float:
         return math.log(2 if item.multiple else len(item.options))

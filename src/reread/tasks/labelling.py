@@ -8,20 +8,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reread.core.choosing import best, softmax
 from reread.core.errors import RereadError, excerpt, unknown
 from reread.core.example import Example, Prediction
 from reread.core.files import fingerprint
-from reread.core.settings import PAIR_TASKS, Goal
+from reread.core.settings import PAIR_TASKS, TaskConfig
 from reread.metrics.choices import with_groups
 from reread.metrics.labels import class_scores, number_scores
 from reread.tasks.base import Logits, Task
 from reread.text import labels
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 logger = logging.getLogger(__name__)
 
@@ -83,9 +80,6 @@ class Classes(Labelling):
             )
         return found
 
-    def loss(self, item: Example, logits: "Tensor") -> "Tensor":
-        return -logits.log_softmax(0)[self.labels.index(self.key(item))]
-
     def chance_loss(self, item: Example) -> float:
         return math.log(len(self.labels))
 
@@ -123,9 +117,6 @@ class Numbers(Labelling):
     def key(self, example: Example) -> float:
         return _number(example)
 
-    def loss(self, item: Example, logits: "Tensor") -> "Tensor":
-        return (logits[0] - (self.key(item) - self.mean) / self.spread) ** 2
-
     def chance_loss(self, item: Example) -> float:
         return ((self.key(item) - self.mean) / self.spread) ** 2
 
@@ -136,7 +127,7 @@ class Numbers(Labelling):
         return number_scores(keys, guesses)
 
 
-def task_for(goal: Goal, examples: Sequence[Example]) -> Labelling:
+def task_for(goal: TaskConfig, examples: Sequence[Example]) -> Labelling:
     """The task that some labelled examples set: their classes, or the scale of their numbers."""
     written = Counter(labels.shown(example.label) for example in examples if example.label is not None)
     classes: dict[str, str] = {}

@@ -3,12 +3,9 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from reread.tasks.base import Logits, Task
-
-if TYPE_CHECKING:
-    from torch import Tensor
 
 
 class Span(NamedTuple):
@@ -19,9 +16,6 @@ class LanguageModelling(Task[Span]):
     item = Span
     metrics = ("perplexity",)
     by_likelihood = True
-
-    def loss(self, item: Span, logits: "Tensor") -> "Tensor":
-        return -logits[0]
 
     def judge(self, items: Sequence[Span], logits: Logits) -> dict[str, Any]:
         """Spans are all of one length, so their mean is the mean over tokens."""

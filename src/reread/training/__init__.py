@@ -7,10 +7,10 @@ from typing import Any
 from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.files import Fields, StrPath
-from reread.core.processes import Processes
-from reread.core.settings import MULTIPLE_CHOICE, Ensemble, Machine, parse_strategies
+from reread.core.settings import MULTIPLE_CHOICE, Ensemble, HardwareConfig, parse_strategies
 from reread.formats import Data, read_passages
 from reread.reader import saved
+from reread.reader.launch import join_processes
 from reread.reader.loading import load
 from reread.reader.reader import Reader
 from reread.selection.corpus import open_corpus
@@ -47,9 +47,9 @@ def train(
     settings = {name: value for name, value in settings.items() if value is not None}
     check_names(settings, [name for group in SETTING_GROUPS for name in group.names()])
     check_values(settings)
-    machine = Machine().updated(settings)
+    hardware = HardwareConfig().updated(settings)
     is_recipe = isinstance(data, str | Path) and Path(data).suffix.lower() == ".toml"
-    out, processes = Path(out).expanduser(), Processes(machine)
+    out, processes = Path(out).expanduser(), join_processes(hardware)
     with processes.claim_folder(out), progress.shown(processes.is_main and not quiet):
         # A reader may be trained further in its own folder, so the backbone is not among these.
         inputs = [data, dev, corpus, practice_text]
@@ -75,7 +75,7 @@ def train(
         TrainingRun(recipe, out, processes, rerunnable=is_recipe, resume=resume).execute(overwrite=overwrite)
     index = recipe.stages[-1].corpus
     return load(
-        out, corpus=index.folder if index else None, device=processes.machine.device, plain=machine.plain
+        out, corpus=index.folder if index else None, device=processes.hardware.device, plain=hardware.plain
     )
 
 

@@ -161,7 +161,7 @@ class Loop:
                 advance(note=f"loss {loss:.3f}")
                 if job.evaluates_at(number):
                     self._evaluate(number, best, title)
-                if time.monotonic() - saved_at >= self.processes.machine.checkpoint_seconds:
+                if time.monotonic() - saved_at >= self.processes.hardware.checkpoint_seconds:
                     self._save(latest)
                     saved_at = time.monotonic()
 

@@ -14,11 +14,11 @@ from reread.core.settings import (
     DEFAULT_CAUSAL_BACKBONE,
     DevSet,
     Ensemble,
-    Goal,
+    HardwareConfig,
     Learning,
-    Machine,
-    Practice,
-    Reading,
+    PracticeConfig,
+    ReadingConfig,
+    TaskConfig,
     Transfer,
 )
 from reread.formats.collection import sample
@@ -32,7 +32,17 @@ from reread.tasks.base import Item
 from reread.tasks.language import LANGUAGE
 from reread.training.presets import Dimensions
 
-SETTING_GROUPS = (Goal, Reading, Learning, Transfer, Practice, DevSet, Ensemble, Machine, ReadOptions)
+SETTING_GROUPS = (
+    TaskConfig,
+    ReadingConfig,
+    Learning,
+    Transfer,
+    PracticeConfig,
+    DevSet,
+    Ensemble,
+    HardwareConfig,
+    ReadOptions,
+)
 
 UNASKED = "practises unasked"  # among a run's settings, so that it is resumed as it began
 
@@ -74,7 +84,7 @@ class Recipe:
     def shared_settings(self) -> Fields:
         """Those that shape the data and the run, and so are in no job's record."""
         own = {name: self.settings[name] for name in (*Dimensions.names(), UNASKED) if name in self.settings}
-        return dict(Practice().updated(self.settings)) | dict(self.ensemble) | own
+        return dict(PracticeConfig().updated(self.settings)) | dict(self.ensemble) | own
 
 
 @dataclass(frozen=True)
@@ -83,7 +93,7 @@ class StageJob(Generic[Item]):
 
     member: int
     stage: Stage[Item]
-    reading: Reading
+    reading: ReadingConfig
     learning: Learning
     seed: int
     transfer: Transfer = field(default_factory=Transfer)
@@ -122,7 +132,9 @@ class StageJob(Generic[Item]):
         """All that decides the weights that the job ends with, given those that it starts from."""
         record = {"data digest": self.stage.digest, "steps": self.steps, "dev size": len(self.dev)}
         settings = (
-            self.reading.model_dump(include={*Reading.names()}) | dict(self.learning) | dict(self.transfer)
+            self.reading.model_dump(include={*ReadingConfig.names()})
+            | dict(self.learning)
+            | dict(self.transfer)
         )
         return {"task": self.stage.task.name, "seed": self.seed, **settings, **record}
 
@@ -183,11 +195,11 @@ def member_plans(
             highlighting = _highlighting(recipe, inherited, network.highlight)
             transfer = Transfer() if jobs else Transfer().updated(inherited | given)
             values = _defaults(network, stage.task, given) | inherited | highlighting | given
-            how, learning = Reading().updated(values), Learning().updated(values)
+            how, learning = ReadingConfig().updated(values), Learning().updated(values)
             if learning.lm_weight and not network.predicts_text:
                 raise RereadError(f"lm_weight needs a causal backbone, and this one is an {network.family}.")
             if stage.task != CHOICE:
-                how = Reading(window=how.window)
+                how = ReadingConfig(window=how.window)
             if stage.task == LANGUAGE:
                 learning = learning.updated({"lm_weight": 0.0})
             jobs.append(StageJob(number, stage, how, learning, own["seed"], transfer))
@@ -199,7 +211,7 @@ def _members(recipe: Recipe, start: Description) -> list[dict[str, Any]]:
     """Each member's own settings: at least its order and its seed."""
     orders = [reading.order for _, reading in start.members]
     if "order" in recipe.settings:
-        orders = [Reading(order=recipe.settings["order"]).order]
+        orders = [ReadingConfig(order=recipe.settings["order"]).order]
     if recipe.strategies and "bf" in recipe.strategies:
         orders += [reverse(order) for order in orders if reverse(order) not in orders]
         if recipe.ensemble.members == 1:

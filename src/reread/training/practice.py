@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from reread.core.files import Fields
 from reread.core.question import Question
-from reread.core.settings import Practice
+from reread.core.settings import PracticeConfig
 from reread.model.loading import family_of
 from reread.reader.saved import describe
 from reread.strategies.self_assessment import is_long_enough
@@ -30,4 +30,4 @@ def unasked_practice(backbone: str, questions: Sequence[Question]) -> Fields:
     logger.info(
         "With so few questions it first practises on their passages. --strategies hl leaves that out."
     )
-    return {"n_q": min(Practice().n_q, _PRACTICE_QUESTIONS // len(passages)), "distractors": "edits"}
+    return {"n_q": min(PracticeConfig().n_q, _PRACTICE_QUESTIONS // len(passages)), "distractors": "edits"}

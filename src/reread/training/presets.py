@@ -12,7 +12,7 @@ from pydantic import model_validator
 from reread.core import progress
 from reread.core.errors import RereadError, unknown
 from reread.core.files import Fields, fingerprint
-from reread.core.settings import Ensemble, Positive, Settings
+from reread.core.settings import Config, Ensemble, Positive
 from reread.core.validation import one_of
 from reread.core.writing import atomic_folder
 from reread.formats import prose
@@ -34,7 +34,7 @@ PRESETS: dict[str, dict[str, Any]] = {
 _MODEL_TYPES = {"gpt": "openai-gpt", "gpt2": "gpt2", "lstm": LstmConfig.model_type}
 
 
-class Dimensions(Settings):
+class Dimensions(Config):
     """The size of a new model. The defaults are the paper's."""
 
     # "gpt" normalises after each block, as the paper does, and "gpt2" before it.

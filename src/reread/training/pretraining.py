@@ -8,13 +8,14 @@ from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.files import Fields, StrPath, read_manifest
 from reread.core.processes import Processes
-from reread.core.settings import Ensemble, Learning, Machine
+from reread.core.settings import Ensemble, HardwareConfig, Learning
 from reread.core.writing import atomic_folder, check_apart, check_free, write_json
 from reread.formats import prose
 from reread.model.loading import load_network, save_stock
 from reread.model.network import Network
 from reread.reader import saved
 from reread.reader.card import write_card
+from reread.reader.launch import join_processes
 from reread.training import plan, presets, stages
 from reread.training.run import TrainingRun
 from reread.training.spans import text_digest
@@ -28,7 +29,7 @@ _NO_USE = ("lm_weight", "new_rate")
 _SETTINGS = [
     *(name for name in Learning.names() if name not in _NO_USE),
     *presets.Dimensions.names(),
-    *Machine.names(),
+    *HardwareConfig.names(),
     *("window", "hold_out", "seed", "minutes"),
 ]
 
@@ -54,7 +55,7 @@ def pretrain(
     workspace = Workspace(folder)
     begun = {**workspace.settings(), **next(iter(workspace.begun()), {})} if resume else {}
     settings = _settled(preset, backbone, {k: v for k, v in settings.items() if v is not None}, begun)
-    processes = Processes(Machine().updated(settings))
+    processes = join_processes(HardwareConfig().updated(settings))
     with processes.claim_folder(folder), progress.shown(processes.is_main and not quiet):
         check_apart([folder], [texts, backbone])
         check_free(folder, MANIFEST, "model", overwrite=overwrite or resume, ours=saved.WORKSPACE)
@@ -99,7 +100,7 @@ class Pretraining(TrainingRun):
         check_free(self.out, MANIFEST, "model", overwrite=overwrite, ours=saved.WORKSPACE)
 
     def write(self, members: saved.Members, record: Fields) -> None:
-        network = load_network(members[0][0], self.processes.machine)
+        network = load_network(members[0][0], self.processes.hardware)
         size = {"parameters": network.backbone.num_parameters()}
         record = {"format_version": FORMAT_VERSION, **record, **size}
         with atomic_folder(self.out, MANIFEST) as scratch:

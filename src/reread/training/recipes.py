@@ -13,13 +13,13 @@ from reread.core.files import Fields, StrPath, cache_folder
 from reread.core.processes import Processes
 from reread.core.settings import (
     DEFAULT_CAUSAL_BACKBONE,
+    Config,
     DevSet,
     Ensemble,
-    Goal,
     Learning,
-    Practice,
-    Reading,
-    Settings,
+    PracticeConfig,
+    ReadingConfig,
+    TaskConfig,
     Transfer,
     parse_strategies,
 )
@@ -35,7 +35,7 @@ from reread.training.workspace import Workspace
 
 FORMAT_VERSION = 1
 
-_MODEL = [*Reading.names(), *Learning.names()]
+_MODEL = [*ReadingConfig.names(), *Learning.names()]
 _TOP = [
     "format_version",
     "backbone",
@@ -43,20 +43,20 @@ _TOP = [
     "stage",
     "member",
     *Ensemble.names(),
-    *Goal.names(),
+    *TaskConfig.names(),
     *Transfer.names(),
     *_MODEL,
-    *Practice.names(),
+    *PracticeConfig.names(),
 ]
 _MEMBER = ["seed", *_MODEL]
-_TASK = ["name", "data", "dev", "corpus", *Goal.names(), *DevSet.names(), *ReadOptions.names(), *_MODEL]
-_PRACTICE = ["name", "practice", *ReadOptions.names(), *Practice.names(), *_MODEL]
+_TASK = ["name", "data", "dev", "corpus", *TaskConfig.names(), *DevSet.names(), *ReadOptions.names(), *_MODEL]
+_PRACTICE = ["name", "practice", *ReadOptions.names(), *PracticeConfig.names(), *_MODEL]
 _TEXT = ["name", "text", "hold_out", "window", *Learning.names()]
 _NEW_MODEL = ["preset", *presets.Dimensions.names()]
 _KINDS = {"data": _TASK, "practice": _PRACTICE, "text": _TEXT}
 
 
-class _Structure(Settings):
+class _Structure(Config):
     """The keys that are no setting. All but the first two are names or paths."""
 
     stage: list[dict] | None = None

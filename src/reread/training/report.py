@@ -13,7 +13,7 @@ import torch
 from reread.core import progress
 from reread.core.errors import RereadError
 from reread.core.files import Fields
-from reread.core.settings import Machine
+from reread.core.settings import HardwareConfig
 from reread.formats.collection import sample
 from reread.metrics.statistics import mcnemar, verdict
 from reread.reader.default import has_default
@@ -55,7 +55,7 @@ def compare(
     return {"keep_start": keep_start, "before": record_before, "after": record, "summary": summary}
 
 
-def against_default(job: StageJob, logits: Logits, machine: Machine) -> None:
+def against_default(job: StageJob, logits: Logits, hardware: HardwareConfig) -> None:
     """Say so if the default reader, which needs no training, does better. It is never downloaded for this."""
     if not has_default():
         return
@@ -63,7 +63,7 @@ def against_default(job: StageJob, logits: Logits, machine: Machine) -> None:
     progress.say(f"Comparing it with the default reader, on {len(questions)} dev questions.")
     corpus = job.stage.corpus.folder if job.stage.corpus else None
     try:
-        reader = load(corpus=corpus, device=machine.device, threads=machine.threads)
+        reader = load(corpus=corpus, device=hardware.device, threads=hardware.threads)
         theirs = CHOICE.headline(CHOICE.score_answers(questions, reader.answer_all(questions)))
     except (RereadError, OSError) as error:  # the trained reader is saved, and this must not fail its run
         logger.warning(f"The default reader could not be compared: {error}")

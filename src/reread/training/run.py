@@ -42,13 +42,13 @@ class TrainingRun:
         self.recipe, self.out, self.processes, self.rerunnable = recipe, out, processes, rerunnable
         self.resume, self.workspace = resume, Workspace(out)
         self.start = saved.describe(recipe.backbone, verify=True)
-        network = load_network(self.start.members[0][0], processes.machine)
+        network = load_network(self.start.members[0][0], processes.hardware)
         self.device, self.revision = network.device, network.source.commit
         if isinstance(network, Encoder) and network.has_choice_head:
             logger.warning(
                 f"{recipe.backbone} has a multiple-choice head. It is left out, and a new one is trained."
             )
-        self.bfloat16 = trains_in_bfloat16(processes.machine, network.device, network.width)
+        self.bfloat16 = trains_in_bfloat16(processes.hardware, network.device, network.width)
         self.member_plans = plan.member_plans(recipe, self.start, network)
         if resume and (stored := self.workspace.plan()) and (begun := self.workspace.begun()):
             as_begun = plan.member_plans(recipe, self.start, network, begun)
@@ -102,7 +102,7 @@ class TrainingRun:
         saved.write(
             self.out,
             result,
-            lambda place, folder: save_network(load_network(place, self.processes.machine), folder),
+            lambda place, folder: save_network(load_network(place, self.processes.hardware), folder),
         )
 
     def _request(self, member_plans: Sequence[plan.MemberPlan]) -> str:
@@ -183,7 +183,7 @@ class TrainingRun:
         is_random = not self.jobs[0].transfer.is_whole or (self.recipe.is_new and task != LANGUAGE)
         if task not in (self.start.task, LANGUAGE) or is_random:
             return []
-        networks = {place: load_network(place, self.processes.machine) for place in dict(self.start.members)}
+        networks = {place: load_network(place, self.processes.hardware) for place in dict(self.start.members)}
         for network in networks.values():
             network.set_task(task)
         members = [
@@ -214,7 +214,7 @@ class TrainingRun:
         return results
 
     def _train_job(self, job: plan.StageJob, key: str, place: str, title: str) -> dict[str, Any]:
-        network = load_network(place, self.processes.machine, job.seed)
+        network = load_network(place, self.processes.hardware, job.seed)
         result = train_job(network, job, self.workspace.folder / key, self.processes, title, self.evaluated)
         result["window"] = network.layout(job.reading).reading.window
         self.processes.on_main(lambda: self.workspace.finish(key, result, network))
@@ -247,7 +247,7 @@ class TrainingRun:
             self.workspace.remove()
         progress.say(f"Saved in {self.out}.")
         if last.stage.task == CHOICE and last.dev:
-            report.against_default(last, kept, self.processes.machine)
+            report.against_default(last, kept, self.processes.hardware)
 
 
 def _ensemble(by_member: Sequence[Logits]) -> list[list[float]]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from reread.core.errors import RereadError
 from reread.core.files import Fields, StrPath
 from reread.core.leakage import passage_digests
-from reread.core.settings import DevSet, Goal, Machine, Practice, Reading
+from reread.core.settings import DevSet, HardwareConfig, PracticeConfig, ReadingConfig, TaskConfig
 from reread.formats import Data, read_items
 from reread.formats.options import ReadOptions
 from reread.formats.prose import text_files
@@ -32,7 +32,7 @@ def task_stage(
     name: str, data: Data, dev: Data | None, given: Fields, seed: int, corpus: Corpus | None
 ) -> Stage:
     """Where the data has several splits and none is named, `train` and `dev` are taken."""
-    options, choice, goal = ReadOptions().updated(given), DevSet().updated(given), Goal().updated(given)
+    options, choice, goal = ReadOptions().updated(given), DevSet().updated(given), TaskConfig().updated(given)
     task: Task = CHOICE
     items = read_items(data, goal.task, options, "train")
     if goal.task != CHOICE.name:
@@ -60,12 +60,12 @@ def text_stage(
     digest: str | None = None,
 ) -> Stage:
     """Language modelling, on text that is tokenised into `folder`."""
-    network = load_network(describe(backbone).members[0][0], Machine(device="cpu"))
+    network = load_network(describe(backbone).members[0][0], HardwareConfig(device="cpu"))
     if not network.predicts_text:
         raise RereadError(
             f"Only a causal model learns from plain text, and {backbone} is an {network.family}."
         )
-    length = min(Reading().updated(given).window or _SPAN, network.longest or sys.maxsize)
+    length = min(ReadingConfig().updated(given).window or _SPAN, network.longest or sys.maxsize)
     if length < 2:
         raise RereadError("A window of 1 token leaves nothing to predict.")
     files = text_files(Path(texts).expanduser())
@@ -75,7 +75,7 @@ def text_stage(
 
 def practice_stage(name: str, source: str, passages: Iterable[str], given: Fields, seed: int) -> Stage:
     """Practice takes one epoch, as in the paper, however many the task takes."""
-    practice = Practice().updated(given)
+    practice = PracticeConfig().updated(given)
     passages = [passage for passage in passages if passage.strip()]
     if not passages:
         raise RereadError(

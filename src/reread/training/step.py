@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import torch
 from torch import nn
 
-from reread.core.errors import memory_advice
+from reread.core.errors import Remedy, memory_advice
 from reread.core.processes import Processes
 from reread.core.settings import Learning
 from reread.model.device import trains_in_bfloat16
 from reread.model.layout import Encoded
 from reread.model.network import Network
+from reread.model.task_loss import task_loss
 from reread.scorers.network import NetworkScorer
 from reread.tasks.base import Item
 
@@ -26,8 +28,8 @@ class Gradients:
         self.member, self.lm_weight, self.processes = member, learning.lm_weight, processes
         self.network = member.network
         self.wrapped = processes.wrap(member.network)
-        self.max_tokens = processes.machine.max_tokens or _tokens_that_fit(member.network)
-        self.bfloat16 = trains_in_bfloat16(processes.machine, self.network.device, self.network.width)
+        self.max_tokens = processes.hardware.max_tokens or _tokens_that_fit(member.network)
+        self.bfloat16 = trains_in_bfloat16(processes.hardware, self.network.device, self.network.width)
 
     def accumulate(self, batch: Sequence[Item]) -> float:
         """Returns the task's mean loss, without the auxiliary one."""
@@ -40,13 +42,21 @@ class Gradients:
         for piece in pieces:
             questions, encoded = zip(*piece, strict=True)
             with (
-                memory_advice(f"Lower --max-tokens (now {self.max_tokens}) or --focus, or pass --lora 16."),
+                memory_advice(
+                    Remedy(
+                        "Pass {max_tokens}, a smaller {focus}, or {lora}.",
+                        max_tokens=self.max_tokens // 2,
+                        lora=16,
+                    )
+                ),
                 self.processes.accumulating(self.wrapped, more_to_come=piece is not pieces[-1]),
                 self._checkpointing(self.network.cost(encoded)),
             ):
                 with torch.autocast(self.network.device.type, torch.bfloat16, enabled=self.bfloat16):
                     logits, lm_loss = self.wrapped(encoded, lm=self.lm_weight > 0)
-                loss = torch.stack(list(map(self.network.task.loss, questions, logits))).sum() / len(batch)
+                loss = torch.stack(
+                    list(map(partial(task_loss, self.network.task), questions, logits))
+                ).sum() / len(batch)
                 (weight * (loss + self.lm_weight * lm_loss / sequences)).backward()
             total += loss.item() if own else 0.0
         return sum(self.processes.gather([total]))
@@ -63,7 +73,7 @@ class Gradients:
     @contextmanager
     def _checkpointing(self, tokens: int) -> Iterator[None]:
         """A question cannot be split, so one that is too long has its activations recomputed."""
-        backbone, wanted = self.network.backbone, self.processes.machine.gradient_checkpointing
+        backbone, wanted = self.network.backbone, self.processes.hardware.gradient_checkpointing
         if not (
             backbone.supports_gradient_checkpointing
             and (tokens > self.max_tokens if wanted is None else wanted)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import torch
 
+from reread.model.task_loss import task_loss
 from reread.tasks.base import Item, Logits, Task
 
 _TEMPERATURES = [math.exp(step / 20) for step in range(-50, 51)]
@@ -17,7 +18,9 @@ def fit_temperature(task: Task[Item], dev: Sequence[Item], logits: Logits) -> fl
     rows = [torch.tensor(row) for row in logits]
 
     def cost(temperature: float) -> float:
-        loss = sum(task.loss(item, row / temperature).item() for item, row in zip(dev, rows, strict=True))
+        loss = sum(
+            task_loss(task, item, row / temperature).item() for item, row in zip(dev, rows, strict=True)
+        )
         # Without this pull towards 1, a few dev questions that are all right would mean certainty.
         return loss + math.log(temperature) ** 2
 

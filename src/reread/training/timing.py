@@ -36,7 +36,7 @@ def measure(member_plans: Sequence[MemberPlan], processes: Processes) -> list[Pa
     """The pace of every job. Each stage is timed once, and other members are scaled by their tokens."""
     paces = {}
     for jobs in zip(*(member.jobs for member in member_plans), strict=True):
-        network = load_network(member_plans[0].start, processes.machine)  # a copy that the trial may spoil
+        network = load_network(member_plans[0].start, processes.hardware)  # a copy that the trial may spoil
         network.set_task(jobs[0].stage.task)
         with trainable(network, jobs[0].learning) as parameters:
             loop = Loop(network, parameters, jobs[0], processes)

@@ -8,11 +8,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from reread.core.errors import RereadError, check_version, memory_advice, unknown
+from reread.core.errors import Remedy, RereadError, check_version, memory_advice, unknown
 from reread.core.example import Example
 from reread.core.question import RECORD_VERSION
 from reread.core.settings import LABEL_TASKS
-from reread.core.validation import Shape, shaped
+from reread.core.validation import RecordSchema, validated
 from reread.formats import json_text, size, splits
 from reread.formats.collection import TABLES, Data, data_files, python_values, selected
 from reread.formats.content import Records, Workbook, content
@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 _OFFICIAL = re.compile(r"(train|dev|test)(_(mis)?matched)?\.tsv")
 
 
-class _Own(Shape):
+class _Own(RecordSchema):
     """`Example` checks the rest."""
 
     text: str
@@ -56,7 +56,7 @@ def read_examples(data: Data, task: str, **options: Any) -> list[Example]:
 def read(data: Data, task: str, options: ReadOptions, default_split: str | None = None) -> list[Example]:
     problems = Problems()
     if isinstance(data, str | os.PathLike):
-        with memory_advice(f"{data} is too much for this machine to read at once. Split it."):
+        with memory_advice(Remedy("Split the input into smaller files.")):
             examples = _read_path(Path(data).expanduser(), task, options, default_split, problems)
     else:
         examples = python_values(data, options.split, default_split)
@@ -125,7 +125,7 @@ def _read_records(
     examples = []
     for record in records:  # reread's own
         with problems.at(record.place):
-            own = shaped(_Own, record.value)
+            own = validated(_Own, record.value)
             check_version("The record", own.format_version, RECORD_VERSION)
             given = {name: value for name, value in own if value is not None and name != "format_version"}
             examples.append(Example(**given))

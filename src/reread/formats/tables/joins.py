@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from reread.core.errors import excerpt
-from reread.formats.furniture import is_prose
+from reread.formats.boilerplate import is_prose
 from reread.formats.problems import ANY, Choice, Unclear
 from reread.formats.styled import cut, joined
 from reread.formats.tables import headers

@@ -3,7 +3,7 @@
 import re
 
 from reread.core.errors import RereadError, excerpt
-from reread.formats.furniture import is_prose
+from reread.formats.boilerplate import is_prose
 from reread.formats.problems import Choice
 from reread.formats.styled import cut, joined
 from reread.formats.tables.exported import PASSAGE_COLUMN

@@ -14,7 +14,7 @@ from reread.core.question import Question
 from reread.formats import marks
 from reread.formats.problems import Choice, Unclear
 from reread.formats.styled import Styled, as_plain_text, asks_about_looks, cut
-from reread.formats.tables import asides, cells, keys, unkeyed
+from reread.formats.tables import cells, keys, non_question_rows, unkeyed
 from reread.formats.tables.exported import PASSAGE_COLUMN
 from reread.formats.tables.headers import Columns
 from reread.formats.tables.passages import Passages
@@ -34,7 +34,7 @@ class RowReader:
     def __init__(self, table: Table, passages: Passages) -> None:
         self.table, self.passages, self.notices = table, passages, table.notices
         self.separator = cells.list_separator([row.at(table.columns.listed) for row in table.rows])
-        offering = [row for row in table.rows if asides.offered(table, row)] or table.rows
+        offering = [row for row in table.rows if non_question_rows.offered(table, row)] or table.rows
         self.asks = 2 * sum(bool(table.raw(row, "question")) for row in offering) > len(offering)
 
     @property
@@ -47,7 +47,9 @@ class RowReader:
         for row in self.table.rows:
             with self._at(row):
                 drafts += (
-                    [] if asides.take(self.table, self.passages, row) else filter(None, [self._draft(row)])
+                    []
+                    if non_question_rows.take(self.table, self.passages, row)
+                    else filter(None, [self._draft(row)])
                 )
         self.notices["{row|rows} of text after the last question went unread"] += len(
             self.passages.paragraphs

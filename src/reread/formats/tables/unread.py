@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reread.formats.furniture import is_prose
+from reread.formats.boilerplate import is_prose
 from reread.formats.problems import Choice, Unclear
 from reread.formats.tables import keys
 from reread.formats.tables.table import Table

@@ -1,0 +1,75 @@
+"""A T5's settings, weights and tokenizer, read without torch or `transformers`."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import tokenizers
+from safetensors import safe_open
+from tokenizers import pre_tokenizers
+
+from reread.core.hub import Source
+from reread.core.validation import RecordSchema
+from reread.prompts.tokenizer import Tokenizer
+
+
+class T5Config(RecordSchema):
+    model_type: Literal["t5"]
+    feed_forward_proj: Literal["relu", "gated-gelu"] = "relu"
+    d_model: int
+    d_kv: int
+    num_heads: int
+    num_layers: int
+    num_decoder_layers: int | None = None
+    layer_norm_epsilon: float = 1e-6
+    relative_attention_max_distance: int = 128
+    decoder_start_token_id: int = 0
+    eos_token_id: int = 1
+    scale_decoder_outputs: bool | None = None
+    tie_word_embeddings: bool = True  # in older files, this says whether the outputs are scaled
+
+    @property
+    def decoder_layers(self) -> int:
+        return self.num_decoder_layers or self.num_layers
+
+    @property
+    def output_scale(self) -> float:
+        is_scaled = self.tie_word_embeddings and self.scale_decoder_outputs is not False
+        return self.d_model**-0.5 if is_scaled else 1.0
+
+
+class Weights:
+    """A file is opened anew for each weight, so that the pages of the last one leave memory."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self.files = {name: path for path in files for name in safe_open(path, "numpy").keys()}  # noqa: SIM118
+
+    def __call__(self, *names: str) -> np.ndarray:
+        """The first of these that the model has."""
+        import ml_dtypes  # noqa: F401 (it teaches NumPy bf16)
+
+        name = next(filter(self.files.__contains__, names), names[0])
+        with safe_open(self.files[name], "numpy") as file:
+            return file.get_tensor(name).astype(np.float32, copy=False)
+
+
+def weight_files(source: Source) -> list[Path]:
+    """Empty if the weights are not in safetensors."""
+    if whole := source.file("model.safetensors"):
+        return [whole]
+    index = source.file("model.safetensors.index.json")
+    shards = sorted(set(json.loads(index.read_bytes())["weight_map"].values())) if index else []
+    return [source.file(name) or source.folder / name for name in shards]
+
+
+def read_tokenizer(path: Path, config: T5Config) -> Tokenizer:
+    backend = tokenizers.Tokenizer.from_file(str(path))
+    if isinstance(backend.model, tokenizers.models.Unigram):  # as `transformers` sets T5's up
+        backend.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+        )
+    added = backend.get_added_tokens_decoder().items()
+    specials = {token.content: id_ for id_, token in added if token.special}
+    return Tokenizer(backend, specials, end=config.eos_token_id, unknown=backend.token_to_id("<unk>"))

@@ -1,0 +1,1 @@
+"""Engines that run a network in torch. They need the `train` extra."""

@@ -1,1 +1,0 @@
-"""Tests as teachers keep them, and as learning platforms exchange them."""

@@ -1,0 +1,1 @@
+"""The formats of learning platforms: Moodle, Canvas and Blackboard."""

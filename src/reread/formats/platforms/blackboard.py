@@ -1,0 +1,47 @@
+"""Blackboard's upload format: a line for each item, with tabs between its kind, its stem and its answers."""
+
+from reread.core.errors import RereadError, excerpt
+from reread.core.question import Question
+from reread.formats.exam import ExamBuilder
+from reread.formats.html_cells import is_formatting, without_html
+from reread.formats.marks import TRUE_OR_FALSE, truth
+from reread.formats.problems import Problems
+from reread.formats.tables import delimited
+
+_KINDS = "MC MA TF ESS ORD MAT FIB FIB_PLUS FIL NUM SR OP JUMBLED_SENTENCE QUIZ_BOWL".split()
+
+
+def matches(text: str) -> bool:
+    starts = [line.partition("\t") for line in text[:20_000].split("\n") if line.strip()]
+    return 2 * sum(kind.strip(' "').upper() in _KINDS and bool(tab) for kind, tab, _ in starts) > len(starts)
+
+
+def read(text: str, place: str, problems: Problems) -> list[Question]:
+    found = ExamBuilder(place, problems)
+    rows = list(delimited.split(text, "\t"))
+    is_formatted = is_formatting(row.cells for row in rows)
+    for row in rows:
+        kind, *cells = (without_html(cell.strip()) if is_formatted else cell.strip() for cell in row.cells)
+        while cells and not cells[-1]:
+            cells.pop()
+        with problems.at(f"{place}, line {row.number}"):
+            if kind.upper() in _KINDS[3:]:
+                found.leave_out()
+            else:
+                _read_item(kind.upper(), cells, found)
+    return found.questions()
+
+
+def _read_item(kind: str, cells: list[str], found: ExamBuilder) -> None:
+    if kind not in _KINDS:
+        raise RereadError(f"It starts with {excerpt(kind)}, and not with a kind of item such as MC.")
+    if kind == "TF":
+        if len(cells) != 2 or truth(cells[1]) is None:
+            raise RereadError("A TF item has its statement, and then true or false.")
+        found.ask(cells[0], TRUE_OR_FALSE, [0 if truth(cells[1]) else 1])
+        return
+    options, verdicts = cells[1::2], [cell.lower() for cell in cells[2::2]]
+    if not options or len(options) != len(verdicts) or set(verdicts) - {"correct", "incorrect"}:
+        raise RereadError("Each option has to be followed by a tab, and by correct or incorrect.")
+    key = [index for index, verdict in enumerate(verdicts) if verdict == "correct"]
+    found.ask(cells[0], options, key or None, multiple=kind == "MA")

@@ -1,0 +1,75 @@
+"""Moodle XML."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element
+
+from reread.core.question import Question
+from reread.formats import exam, xml_text
+from reread.formats.documents.markup import as_html, writable
+from reread.formats.exam import ExamBuilder
+from reread.formats.platforms.gift import formatted
+from reread.formats.problems import Problems
+from reread.formats.xml_text import add
+from reread.text.labels import as_number
+
+_CHOICES = ("multichoice", "truefalse", "multichoiceset", "oumultiresponse")
+
+
+def read(root: Element, place: str, problems: Problems) -> list[Question]:
+    found = ExamBuilder(place, problems)
+    for number, item in enumerate(root.iterfind("question"), 1):
+        kind, stem = item.get("type"), _text(item.find("questiontext"), "html")
+        if kind == "category":
+            found.end_passage()
+        elif kind == "description":
+            found.text(stem)
+        elif kind not in _CHOICES:
+            found.leave_out()
+        else:
+            answers, form = (
+                item.findall("answer"),
+                next((o.get("format") for o in item.iter("questiontext")), None),
+            )
+            with problems.at(f"{place}, item {number}"):
+                found.ask(
+                    stem,
+                    [_text(answer, form or "html") for answer in answers],
+                    exam.key_by_weight([as_number(answer.get("fraction")) or 0 for answer in answers]),
+                    name=item.findtext("name/text", ""),
+                    multiple=kind in _CHOICES[2:] or item.findtext("single", "").strip() in ("false", "0"),
+                    feedback=_text(item.find("generalfeedback"), "html"),
+                )
+    return found.questions()
+
+
+def _text(field: Element | None, form: str) -> str:
+    text = None if field is None else field.find("text")
+    return (
+        ""
+        if field is None or text is None
+        else formatted("".join(text.itertext()), field.get("format", form))
+    )
+
+
+def write(questions: Sequence[Question], seed: int = 0) -> bytes:
+    root = Element("quiz")
+    for item in exam.items(questions, seed):
+        if isinstance(item, str):
+            _add_item(root, "description", "Passage", item)
+            continue
+        element = _add_item(root, "multichoice", item.id or "Question", item.question)
+        add(add(element, "generalfeedback", format="html"), "text", as_html(exam.feedback(item)))
+        add(element, "defaultgrade", "1")
+        add(element, "single", str(not item.multiple).lower())
+        add(element, "shuffleanswers", str(item.can_reorder).lower())
+        add(element, "answernumbering", "ABCD")
+        for option, weight in zip(item.options, exam.weights(item, "Moodle XML"), strict=True):
+            add(add(element, "answer", fraction=weight, format="html"), "text", as_html(option))
+    return xml_text.written(root)
+
+
+def _add_item(root: Element, kind: str, name: str, text: str) -> Element:
+    element = add(root, "question", type=kind)
+    add(element, "name/text", writable(name))
+    add(add(element, "questiontext", format="html"), "text", as_html(text))
+    return element

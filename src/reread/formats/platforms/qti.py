@@ -1,0 +1,206 @@
+"""QTI 1.2, as Canvas exports and imports it: one XML file, or a zipped package of them."""
+
+import io
+import posixpath
+import zipfile
+from collections.abc import Iterable, Sequence
+from xml.etree.ElementTree import Element
+
+from reread.core.files import fingerprint
+from reread.core.question import Question
+from reread.formats import exam, xml_text
+from reread.formats.boilerplate import is_prose
+from reread.formats.documents import markup
+from reread.formats.exam import ExamBuilder
+from reread.formats.problems import NotQuestions, Problems
+from reread.formats.sources import PACKAGE_MANIFEST, unpacking
+from reread.formats.styled import joined
+from reread.formats.xml_text import add
+from reread.text.labels import as_number
+
+NEWER = "is QTI 2 or later, and reread reads QTI 1.2. Export it as that, or as Word."
+
+_SETTINGS = "assessment_meta.xml"
+_TEXTS = ("mattext", "mat_formattedtext")  # the second is Blackboard's
+_NOT_CHOICES = ("matching_question", "multiple_dropdowns_question", "fill_in_multiple_blanks_question")
+
+
+def read(root: Element, place: str, problems: Problems) -> list[Question]:
+    _read_items(root, found := ExamBuilder(place, problems))
+    return found.questions()
+
+
+def read_package(data: bytes, place: str, problems: Problems) -> list[Question]:
+    """Canvas may hold a quiz twice, and only its own copy has all the kinds of item."""
+    with unpacking(place), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        names = sorted(archive.namelist(), key=lambda name: not name.endswith(".qti"))
+        parts = {name: archive.read(name) for name in names if name.endswith((".xml", ".qti", ".dat"))}
+    roots = {
+        name: xml_text.parse(own, f"{place}/{name}")
+        for name, own in parts.items()
+        if b"questestinterop" in own
+    }
+    if not roots:
+        is_newer = any(b"assessmentItem" in own or b"qti-assessment-item" in own for own in parts.values())
+        raise NotQuestions(f"{place} {NEWER if is_newer else 'is a course package with no quiz in it.'}")
+    found, seen = ExamBuilder(place, problems), set()
+    for name, root in roots.items():
+        quiz = next((own.get("ident") for own in root.iterfind("assessment")), None) or name
+        if quiz in seen or root.find(".//item") is None:
+            continue
+        seen.add(quiz)
+        found.end_passage()
+        if settings := parts.get(f"{quiz}/{_SETTINGS}") or parts.get(
+            posixpath.join(posixpath.dirname(name), _SETTINGS)
+        ):
+            description = markup.plain(xml_text.parse(settings, place).findtext("description", ""))
+            found.text(description if any(is_prose(own, 2) for own in description.split("\n")) else "")
+        _read_items(root, found)
+    return found.questions()
+
+
+def _read_items(root: Element, found: ExamBuilder) -> None:
+    for element in root.iter():
+        if element.tag == "section" and (above := element.find("presentation_material")) is not None:
+            found.text(_text(above.iter()))
+        elif element.tag == "item":
+            with found.problems.at(f"{found.place}, item {element.get('ident')}"):
+                _read_item(element, found)
+
+
+def _read_item(item: Element, found: ExamBuilder) -> None:
+    fields = {own.findtext("fieldlabel"): own.findtext("fieldentry") for own in item.iter("qtimetadatafield")}
+    kind, shown = (
+        fields.get("question_type"),
+        [part for own in item.iter("presentation") for part in own.iter()],
+    )
+    responses = [own for own in shown if own.tag.startswith("response_") and own.tag != "response_label"]
+    labels = [own for own in shown if own.tag == "response_label"]
+    in_options = {part for label in labels for part in label.iter()}
+    stem = _text(part for part in shown if part not in in_options)
+    if not responses and kind in (None, "text_only_question"):
+        found.text(stem)
+    elif (
+        [own.tag for own in responses] != ["response_lid"]
+        or kind in _NOT_CHOICES
+        or (cardinality := responses[0].get("rcardinality", "").lower()) == "ordered"
+    ):
+        found.leave_out()
+    else:
+        scores, multiple = _scores(item), cardinality == "multiple"
+        own = [scores.get(label.get("ident"), 0) for label in labels]
+        found.ask(
+            stem,
+            [_text(label.iter()) for label in labels],
+            [index for index, score in enumerate(own) if score > 0 and (multiple or score == max(own))]
+            or None,
+            name=item.get("title", ""),
+            multiple=multiple,
+            feedback=_text(item.iterfind("itemfeedback[@ident='general_fb']//mattext")),
+        )
+
+
+def _scores(item: Element) -> dict[str | None, float]:
+    """What choosing each option adds."""
+    scores: dict[str | None, float] = {}
+    for condition in item.iter("respcondition"):
+        changes = [own for own in condition.iter("setvar") if own.get("action") != "Subtract"]
+        score = max(
+            (100 if own.text == "SCORE.max" else as_number(own.text) or 0 for own in changes), default=0
+        )
+        negated = {test for own in condition.iter("not") for test in own.iter("varequal")}
+        for test in condition.iter("varequal"):
+            if test not in negated and score > 0:
+                scores[(test.text or "").strip()] = score
+    return scores
+
+
+def _text(parts: Iterable[Element]) -> str:
+    def words(part: Element) -> str:
+        if part.tag not in _TEXTS:
+            return f"{markup.PICTURE}]" * (part.tag == "matimage")
+        is_html = part.tag != "mattext" or "html" in part.get("texttype", "")
+        return (markup.plain if is_html else str.strip)("".join(part.itertext()))
+
+    return joined(filter(None, map(words, parts)), "\n")
+
+
+def write(questions: Sequence[Question], seed: int = 0, title: str = "Quiz") -> bytes:
+    name, title = f"g{fingerprint([own.to_record() for own in questions], seed)}", markup.writable(title)
+    root = Element("questestinterop", xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2")
+    section = add(add(root, "assessment", ident=name, title=title), "section", ident="root_section")
+    for number, item in enumerate(exam.items(questions, seed), 1):
+        _add_item(section, f"{name}_{number}", item)
+    # Canvas shuffles a whole quiz or none of it.
+    settings = Element("quiz", identifier=name, xmlns="http://canvas.instructure.com/xsd/cccv1p0")
+    add(settings, "title", title)
+    add(settings, "shuffle_answers", str(all(question.can_reorder for question in questions)).lower())
+    add(settings, "quiz_type", "assignment")
+    files = {PACKAGE_MANIFEST: _manifest(name), f"{name}/{name}.xml": root, f"{name}/{_SETTINGS}": settings}
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        for path, element in files.items():
+            archive.writestr(zipfile.ZipInfo(path), xml_text.written(element), zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
+def _manifest(name: str) -> Element:
+    root = Element(
+        "manifest", identifier=f"{name}_manifest", xmlns="http://www.imsglobal.org/xsd/imsccv1p1/imscp_v1p1"
+    )
+    add(root, "organizations")
+    resources = add(root, "resources")
+    quiz = add(resources, "resource", identifier=name, type="imsqti_xmlv1p2")
+    add(quiz, "file", href=f"{name}/{name}.xml")
+    add(quiz, "dependency", identifierref=f"{name}_settings")
+    kind, path = "associatedcontent/imscc_xmlv1p1/learning-application-resource", f"{name}/{_SETTINGS}"
+    add(add(resources, "resource", identifier=f"{name}_settings", type=kind, href=path), "file", href=path)
+    return root
+
+
+def _add_item(section: Element, name: str, item: str | Question) -> None:
+    if isinstance(item, str):
+        _add_stem(section, name, "Passage", "text_only_question", item)
+        return
+    kind, key = (
+        f"multiple_{'answers' if item.multiple else 'choice'}_question",
+        exam.require_key(item, "QTI"),
+    )
+    element, shown = _add_stem(section, name, item.id or "Question", kind, item.question)
+    response = add(
+        shown, "response_lid", ident="response1", rcardinality="Multiple" if item.multiple else "Single"
+    )
+    choices = add(response, "render_choice", shuffle="Yes" if item.can_reorder else "No")
+    rules = add(element, "resprocessing")
+    add(rules, "outcomes/decvar", maxvalue="100", minvalue="0", varname="SCORE", vartype="Decimal")
+    if feedback := exam.feedback(item):
+        always = add(rules, "respcondition", **{"continue": "Yes"})
+        add(always, "conditionvar/other")
+        add(always, "displayfeedback", feedbacktype="Response", linkrefid="general_fb")
+        _add_text(add(add(element, "itemfeedback", ident="general_fb"), "flow_mat"), feedback)
+    rule = add(rules, "respcondition", **{"continue": "No"})
+    condition = add(rule, "conditionvar/and" if item.multiple else "conditionvar")
+    for index, option in enumerate(item.options):
+        _add_text(add(choices, "response_label", ident=f"{name}_{index}"), option)
+        if index in key or item.multiple:
+            add(
+                condition,
+                "varequal" if index in key else "not/varequal",
+                f"{name}_{index}",
+                respident="response1",
+            )
+    add(rule, "setvar", "100", action="Set", varname="SCORE")
+
+
+def _add_stem(section: Element, name: str, title: str, kind: str, text: str) -> tuple[Element, Element]:
+    item = add(section, "item", ident=name, title=markup.writable(title))
+    fields = add(item, "itemmetadata/qtimetadata")
+    for label, entry in (("question_type", kind), ("points_possible", "0" if "text" in kind else "1")):
+        field = add(fields, "qtimetadatafield")
+        add(field, "fieldlabel", label)
+        add(field, "fieldentry", entry)
+    _add_text(shown := add(item, "presentation"), text)
+    return item, shown
+
+
+def _add_text(parent: Element, text: str) -> None:
+    add(parent, "material/mattext", f"<p>{markup.as_html(text)}</p>", texttype="text/html")

@@ -1,0 +1,27 @@
+"""Each task's loss on one item, from its logits."""
+
+from torch import Tensor
+from torch.nn import functional
+
+from reread.core.example import Example
+from reread.core.question import Question
+from reread.tasks import Task
+from reread.tasks.labelling import Classes, Numbers
+
+
+def task_loss(task: Task, item: object, logits: Tensor) -> Tensor:
+    if isinstance(item, Question):
+        return _choice_loss(item, logits)
+    if isinstance(item, Example) and isinstance(task, Classes):
+        return -logits.log_softmax(0)[task.labels.index(task.key(item))]
+    if isinstance(item, Example) and isinstance(task, Numbers):
+        return (logits[0] - (task.key(item) - task.mean) / task.spread) ** 2
+    return -logits[0]  # a span of text, whose one logit is its mean log-probability
+
+
+def _choice_loss(question: Question, logits: Tensor) -> Tensor:
+    correct = list(question.correct or ())
+    if not question.multiple:
+        return -logits.log_softmax(0)[correct[0]]
+    targets = logits.new_tensor([index in correct for index in range(len(logits))])
+    return functional.binary_cross_entropy_with_logits(logits, targets)

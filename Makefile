@@ -21,12 +21,13 @@ docs: $(INSTALLED)
 	$(BIN)/python benchmarks/manual.py
 
 bench: $(INSTALLED)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench]"
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/startup.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench,corpus,dev,parquet,serve]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[corpus,dev,parquet,serve,train]"
 	touch $@
 
 $(NODE_TOOLS): tests/node/package-lock.json

@@ -124,7 +124,7 @@ def reader_of():
     """A reader of these members, as they are in memory."""
 
     def build(*members, temperature=1.0):
-        places = [(str(number), own.reading) for number, own in enumerate(members)]
+        places = [(str(number), one.reading) for number, one in enumerate(members)]
         return reread.Reader(
             Ensemble(members, temperature),
             Description(places, temperature=temperature),

@@ -1,10 +1,13 @@
 import csv
 import json
+import re
 
 import openpyxl
 import pytest
+import typer
 
 from reread import Question, read_questions
+from reread.cli import app
 from reread.cli.demo import SAMPLE
 from reread.scorers.ensemble import Ensemble
 
@@ -139,3 +142,18 @@ def test_train_with_only_a_file_holds_out_dev_and_reports(cli, tiny, tmp_path):
 def test_the_demo_runs(cli, tiny):
     result = cli("demo", "--backbone", tiny("bert"))
     assert "n = 32" in result.out and "Where was Pepper sleeping?" in result.out
+
+
+@pytest.mark.parametrize("command", typer.main.get_command(app).commands)
+def test_help_starts_with_a_few_flags_and_ends_with_an_example(cli, command):
+    shown = cli(command, "-h").out
+    most_used = shown.partition("Most used:\n")[2].partition("\n\n")[0]
+    assert 0 < len(re.findall(r"(?m)^  -", most_used)) <= 10
+    assert shown.splitlines()[-1].startswith(f"  reread {command}")
+
+
+@pytest.mark.parametrize(
+    ("command", "flag"), [("audit", "--abstain"), ("quiz", "--threshold"), ("convert", "--json")]
+)
+def test_a_flag_that_could_do_nothing_is_refused(cli, command, flag):
+    assert f"No such option: {flag}" in cli(command, TEST, flag).err

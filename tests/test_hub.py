@@ -112,7 +112,7 @@ def test_the_default_is_announced_once_and_then_needs_no_network(hub, caplog):
     assert reread.load().origin == Origin([f"us/large@{NEW}"], "int8")
     hub.requests.clear()
     reread.load()
-    assert caplog.text.count("3.1 GB") == 1 and "--model us/base" in caplog.text and not hub.requests
+    assert caplog.text.count("3.1 GB") == 1 and "model='us/base'" in caplog.text and not hub.requests
     assert reread.load(exact=True).origin == Origin([f"us/large@{NEW}"], "fp32")
     assert reread.load(fast=True).origin == Origin([f"us/base@{NEW}"], "int8")
 
@@ -124,7 +124,7 @@ def test_the_lighter_reader_is_offered_and_never_stands_in(hub):
     hub.refuse = False
     reread.load("us/base")
     hub.refuse = True
-    with pytest.raises(RereadError, match=r"could not send us/large.* pass --model us/base, which is here"):
+    with pytest.raises(RereadError, match=r"could not send us/large.* pass .model='us/base'., which is here"):
         reread.load()
 
 

@@ -1,4 +1,4 @@
-"""What a release offered is still offered. Each `stored/*/interface.json` is `offered()` at a release."""
+"""What the last release's manual showed is still there. interface.json lists it, less what is announced."""
 
 import dataclasses
 import inspect
@@ -11,26 +11,22 @@ import typer
 
 import reread
 from reread.cli import app
-from reread.server import workbench
-from reread.server.app import router
+from reread.server.app import create_app
 
 ROOT = Path(__file__).parents[1]
-RELEASES = sorted(ROOT.glob("tests/stored/*/interface.json"))
+RELEASED = json.loads((ROOT / "tests/interface.json").read_text())
 
 
 def flags():
     for name, command in typer.main.get_command(app).commands.items():
         for flag in command.params:
-            takes = "nothing" if getattr(flag, "is_flag", False) else "values" if flag.multiple else "a value"
+            takes = "values" if flag.multiple else "a value"
+            if getattr(flag, "is_flag", False):
+                takes = "nothing"
+            if flag.required:
+                takes += ", required"
             for spelling in (*flag.opts, *flag.secondary_opts):
-                yield f"{name} {spelling} takes {takes}{', required' * flag.required}"
-
-
-def routes():
-    pages_own = [route for route in workbench.router.routes if route.path.startswith("/work")]
-    for route in (own for own in (*router.routes, *workbench.router.routes) if own not in pages_own):
-        yield from (f"{method} {route.path}" for method in route.methods)
-        yield from (f"{route.path}?{parameter.name}" for parameter in route.dependant.query_params)
+                yield f"{name} {spelling} takes {takes}"
 
 
 def arguments(name, function):
@@ -48,25 +44,29 @@ def names():
         value = getattr(reread, name)
         if inspect.isfunction(value) or dataclasses.is_dataclass(value):
             yield from arguments(name, value)
-        for member, own in vars(value).items() if inspect.isclass(value) else ():
-            if not member.startswith("_"):
-                yield f"{name}.{member}"
-                yield from arguments(f"{name}.{member}", own) if inspect.isfunction(own) else ()
+        if inspect.isclass(value):
+            for attribute, member in vars(value).items():
+                yield f"{name}.{attribute}"
+                if inspect.isfunction(member):
+                    yield from arguments(f"{name}.{attribute}", member)
 
 
 def extras():
     return tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 
 
-def offered():
-    return {part.__name__: sorted(part()) for part in (flags, routes, names, extras)}
+@pytest.mark.parametrize("offered", [flags, names, extras])
+def test_nothing_is_taken_away(offered):
+    assert set(RELEASED[offered.__name__]) - set(offered()) == set()
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.parent.name)
-def test_nothing_is_taken_away(release):
-    now = offered()
-    for part, released in json.loads(release.read_text()).items():
-        assert set(released) - set(now[part]) == set()
+def test_no_route_of_the_api_is_taken_away(tiny):
+    offered = {"GET /", "GET /docs"}  # pages, which test_server.py opens
+    for path, operations in create_app(reread.load(tiny("gpt2"))).openapi()["paths"].items():
+        for method, operation in operations.items():
+            offered.add(f"{method.upper()} {path}")
+            offered.update(f"{path}?{parameter['name']}" for parameter in operation.get("parameters", ()))
+    assert set(RELEASED["routes"]) - offered == set()
 
 
 def test_the_lstm_is_still_registered_by_its_documented_import():

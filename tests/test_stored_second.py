@@ -28,18 +28,20 @@ def assert_as_released(rows, name):
 
 
 def test_a_reader_with_its_own_prompt_gives_its_scores(bank):
-    assert_as_released((own.probabilities for own in reread.load("prompted").answer_all(bank)), "prompted")
+    assert_as_released(
+        (answer.probabilities for answer in reread.load("prompted").answer_all(bank)), "prompted"
+    )
 
 
 def test_a_reader_of_highlighted_pairs_gives_its_scores():
     answers = reread.load("pairs").answer_all(reread.read_examples("pairs.jsonl", "similarity"))
-    assert_as_released((own.probabilities.values() for own in answers), "pairs")
+    assert_as_released((answer.probabilities.values() for answer in answers), "pairs")
 
 
 @pytest.mark.parametrize("name", ["answers.csv", "answers.xlsx"])
 def test_a_table_with_the_users_columns_reads_as_its_bank(bank, name):
     def asked(questions):
-        return [(own.passage, own.question, own.options, own.correct) for own in questions]
+        return [(q.passage, q.question, q.options, q.correct) for q in questions]
 
     assert asked(reread.read_questions(name)) == asked(bank)
 
@@ -47,7 +49,7 @@ def test_a_table_with_the_users_columns_reads_as_its_bank(bank, name):
 def test_unfinished_answers_resume(cli):
     assert cli("answer", "bank.csv", "--model", "prompted", "-o", "unfinished.jsonl", "--resume").code == 0
     records = map(json.loads, Path("unfinished.jsonl").read_text().splitlines())
-    assert_as_released((own["probabilities"] for own in records), "prompted")
+    assert_as_released((record["probabilities"] for record in records), "prompted")
 
 
 def test_a_job_opens_with_its_edit_and_can_undo_it(serve, bank):
@@ -55,12 +57,18 @@ def test_a_job_opens_with_its_edit_and_can_undo_it(serve, bank):
         serve(reread.load("prompted"), store=Store(Path("jobs"))) as address,
         httpx.Client(base_url=address, trust_env=False, headers={"X-Reread-Browser": "t" * 16}) as client,
     ):
-        (job,) = (f"/work/{own['id']}" for own in client.get("/work").json())
+        (job,) = (f"/work/{listed['id']}" for listed in client.get("/work").json())
 
         def cards():
             return client.get(job, params={"show": "all"}).json()["cards"]
 
-        assert [card["question"] for card in cards()] == ["Edited?", *(own.question for own in bank[1:])]
+        assert [card["question"] for card in cards()] == ["Edited?", *(q.question for q in bank[1:])]
         assert cards()[1]["probabilities"] == pytest.approx(SCORES["prompted"][1], abs=1e-3)
         client.post(f"{job}/items/0/undo")
         assert cards()[0]["question"] == bank[0].question
+
+
+def test_an_unfinished_audit_that_was_given_abstain_resumes_without_it(cli):
+    assert "is unfinished" in cli("audit", "bank.csv", "--model", "prompted", "-o", "audit.csv").err
+    assert cli("audit", "bank.csv", "--model", "prompted", "-o", "audit.csv", "--resume").code == 0
+    assert reread.read_questions("audit.csv") and not list(Path().glob("audit.csv.*"))

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import reread
-from reread.cli.answering import start
+from reread.cli.answering import start_run
 from reread.cli.flags import (
     AsJson,
     DataPath,
@@ -21,21 +21,23 @@ from reread.cli.flags import (
 from reread.cli.output import (
     FOR_ANSWERS,
     FOR_QUESTIONS,
-    Saving,
     claim_output,
     emit_questions,
+    output_flags,
     print_records,
     reader_inputs,
-    saving_flags,
 )
 from reread.core import progress
 from reread.core.files import Fields
 from reread.core.hub import is_url
 from reread.engines.http.api_keys import check_one_host
+from reread.reader.journal import OutputConfig
 
 
-@with_flags(saving=saving_flags, loading=reader_flags, files=file_flags)
-def audit(data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: Fields, files: Fields) -> None:
+@with_flags(saving=output_flags, loading=reader_flags, files=file_flags, without={"abstain", "threshold"})
+def audit(
+    data: DataPath, as_json: AsJson = False, *, saving: OutputConfig, loading: Fields, files: Fields
+) -> None:
     """Rank a keyed question bank by what a person should check first."""
     from reread.auditing.findings import assemble, auditable
     from reread.auditing.inspection import Inspection, inspect
@@ -50,17 +52,17 @@ def audit(data: DataPath, as_json: AsJson = False, *, saving: Saving, loading: F
     with claim_output(saving, [data, *reader_inputs(loading)], FOR_ANSWERS):
         questions = reread.read_questions(data, **files)
         require_keys(questions)
-        run = start(loading, saving, questions)
+        run = start_run(loading, saving, questions)
         work = Work("auditing", partial(inspect, run.reader), Inspection.from_record, write)
-        found = assemble(questions, run.results(auditable(run.reader, questions), work))
+        report = assemble(questions, run.results(auditable(run.reader, questions), work))
     if as_json:
-        progress.say("\n".join(audit_lines(found, in_full=False)))
-        print_records(finding.to_record() for finding in found.findings)
+        progress.say("\n".join(audit_lines(report, in_full=False)))
+        print_records(finding.to_record() for finding in report.findings)
     else:
-        print("\n".join(audit_lines(found, in_full=not saving.output)))
+        print("\n".join(audit_lines(report, in_full=not saving.path)))
 
 
-@with_flags(loading=reader_flags)
+@with_flags(loading=reader_flags, without={"abstain", "threshold", "zero_shot"})
 def quiz(
     text: Annotated[Path, Argument(help="A text: Word, PDF, HTML, Markdown or plain.", show_default=False)],
     n: Annotated[int, Option("-n", min=1, help="How many questions.")] = 10,
@@ -80,10 +82,10 @@ def quiz(
 
     check_request(n, has_writer=bool(writer), cloze=cloze)
     inputs = [text, writer, *reader_inputs(loading)]
-    with claim_output(Saving(output, overwrite=overwrite), inputs, FOR_QUESTIONS):
+    with claim_output(OutputConfig(output, overwrite=overwrite), inputs, FOR_QUESTIONS):
         prose = read_prose(text)
-        reader, drafting = _reader_and_writer(loading, writer)
-        questions = reread.quiz(reader, prose, n, seed=seed, writer=drafting, cloze=cloze)
+        reader, writing_model = _reader_and_writer(loading, writer)
+        questions = reread.quiz(reader, prose, n, seed=seed, writer=writing_model, cloze=cloze)
         if output:
             emit_questions(questions, output)
     if as_json:
@@ -95,10 +97,11 @@ def quiz(
 def _reader_and_writer(loading: Fields, writer: str | None) -> "tuple[reread.Reader, reread.Reader | None]":
     if not writer:
         return reread.load(**loading), None
-    for_reader, models = dict(loading), loading.get("model", ())
+    for_reader = dict(loading)
+    models = loading.get("model", ())
     check_one_host([*models, writer])
     for_writer = {name: loading[name] for name in ("requests", "device", "threads") if name in loading}
     if is_url(writer) and not any(map(is_url, models)):  # then the name is the writer's
         for_writer["served_model"] = for_reader.pop("served_model", None)
-    drafting = reread.load(writer, scoring="letters", **for_writer)
-    return reread.load(**for_reader), drafting
+    writing_model = reread.load(writer, scoring="letters", **for_writer)
+    return reread.load(**for_reader), writing_model

@@ -8,6 +8,7 @@ from typer import Option
 
 import reread
 from reread.core import progress
+from reread.core.errors import require_extra
 
 SAMPLE = Path(reread.__file__).parent / "sample"
 _BACKBONE = "google/flan-t5-small"
@@ -18,6 +19,7 @@ def demo(
     backbone: Annotated[str, Option(help="The model to train.")] = _BACKBONE,
 ) -> None:
     """Train a small reader on the bundled sample, score it, and show an answer."""
+    require_extra("train", "The demo")
     from reread.outputs.terminal import score_lines, show_answer
 
     progress.say(f"Training {backbone} with all three strategies, on the model-written stories in {SAMPLE}.")

@@ -18,7 +18,7 @@ from reread.core.files import Fields
 from reread.core.processes import is_main_process
 from reread.core.question import Answer, Question
 from reread.core.writing import check_apart, claim_file, input_paths, real_path
-from reread.reader.journal import Journal, Saving
+from reread.reader.journal import Journal, OutputConfig
 from reread.text.counting import counted
 
 FOR_ANY = (".jsonl", ".csv", ".tsv", ".xlsx")
@@ -28,10 +28,10 @@ FOR_QUESTIONS = (*FOR_ANY, ".gift", ".xml", ".zip", ".docx")
 _RESULT_FIELDS = {field.name for kind in (Answer, Prediction) for field in fields(kind)}
 
 
-def saving_flags(output: Output = None, resume: Resume = False, overwrite: Overwrite = False) -> Saving:
+def output_flags(output: Output = None, resume: Resume = False, overwrite: Overwrite = False) -> OutputConfig:
     if resume and not output:
         raise RereadError("--resume continues the file of -o, so give that too.")
-    return Saving(output, resume, overwrite)
+    return OutputConfig(output, resume, overwrite)
 
 
 def reader_inputs(loading: Fields) -> list[object]:
@@ -40,9 +40,9 @@ def reader_inputs(loading: Fields) -> list[object]:
 
 
 @contextmanager
-def claim_output(saving: Saving, inputs: Sequence[object], suffixes: Sequence[str]) -> Iterator[None]:
+def claim_output(saving: OutputConfig, inputs: Sequence[object], suffixes: Sequence[str]) -> Iterator[None]:
     """Make sure that the file of `-o` may be written, and keep it from other commands until this one ends."""
-    output = saving.output
+    output = saving.path
     if output is None:
         yield
         return

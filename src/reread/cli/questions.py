@@ -5,20 +5,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from reread.cli.answering import task_name
 from reread.cli.flags import (
-    AlwaysJson,
     DataPath,
     Overwrite,
     QuestionsOutput,
     TaskName,
     file_flags,
-    given,
     practice_flags,
     with_flags,
 )
-from reread.cli.output import FOR_ANY, FOR_QUESTIONS, Saving, claim_output, emit_questions
+from reread.cli.output import FOR_ANY, FOR_QUESTIONS, claim_output, emit_questions
 from reread.core.files import Fields
-from reread.core.settings import MULTIPLE_CHOICE, TaskConfig
+from reread.core.settings import MULTIPLE_CHOICE
+from reread.reader.journal import OutputConfig
 
 
 @with_flags(files=file_flags)
@@ -26,7 +26,6 @@ def convert(
     data: DataPath,
     output: QuestionsOutput = None,
     overwrite: Overwrite = False,
-    as_json: AlwaysJson = True,
     task: TaskName = None,
     seed: Annotated[int, Option(help="Shuffles options whose key was stored apart, in a test.")] = 0,
     *,
@@ -36,9 +35,9 @@ def convert(
     from reread.formats import read_items
     from reread.formats.options import ReadOptions
 
-    task = TaskConfig().updated(given({"task": task})).task
+    task = task_name(task)
     suffixes = FOR_QUESTIONS if task == MULTIPLE_CHOICE else FOR_ANY
-    with claim_output(Saving(output, overwrite=overwrite), [data], suffixes):
+    with claim_output(OutputConfig(output, overwrite=overwrite), [data], suffixes):
         emit_questions(read_items(data, task, ReadOptions(**files)), output, seed)
 
 
@@ -50,7 +49,6 @@ def practice(
     seed: Annotated[int, Option(help="The same seed gives the same questions.")] = 0,
     output: QuestionsOutput = None,
     overwrite: Overwrite = False,
-    as_json: AlwaysJson = True,
     *,
     settings: Fields,
     files: Fields,
@@ -61,9 +59,10 @@ def practice(
     from reread.formats.options import ReadOptions
     from reread.strategies.self_assessment import practice_questions
 
-    how = PracticeConfig(**settings)
-    with claim_output(Saving(output, overwrite=overwrite), [data], FOR_QUESTIONS):
-        emit_questions(practice_questions(read_passages(data, ReadOptions(**files)), how, seed), output)
+    config = PracticeConfig(**settings)
+    with claim_output(OutputConfig(output, overwrite=overwrite), [data], FOR_QUESTIONS):
+        passages = read_passages(data, ReadOptions(**files))
+        emit_questions(practice_questions(passages, config, seed), output)
 
 
 def index(
@@ -77,4 +76,5 @@ def index(
     """Index a corpus, for questions that have no passage."""
     from reread.selection.corpus import build_index
 
-    print(f"Indexed {build_index(corpus, out, overwrite=overwrite).size:,} sentences in {out}.")
+    built = build_index(corpus, out, overwrite=overwrite)
+    print(f"Indexed {built.size:,} sentences in {out}.")

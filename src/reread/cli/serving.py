@@ -11,7 +11,7 @@ from reread.core.errors import require_extra
 from reread.core.files import Fields
 
 
-@with_flags(loading=reader_flags)
+@with_flags(loading=reader_flags, without={"threshold"})
 def serve(
     port: Annotated[int, Option(help="0 takes any that is free.")] = 8000,
     host: Annotated[str, Option(help="Any address but this machine's own needs a token.")] = "127.0.0.1",

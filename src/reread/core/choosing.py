@@ -27,7 +27,9 @@ def choose(question: Question, logits: Sequence[float]) -> tuple[int, ...]:
 
 def confidence(question: Question, chances: Sequence[float]) -> float:
     """The probability of the choice, or of the least sure one where each option is a choice of its own."""
-    return min(max(p, 1 - p) for p in chances) if question.multiple else max(chances)
+    if question.multiple:
+        return min(max(chance, 1 - chance) for chance in chances)
+    return max(chances)
 
 
 def softmax(logits: Sequence[float]) -> tuple[float, ...]:

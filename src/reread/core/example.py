@@ -9,7 +9,7 @@ from typing import Any
 from reread.core import limits
 from reread.core.errors import RereadError, excerpt
 from reread.core.files import Fields
-from reread.core.question import RECORD_VERSION, check_text
+from reread.core.question import RECORD_VERSION, check_text, non_empty
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +43,7 @@ class Example:
         second = {} if self.second is None else {"second": self.second}
         record = {"id": self.id, "text": self.text, **second, "label": self.label}
         optional = {"group": self.group, "meta": dict(self.meta)}
-        return record | {k: v for k, v in optional.items() if v} | {"format_version": RECORD_VERSION}
+        return record | non_empty(optional) | {"format_version": RECORD_VERSION}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +62,7 @@ class Prediction:
             "shortened": self.shortened,
             "warnings": list(self.warnings),
         }
-        return {"id": self.id, "label": self.label} | {k: v for k, v in optional.items() if v}
+        return {"id": self.id, "label": self.label} | non_empty(optional)
 
     @classmethod
     def from_record(cls, record: Fields) -> "Prediction":

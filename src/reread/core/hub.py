@@ -9,6 +9,8 @@ from reread.core.errors import RereadError
 
 
 class Source(NamedTuple):
+    """Where a model's files are."""
+
     name: str
     folder: Path  # of a hub's model, with the files that are downloaded so far
     commit: str | None = None
@@ -19,7 +21,7 @@ class Source(NamedTuple):
         return f"{self.name}@{self.commit}" if self.commit else self.name
 
     def file(self, name: str) -> Path | None:
-        """It is downloaded if need be. None if the model has no such file."""
+        """The path of one of the model's files, downloaded if need be, or None if it has no such file."""
         from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
         # The cache also knows which files a model lacks, so that a machine with no network need not ask.
@@ -29,7 +31,8 @@ class Source(NamedTuple):
                     hf_hub_download(self.name, name, revision=self.commit)
                 except errors.RemoteEntryNotFoundError:
                     return None
-        return path if (path := self.folder / name).exists() else None
+        path = self.folder / name
+        return path if path.exists() else None
 
 
 def is_url(model: str) -> bool:
@@ -73,12 +76,13 @@ def explained(model: str) -> Iterator[None]:
         causes: list[BaseException] = [error]
         while cause := causes[-1].__cause__:
             causes.append(cause)
-        if message := next(filter(None, (_cause(model, cause) for cause in reversed(causes))), None):
-            raise RereadError(message) from error
+        for cause in reversed(causes):
+            if message := _message(model, cause):
+                raise RereadError(message) from error
         raise
 
 
-def _cause(model: str, error: BaseException) -> str | None:
+def _message(model: str, error: BaseException) -> str | None:
     import httpx2
     from huggingface_hub import errors
 

@@ -21,7 +21,9 @@ def by_passage(items: Sequence[Question | Example]) -> list[list[int]]:
 
 def passage_digests(items: Iterable[Question | Example]) -> frozenset[str]:
     """An example counts as seen only with both its texts: published sets reuse single sentences."""
-    texts = {f"{i.text} {i.second or ''}" if isinstance(i, Example) else i.passage for i in items}
+    texts = {
+        f"{item.text} {item.second or ''}" if isinstance(item, Example) else item.passage for item in items
+    }
     return frozenset(hashlib.sha256(text.encode()).hexdigest()[:16] for text in map(_plain, texts) if text)
 
 

@@ -60,15 +60,18 @@ def bar(title: str, total: int, done: int = 0, *, visible: bool = True) -> Itera
         *columns, console=console(), transient=True, redirect_stdout=False, speed_estimate_period=300
     )
     number = display.add_task(title, total=total, completed=done, note="")
-    task, printed = display.tasks[0], 0.0
+    task = display.tasks[0]
+    last_printed = 0.0
 
     def advance(steps: int = 1, note: str = "") -> None:
-        nonlocal printed
+        nonlocal last_printed
         display.update(number, advance=steps, note=note)
-        is_due = (elapsed := task.elapsed or 0.0) > printed + _SECONDS_BETWEEN_LINES
+        elapsed = task.elapsed or 0.0
+        is_due = elapsed > last_printed + _SECONDS_BETWEEN_LINES
         if is_due and done < task.completed < total and not console().is_terminal:
+            last_printed = elapsed
             # By the pace since the start: results come in bursts, which mislead the bar's own estimate.
-            printed, left = elapsed, duration(elapsed * (total - task.completed) / (task.completed - done))
+            left = duration(elapsed * (total - task.completed) / (task.completed - done))
             say(f"{title}: {task.completed:.0f}/{total}, {left} left  {note}".rstrip())
 
     with display if console().is_terminal else nullcontext():

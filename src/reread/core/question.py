@@ -1,7 +1,7 @@
 """Questions and answers: the plain, frozen data that everything else speaks."""
 
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from numbers import Integral
@@ -74,7 +74,7 @@ class Question:
             "correct": None if self.correct is None else list(self.correct),
         }
         optional = {"multiple": self.multiple, "group": self.group, "meta": dict(self.meta)}
-        return record | {k: v for k, v in optional.items() if v} | {"format_version": RECORD_VERSION}
+        return record | non_empty(optional) | {"format_version": RECORD_VERSION}
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,11 @@ class Answer:
 
     def __repr__(self) -> str:
         chances = ", ".join(f"{chance:.2f}" for chance in self.probabilities)
-        said = "undecided" if self.undecided else "abstained" if self.abstained else excerpt(self.text, 60)
+        said = excerpt(self.text, 60)
+        if self.undecided:
+            said = "undecided"
+        elif self.abstained:
+            said = "abstained"
         return f"<Answer {said}, chosen={self.chosen}, probabilities=({chances})>"
 
     def to_record(self) -> dict[str, Any]:
@@ -131,18 +135,20 @@ class Answer:
             "chosen": list(self.chosen),
             "text": self.text,
             "probabilities": list(self.probabilities),
-            "evidence": [{k: v for k, v in asdict(item).items() if v is not None} for item in self.evidence],
+            "evidence": [_evidence_record(sentence) for sentence in self.evidence],
             "evidence_by": self.evidence_by,
         }
         if self.support is not None:
             record |= {"support": self.support, "abstained": self.abstained}
-        optional = {"shortened": self.shortened, "skimmed": self.skimmed, "warnings": list(self.warnings)}
-        optional |= {
+        optional = {
+            "shortened": self.shortened,
+            "skimmed": self.skimmed,
+            "warnings": list(self.warnings),
             "undecided": self.undecided,
             "forward": list(self.forward),
             "backward": list(self.backward),
         }
-        return record | {key: value for key, value in optional.items() if value}
+        return record | non_empty(optional)
 
     @classmethod
     def from_record(cls, record: Fields) -> "Answer":
@@ -155,8 +161,10 @@ class Answer:
 
 def letters(question: Question) -> str:
     """The letters that the user's file gives to the options."""
-    own = question.meta.get("letters")
-    return own if isinstance(own, str) and len(own) >= len(question.options) else string.ascii_uppercase
+    given = question.meta.get("letters")
+    if isinstance(given, str) and len(given) >= len(question.options):
+        return given
+    return string.ascii_uppercase
 
 
 def without_letters(question: Question, *, keeps_order: bool = True) -> Question:
@@ -171,17 +179,28 @@ def without_letters(question: Question, *, keeps_order: bool = True) -> Question
     return replace(question, options=options)
 
 
-def _as_tuple(name: str, value: Any) -> tuple[Any, ...]:
-    if isinstance(value, str | Mapping) or not hasattr(value, "__iter__"):
+def non_empty(fields: Fields) -> dict[str, object]:
+    """The optional fields of a record that say something."""
+    return {name: value for name, value in fields.items() if value}
+
+
+def _evidence_record(evidence: Evidence) -> dict[str, object]:
+    return {name: value for name, value in asdict(evidence).items() if value is not None}
+
+
+def _as_tuple(name: str, value: object) -> tuple[object, ...]:
+    if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
         raise RereadError(f"`{name}` must be a list, not {excerpt(value)}.")
     return tuple(value)
 
 
-def _checked_key(correct: tuple[Any, ...], options: int) -> tuple[int, ...]:
+def _checked_key(correct: tuple[object, ...], options: int) -> tuple[int, ...]:
+    indices = set()
     for index in correct:
         if isinstance(index, bool) or not isinstance(index, Integral) or not 0 <= int(index) < options:
             raise RereadError(f"`correct` holds {excerpt(index)}; it takes indices from 0 to {options - 1}.")
-    return tuple(sorted(set(map(int, correct))))
+        indices.add(int(index))
+    return tuple(sorted(indices))
 
 
 def check_text(name: str, value: object, limit: int) -> None:
@@ -189,7 +208,8 @@ def check_text(name: str, value: object, limit: int) -> None:
         raise RereadError(f"The {name} must be text, not {excerpt(value)}.")
     if len(value) > limit:
         raise RereadError(f"The {name} has {len(value):,} characters; the limit is {limit:,}.")
-    if not value.isascii() and (position := _broken_at(value)) is not None:
+    position = None if value.isascii() else _broken_at(value)
+    if position is not None:
         raise RereadError(f"The {name} has a broken character at position {position}.")
 
 

@@ -32,16 +32,17 @@ class RecordSchema(BaseModel):
 S = TypeVar("S", bound=RecordSchema)
 
 
-def validated(shape: type[S], value: object) -> S:
+def validated(schema: type[S], value: object) -> S:
     try:
-        return shape.model_validate(value)
+        return schema.model_validate(value)
     except ValidationError as error:
         raise worded(error) from error
 
 
 def worded(error: ValidationError) -> RereadError:
     first = error.errors()[0]
-    name, context = ".".join(map(str, first["loc"])) or "It", first.get("ctx", {})
+    name = ".".join(map(str, first["loc"])) or "It"
+    context = first.get("ctx", {})
     if isinstance(context.get("error"), RereadError):
         return context["error"]
     if first["type"] == "missing":

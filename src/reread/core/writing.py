@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError
 
 INCOMING = ".reread-incoming"  # in a folder: its new entries, until all of them are whole
 _OUTGOING = ".reread-outgoing"  # and its old ones, while the new ones move in
@@ -107,7 +107,8 @@ def check_free(folder: Path, manifest: str, what: str, *, overwrite: bool, ours:
     entries = {entry.name for entry in folder.glob("*")} - {_FOLDER_LOCK}
     if manifest in entries:
         if not overwrite:
-            raise RereadError(f"{folder} already holds a saved {what}. Choose another, or pass --overwrite.")
+            remedy = Remedy("Choose another, or pass {overwrite}.", overwrite=True)
+            raise RereadError(f"{folder} already holds a saved {what}.", remedy)
     elif entries and entries.isdisjoint({ours, INCOMING}):
         raise RereadError(f"{folder} holds other files. Give a new or empty folder for the {what}.")
 
@@ -136,7 +137,8 @@ def input_paths(inputs: Iterable[object]) -> list[Path]:
 
 def restore(folder: Path) -> None:
     """If a folder's entries were being replaced and that was cut short, put the old ones back."""
-    incoming, outgoing = folder / INCOMING, folder / _OUTGOING
+    incoming = folder / INCOMING
+    outgoing = folder / _OUTGOING
     if not (outgoing.is_dir() and any(incoming.glob("*"))):
         return
     with claim_folder(folder):
@@ -147,7 +149,8 @@ def restore(folder: Path) -> None:
 
 
 def _swap(folder: Path, manifest: str) -> None:
-    incoming, outgoing = folder / INCOMING, folder / _OUTGOING
+    incoming = folder / INCOMING
+    outgoing = folder / _OUTGOING
     names = sorted((entry.name for entry in incoming.iterdir()), key=lambda name: name == manifest)
     outgoing.mkdir(0o700)
     for name in reversed(names):
@@ -180,7 +183,8 @@ def _locked(lock_file: Path, output: Path) -> Iterator[None]:
         except OSError as error:
             raise OSError(error.errno, f"Could not write {output}: {error.strerror}.") from None
         undo.callback(_remove_lock_file, lock_file)
-        undo.callback(_held_locks.reset, _held_locks.set(_held_locks.get() | {lock_file}))
+        token = _held_locks.set(_held_locks.get() | {lock_file})
+        undo.callback(_held_locks.reset, token)
         yield
 
 

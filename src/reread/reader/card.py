@@ -16,5 +16,6 @@ def write_card(folder: Path, runs: Sequence[Fields], **about: object) -> None:
     data = ModelCardData(language="en", library_name="reread", base_model=bases or None)
     template = Path(__file__).with_name("card.md").read_text(encoding="utf-8")
     ModelCard.from_template(data, None, template, runs=runs, **about).save(folder / "README.md")
-    if runs and (drawn := [stage for stage in runs[-1]["stages"] if stage.get("curve")]):
+    last_stages = runs[-1]["stages"] if runs else []
+    if drawn := [stage for stage in last_stages if stage.get("curve")]:
         write_lines(folder / "learning-curve.svg", [learning_curves(drawn)])

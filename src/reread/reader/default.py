@@ -3,7 +3,7 @@
 import logging
 
 from reread.core import hub
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError
 from reread.core.settings import DEFAULT_BACKBONE, DEFAULT_READER
 
 logger = logging.getLogger(__name__)
@@ -25,14 +25,19 @@ def _download() -> None:
     try:
         source = hub.locate(DEFAULT_READER)
         logger.warning(
-            f"Downloading {DEFAULT_READER}, 3.1 GB, once. For a lighter and less accurate reader, "
-            f"stop this and pass --model {DEFAULT_BACKBONE} (1 GB)."
+            "Downloading %s, 3.1 GB, once. %s",
+            DEFAULT_READER,
+            Remedy(
+                "For a lighter and less accurate reader, stop this and pass {model} (1 GB).",
+                model=DEFAULT_BACKBONE,
+            ),
         )
         for name in ("tokenizer.json", "model.safetensors"):
             source.file(name)
     except RereadError as error:
         if not hub.downloaded(DEFAULT_BACKBONE):
             raise
-        raise RereadError(
-            f"{error} Or pass --model {DEFAULT_BACKBONE}, which is here already, and is less accurate."
-        ) from error
+        lighter = Remedy(
+            "Or pass {model}, which is here already, and is less accurate.", model=DEFAULT_BACKBONE
+        )
+        raise RereadError(error.cause, *error.remedies, lighter) from error

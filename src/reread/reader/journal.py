@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError
 from reread.core.files import Fields, read_manifest
 from reread.core.writing import atomic_file, create_like, real_path, write_json
 from reread.reader.origin import Origin
@@ -15,8 +15,10 @@ FORMAT_VERSION = 3
 _FIRST_DEFAULT = "google/flan-t5-base"  # format 1 names no model, and used this where the command did not
 
 
-class Saving(NamedTuple):
-    output: Path | None = None
+class OutputConfig(NamedTuple):
+    """The file that a run writes, and what becomes of one that is there already."""
+
+    path: Path | None = None
     resume: bool = False
     overwrite: bool = False
 
@@ -34,13 +36,17 @@ class Journal:
     def is_unfinished(self) -> bool:
         return self.marker.exists() and (self.path.exists() or self._is_in_the_output())
 
-    def loading(self, given: Fields) -> Fields:
+    def load_arguments(self, given: Fields) -> Fields:
         """The arguments of `load` that an unfinished run has settled."""
         stored = read_manifest(self.marker, FORMAT_VERSION)
         if "models" not in stored:
             model = given.get("model", _FIRST_DEFAULT)
             return {"model": model, "exact": not given.get("fast"), "scoring": "likelihood"}
         return {"model": stored["models"], "exact": stored.get("precision") == "fp32"}
+
+    def request(self) -> object:
+        """The digest of what an unfinished run was asked."""
+        return read_manifest(self.marker, FORMAT_VERSION).get("request")
 
     def start(self, request: str, origin: Origin) -> int:
         """Returns how many results are there already, which is none."""
@@ -55,12 +61,13 @@ class Journal:
         if stored.get("precision", origin.precision) != origin.precision:
             raise RereadError(
                 f"{self.output} was started in {stored['precision']}, and this device would go on in "
-                f"{origin.precision}. Choose another with --device, or pass --overwrite."
+                f"{origin.precision}.",
+                Remedy("Choose another with {device}, or pass {overwrite}.", overwrite=True),
             )
         if stored.get("request") != request or stored.get("reader", origin.digest) != origin.digest:
             raise RereadError(
-                f"{self.output} was started with other questions or another reader. "
-                "Go back to those, or pass --overwrite to start again."
+                f"{self.output} was started with other questions or another reader.",
+                Remedy("Go back to those, or pass {overwrite} to start again.", overwrite=True),
             )
         if self._is_in_the_output():
             with atomic_file(self.path) as scratch:
@@ -93,7 +100,8 @@ class Journal:
 
     def _drop_torn_end(self) -> int:
         """Keep the lines up to the first that a crash or a full disk has spoilt, and count them."""
-        count = size = 0
+        count = 0
+        size = 0
         with self.path.open("rb+") as file:
             for line in file:
                 if not _is_whole(line):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from reread.core.errors import RereadError, unknown
+from reread.core.errors import Remedy, RereadError, require_extra, unknown
 from reread.core.files import StrPath
 from reread.core.hub import is_url
 from reread.core.settings import EngineConfig, HardwareConfig, ReadingConfig, parse_strategies
@@ -30,7 +30,9 @@ from reread.tasks.zero_shot import Acceptability, heuristic
 
 logger = logging.getLogger(__name__)
 
-_ENOUGH_FOR_A_THRESHOLD = 1000
+_ENOUGH_FOR_A_THRESHOLD = 1000  # sentences
+
+Models = Mapping[str, Model]  # by the folder, name or address that each was opened from
 
 
 def load(
@@ -58,7 +60,8 @@ def load(
 
     Several make an ensemble, and none gives Flan-T5-large. An untrained Flan-T5 runs in int8 on a CPU
     unless `exact`. `fast` skims and rereads only where unsure, runs a saved Flan-T5 in int8 too, and with
-    no model takes Flan-T5-base. `plain` turns the exact fast paths off.
+    no model takes Flan-T5-base. `plain` turns the exact fast paths off. Whatever is neither int8 nor on a
+    server needs the `train` extra.
 
     The URL of an OpenAI-compatible server may stand for a model: `served_model` says which of its own, and
     `requests` how many are sent side by side. An untrained causal model has a `scoring` of "letters" or
@@ -69,112 +72,182 @@ def load(
 
     `strategies="bf"` adds a backward pass of the same encoder-decoder. `focus` and `window` override
     how many tokens of the passage, and in all, the reader takes in. A longer passage has a `search` by
-    "meaning" or by "words". Questions with no passage are
-    answered from `corpus`: an index, or text to be indexed on first use. `zero_shot` names one of GPT's
-    heuristics for a causal model; acceptability needs a `threshold`, or labelled examples to fit one on.
+    "meaning" or by "words". Questions with no passage are answered from `corpus`: an index, or text to be
+    indexed on first use. `zero_shot` names one of GPT's heuristics for a causal model; acceptability needs
+    a `threshold`, or labelled examples to fit one on.
     """
+    # The settings are checked first, since a wrong one should not cost a download.
     hardware = HardwareConfig(device=device, threads=threads, plain=plain)
-    asking = EngineConfig(scoring=scoring, served_model=served_model, requests=requests)
-    overrides = {"focus": focus, "window": window, "search": search}
-    changes = {name: value for name, value in overrides.items() if value is not None}
-    ReadingConfig().updated(changes)  # a wrong value should not cost a download
-    wanted = parse_strategies(strategies or "none")
-    if wanted - {"bf"}:
-        raise RereadError("Only bf can be added when answering: hl and sa are learnt, with `reread train`.")
+    engine = EngineConfig(
+        exact=bool(exact or plain), scoring=scoring, served_model=served_model, requests=requests
+    )
+    overrides = _reading_overrides(focus=focus, window=window, search=search)
+    reads_both_ways = _reads_both_ways(strategies)
     if evidence not in (None, *METHODS):
         raise unknown("kind of evidence", str(evidence), METHODS)
-    if model is None and zero_shot:
-        raise RereadError("A zero-shot heuristic needs a causal model. Name one with --model.")
-    given = default_model(fast=fast) if model is None else model
-    names = list(map(str, given)) if isinstance(given, list | tuple) else [str(given)]
-    if served_model and not any(map(is_url, names)):
-        raise RereadError("--served-model names one of a server's models. Give its address with --model.")
-    check_one_host(names)
+    _check_zero_shot(zero_shot, threshold, has_model=model is not None)
+
+    names = _model_names(model, hardware, engine, fast=fast)
     parts = [saved.describe(name, verify=True) for name in names]
-    whole = _joined(parts, zero_shot, threshold)
-    if isinstance(whole.task, Labelling) and (wanted or focus or corpus or fast or evidence or abstain):
+    description = _joined(parts, zero_shot)
+    if isinstance(description.task, Labelling) and any(
+        (reads_both_ways, focus, corpus, fast, evidence, abstain)
+    ):
         raise RereadError(
-            "--strategies, --focus, --corpus, --fast, --evidence and --abstain are for multiple choice, "
-            f"not {whole.task.name}."
+            f"This reader does {description.task.name}, and not multiple choice.",
+            Remedy("Leave out {strategies}, {focus}, {corpus}, {fast}, {evidence} and {abstain}."),
         )
+    models = _open_models(parts, description.task, hardware, engine, fast=fast)
     index = open_corpus(corpus) if corpus else None
-    # A saved reader gives the scores that it always gave, unless it is asked to be fast.
-    is_exact = {p: exact or plain or (part.is_saved and not fast) for part in parts for p, _ in part.members}
-    models = {
-        place: open_model(place, whole.task, hardware, asking.updated({"exact": bool(own)}))
-        for place, own in is_exact.items()
-    }
-    precisions = sorted({own.precision for own in models.values()})
-    if fast and not exact and "fp32" in precisions:
-        logger.warning("This fast reader only skims: int8 is for the Flan-T5 family, on a CPU.")
-    members = [(place, how.updated(changes)) for place, how in whole.members]
-    members += _backward(members, models) if wanted else []
-    ensemble = Ensemble([models[place].member(how, index) for place, how in members], whole.temperature)
-    settled = [(place, own.reading) for (place, _), own in zip(members, ensemble.members, strict=True)]
-    whole = replace(whole, members=settled, task=_with_threshold(whole.task, ensemble, threshold))
-    pinned = [models[name].name if name in models else name for name in names]
-    readings = [dict(how) for _, how in settled]
-    scored_by = [readings, whole.temperature, fast, index.digest if index else None]
-    reader = Reader(
-        _skimmer(ensemble, settled, models, index) if fast else ensemble,
-        whole,
-        lambda place, folder: models[place].save(folder),
-        Origin(pinned, " and ".join(precisions), scored_by),
-        explainer_for(ensemble, evidence),
-        next((own.generator for own in models.values() if own.generator), None),
+
+    members = [(place, reading.updated(overrides)) for place, reading in description.members]
+    if reads_both_ways:
+        members += _backward_members(members, models)
+    ensemble = _ensemble(members, models, index, description.temperature)
+    # Each member's window is known now.
+    members = [(place, member.reading) for (place, _), member in zip(members, ensemble.members, strict=True)]
+    task = _with_threshold(description.task, ensemble, threshold)
+    scorer: Scorer = ensemble
+    if fast:
+        skimming = [(place, for_skimming(reading)) for place, reading in members]
+        scorer = Skimmer(_ensemble(skimming, models, index, description.temperature), ensemble)
+
+    readings = [dict(reading) for _, reading in members]
+    origin = Origin(
+        models=[models[name].name if name in models else name for name in names],
+        precision=" and ".join(sorted({opened.precision for opened in models.values()})),
+        settings=[readings, description.temperature, fast, index.digest if index else None],
     )
-    if abstain and not reader.can.judge_alone:
+    generators = [opened.generator for opened in models.values() if opened.generator]
+    reader = Reader(
+        scorer,
+        replace(description, members=members, task=task),
+        lambda place, folder: models[place].save(folder),
+        origin,
+        explainer_for(ensemble, evidence),
+        generators[0] if generators else None,
+    )
+    if not abstain:
+        return reader
+    if not reader.can.judge_alone:
         logger.warning("This reader cannot judge an option alone, so its support is only its probability.")
-    return reader.abstaining() if abstain else reader
+    return reader.abstaining()
 
 
-def _joined(
-    parts: Sequence[saved.Description], zero_shot: str | None, threshold: object
-) -> saved.Description:
-    if not parts:
-        raise RereadError("Give at least one model to load.")
-    if (zero_shot == "acceptability") != (threshold is not None):
+def _reading_overrides(**values: object) -> dict[str, object]:
+    overrides = {name: value for name, value in values.items() if value is not None}
+    ReadingConfig().updated(overrides)  # only to check them
+    return overrides
+
+
+def _reads_both_ways(strategies: str | None) -> bool:
+    chosen = parse_strategies(strategies or "none")
+    if chosen - {"bf"}:
+        raise RereadError("Only bf can be added when answering: hl and sa are learnt in training.")
+    return bool(chosen)
+
+
+def _check_zero_shot(zero_shot: str | None, threshold: object, *, has_model: bool) -> None:
+    if zero_shot and not has_model:
+        raise RereadError("A zero-shot heuristic needs a causal model.", Remedy("Name one with {model}."))
+    if zero_shot == "acceptability" and threshold is None:
         raise RereadError(
-            "--zero-shot acceptability, and nothing else, takes --threshold: a mean token log-probability "
-            "such as -5.5, or a file of labelled sentences to fit one on."
+            "Zero-shot acceptability needs a threshold.",
+            Remedy(
+                "Give {threshold} a mean log-probability such as -5.5, or labelled sentences to fit one on."
+            ),
         )
+    if zero_shot != "acceptability" and threshold is not None:
+        raise RereadError("Only zero-shot acceptability has a threshold.", Remedy("Leave out {threshold}."))
+
+
+def _model_names(
+    model: StrPath | Sequence[StrPath] | None, hardware: HardwareConfig, engine: EngineConfig, *, fast: bool
+) -> list[str]:
+    if model is None:
+        if engine.exact:
+            require_extra("train", "Answering in full precision")
+        if hardware.device not in ("auto", "cpu"):
+            require_extra("train", "Answering on a GPU")
+        names = [default_model(fast=fast)]
+    elif isinstance(model, list | tuple):
+        names = [str(name) for name in model]
+    else:
+        names = [str(model)]
+    if not names:
+        raise RereadError("Give at least one model to load.")
+    if engine.served_model and not any(map(is_url, names)):
+        raise RereadError("A served model is named, but no server.", Remedy("Give its address with {model}."))
+    check_one_host(names)
+    return names
+
+
+def _joined(parts: Sequence[saved.Description], zero_shot: str | None) -> saved.Description:
+    """The ensemble of several readers and backbones."""
     if not zero_shot and any(part.task != parts[0].task for part in parts):
         raise RereadError("The members of an ensemble must have the same task, with the same labels.")
+    corpora = [part.corpus for part in parts if part.corpus]
     return saved.Description(
-        [member for part in parts for member in part.members],
-        [run for part in parts for run in part.history],
-        frozenset().union(*(part.passages for part in parts)),
-        heuristic(zero_shot) if zero_shot else parts[0].task,
-        1.0 if zero_shot else fmean(part.temperature for part in parts),
-        corpus=next((part.corpus for part in parts if part.corpus), None),
+        members=[member for part in parts for member in part.members],
+        history=[run for part in parts for run in part.history],
+        passages=frozenset().union(*(part.passages for part in parts)),
+        task=heuristic(zero_shot) if zero_shot else parts[0].task,
+        temperature=1.0 if zero_shot else fmean(part.temperature for part in parts),
+        corpus=corpora[0] if corpora else None,
     )
 
 
-def _backward(members: saved.Members, models: Mapping[str, Model]) -> saved.Members:
+def _open_models(
+    parts: Sequence[saved.Description],
+    task: Task,
+    hardware: HardwareConfig,
+    engine: EngineConfig,
+    *,
+    fast: bool,
+) -> Models:
+    models: dict[str, Model] = {}
+    for part in parts:
+        # A saved reader gives the scores that it always gave, unless it is asked to be fast.
+        keeps_its_scores = part.is_saved and not fast
+        if keeps_its_scores:
+            require_extra("train", "A saved reader")
+        config = engine.updated({"exact": engine.exact or keeps_its_scores})
+        for place, _ in part.members:
+            if place not in models:
+                models[place] = open_model(place, task, hardware, config)
+    if fast and not engine.exact and any(model.precision == "fp32" for model in models.values()):
+        logger.warning("This fast reader only skims: int8 is for the Flan-T5 family, on a CPU.")
+    return models
+
+
+def _backward_members(members: saved.Members, models: Models) -> saved.Members:
     """The members that are missing, for every order to have its reverse."""
-    orders = {how.order for _, how in members}
-    alone = [(place, how) for place, how in members if reverse(how.order) not in orders]
-    if not all(models[place].member(how, None).can.reverse for place, how in alone):
-        raise RereadError("This model reads in one order only. Train a pair with --strategies bf.")
-    return [(place, how.updated({"order": reverse(how.order)})) for place, how in alone]
+    orders = {reading.order for _, reading in members}
+    backward = []
+    for place, reading in members:
+        if reverse(reading.order) in orders:
+            continue
+        if not models[place].member(reading, None).can.reverse:
+            raise RereadError(
+                "This model reads in one order only.",
+                Remedy("Train a pair with {strategies}.", strategies="bf"),
+            )
+        backward.append((place, reading.updated({"order": reverse(reading.order)})))
+    return backward
 
 
-def _skimmer(
-    whole: Ensemble, members: saved.Members, models: Mapping[str, Model], index: Corpus | None
-) -> Skimmer:
-    skimming = [models[place].member(for_skimming(how), index) for place, how in members]
-    return Skimmer(Ensemble(skimming, whole.temperature), whole)
+def _ensemble(members: saved.Members, models: Models, corpus: Corpus | None, temperature: float) -> Ensemble:
+    return Ensemble([models[place].member(reading, corpus) for place, reading in members], temperature)
 
 
-def _with_threshold(task: Task, scorer: Scorer, given: float | Data | None) -> Task:
-    if given is None or not isinstance(task, Acceptability):
+def _with_threshold(task: Task, scorer: Scorer, threshold: float | Data | None) -> Task:
+    if threshold is None or not isinstance(task, Acceptability):
         return task
-    if isinstance(given, int | float):
-        return replace(task, threshold=float(given))
-    examples = task.keyed(read_items(given, "classification", ReadOptions(), "train"))
-    examples = sample(examples, _ENOUGH_FOR_A_THRESHOLD)
-    task = task.fitted(
-        examples, [own.logits[0] for chunk in in_chunks(examples) for own in scorer.score(chunk)]
-    )
+    if isinstance(threshold, int | float):
+        return replace(task, threshold=float(threshold))
+    labelled = task.keyed(read_items(threshold, "classification", ReadOptions(), "train"))
+    examples = sample(labelled, _ENOUGH_FOR_A_THRESHOLD)
+    log_probabilities = [scored.logits[0] for chunk in in_chunks(examples) for scored in scorer.score(chunk)]
+    task = task.fitted(examples, log_probabilities)
     logger.info(f"The threshold is {task.threshold:.3f}, fitted on {len(examples):,} sentences.")
     return task

@@ -1,4 +1,4 @@
-"""From a name to a model that is ready to score. A new kind of engine is one more line in `_ENGINES`."""
+"""From a name to a model that is ready to score. A new kind of engine is one more entry in `_ENGINES`."""
 
 import logging
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError, require_extra
 from reread.core.files import ADDED_WEIGHTS
 from reread.core.hub import is_url
 from reread.core.settings import EngineConfig, HardwareConfig, ReadingConfig
@@ -24,22 +24,9 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-def _served(place: str, _: HardwareConfig, asking: EngineConfig) -> Engine | None:
-    if not is_url(place):
-        return None
-    from reread.engines.http.served import ServedEngine
-
-    return ServedEngine(place, asking)
-
-
-# Each is asked in turn, and gives None for a model that is not its own. What is left goes to torch.
-_ENGINES: list[Callable[[str, HardwareConfig, EngineConfig], Engine | None]] = [
-    _served,
-    t5_engine.open_engine,
-]
-
-
 class Model(NamedTuple):
+    """Weights that are open, from which the members of an ensemble are made."""
+
     name: str  # with its revision
     precision: str
     member: Callable[[ReadingConfig, Corpus | None], Member]
@@ -47,48 +34,67 @@ class Model(NamedTuple):
     generator: TextGenerator | None = None
 
 
-def open_model(place: str, task: Task, hardware: HardwareConfig, asking: EngineConfig) -> Model:
-    for open_engine in _ENGINES if task == CHOICE else ():
-        if engine := open_engine(place, hardware, asking):
-            return _prompted(engine, partial(_copy, engine.name))
-    return _in_torch(place, task, hardware, asking)
+def _open_server(place: str, _: HardwareConfig, config: EngineConfig) -> Engine | None:
+    if not is_url(place):
+        return None
+    from reread.engines.http.served import ServedEngine
+
+    return ServedEngine(place, config)
+
+
+# Each is asked in turn, and gives None for a model that is not of its kind. What is left goes to torch.
+_ENGINES: list[Callable[[str, HardwareConfig, EngineConfig], Engine | None]] = [
+    _open_server,
+    t5_engine.open_engine,
+]
+
+
+def open_model(place: str, task: Task, hardware: HardwareConfig, config: EngineConfig) -> Model:
+    """`place` is a folder, a name on the hub or a server's address."""
+    if task == CHOICE:
+        for open_engine in _ENGINES:
+            if engine := open_engine(place, hardware, config):
+                return _prompted(engine, partial(_save_unrounded, engine.name))
+    require_extra(
+        "train", f"{place} has to run in torch here, since int8 is only for a Flan-T5 on a CPU. That"
+    )
+    return _open_in_torch(place, task, hardware, config)
 
 
 def _prompted(engine: Engine, save: Callable[[Path], None]) -> Model:
-    return Model(
-        engine.name,
-        engine.precision,
-        partial(Prompted, engine),
-        save,
-        engine if isinstance(engine, TextGenerator) else None,
-    )
+    generator = engine if isinstance(engine, TextGenerator) else None
+    return Model(engine.name, engine.precision, partial(Prompted, engine), save, generator)
 
 
-def _in_torch(place: str, task: Task, hardware: HardwareConfig, asking: EngineConfig) -> Model:
+def _open_in_torch(place: str, task: Task, hardware: HardwareConfig, config: EngineConfig) -> Model:
     from reread.engines.torch.encoder_decoder import TorchEngine
     from reread.model.causal import Causal
     from reread.model.encoder_decoder import EncoderDecoder
     from reread.model.loading import load_network, save_network
     from reread.scorers.network import NetworkScorer
 
-    network = load_network(place, hardware, rounded=task == CHOICE and not asking.exact)
+    network = load_network(place, hardware, rounded=task == CHOICE and not config.exact)
+    save = partial(save_network, network)
     if task.by_likelihood:
         if not network.predicts_text:
             raise RereadError(
                 f"A zero-shot heuristic needs a causal model, and {place} is an {network.family}."
             )
         network.set_task(task)
-    save = partial(save_network, network)
-    if isinstance(network, EncoderDecoder) and task == CHOICE:
+
+    if task == CHOICE and isinstance(network, EncoderDecoder):
         engine = TorchEngine(network)
-        return _prompted(engine, save if engine.precision == "fp32" else partial(_copy, engine.name))
-    if isinstance(network, Causal) and task == CHOICE and (lettered := _by_letter(network, asking.scoring)):
+        if engine.precision != "fp32":
+            return _prompted(engine, partial(_save_unrounded, engine.name))
+        return _prompted(engine, save)
+
+    if task == CHOICE and isinstance(network, Causal) and (chat := _chat_engine(network, config.scoring)):
 
         def save_with_wording(folder: Path) -> None:
             save(folder)
-            lettered.wording.save(folder)
+            chat.wording.save(folder)
 
-        return _prompted(lettered, save_with_wording)
+        return _prompted(chat, save_with_wording)
 
     def member(reading: ReadingConfig, corpus: Corpus | None) -> Member:
         scorer = NetworkScorer(network, reading, corpus)
@@ -98,8 +104,11 @@ def _in_torch(place: str, task: Task, hardware: HardwareConfig, asking: EngineCo
     return Model(network.source.pinned, "fp32", member, save)
 
 
-def _by_letter(network: "Causal", scoring: str | None) -> Engine | None:
-    """None where it is to be scored by likelihood. A saved reader is scored as it was when it was saved."""
+def _chat_engine(network: "Causal", scoring: str | None) -> Engine | None:
+    """The engine that asks a causal model by letter, or None if it is to be scored by likelihood.
+
+    A saved reader is scored as it was when it was saved.
+    """
     from reread.engines.torch.chat import ChatEngine
 
     folder = network.source.folder
@@ -111,14 +120,18 @@ def _by_letter(network: "Causal", scoring: str | None) -> Engine | None:
         return ChatEngine(network)
     if (folder / ADDED_WEIGHTS).exists() or not network.stock_tokenizer.chat_template:
         return None
-    knows = (engine := ChatEngine(network)).knows_letters()
-    how = "by letter" if knows else "by likelihood, since it failed a few easy questions by letter"
-    logger.info(f"{network.source.name} is scored {how}. --scoring overrides that.")
-    return engine if knows else None
+    engine = ChatEngine(network)
+    override = Remedy("{scoring} overrides that.")
+    if engine.knows_letters():
+        logger.info("%s is scored by letter. %s", network.source.name, override)
+        return engine
+    reason = "it failed a few easy questions by letter"
+    logger.info("%s is scored by likelihood, since %s. %s", network.source.name, reason, override)
+    return None
 
 
-def _copy(name: str, folder: Path) -> None:
-    """A model that answers in rounded weights is saved with its whole ones."""
+def _save_unrounded(name: str, folder: Path) -> None:
+    """Save a model that answers in int8 or bf16 with its full weights."""
     from reread.model.loading import load_network, save_network
 
     save_network(load_network(name, HardwareConfig(device="cpu")), folder)

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import fields, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, cast, overload
 
 from reread.core.choosing import choose, probabilities
-from reread.core.errors import RereadError, check_version, unknown
+from reread.core.errors import Remedy, RereadError, check_version, require_extra, unknown
 from reread.core.example import Example, Prediction
 from reread.core.files import Fields, StrPath
 from reread.core.question import RECORD_VERSION, Answer, Question
@@ -33,7 +34,7 @@ _SHORTENED = {
 }
 _NO_PASSAGE = "there is no passage, so the answer rests on what the model already knows"
 
-Pick = Callable[[Question, Scored], Sequence[int]]
+Pick = Callable[[Question, Scored], Sequence[int]]  # the options whose support is wanted
 
 
 class Reader:
@@ -48,10 +49,15 @@ class Reader:
         explainer: Explainer | None = None,
         generator: TextGenerator | None = None,
     ) -> None:
-        self.scorer, self.explainer, self.can = scorer, explainer or explainer_for(scorer), scorer.can
-        self.description, self.origin, self.abstains = description, origin, False
+        self.scorer = scorer
+        self.can = scorer.can
+        self.explainer = explainer or explainer_for(scorer)
+        self.description = description
+        self.origin = origin
         self.generator = generator
-        self._task, self._save_model = description.task, save_model
+        self.abstains = False
+        self._task = description.task
+        self._save_model = save_model
 
     def __repr__(self) -> str:
         return f"<Reader of {', '.join(self.origin.models)} in {self.origin.precision}>"
@@ -74,8 +80,10 @@ class Reader:
         """Give a `Question`, a dict of its fields, or the fields: `passage=`, `question=` and `options=`."""
         if given and isinstance(question, Question | Example | Mapping):
             raise RereadError(f"Give a whole {self._task.noun} or its fields, not both.")
-        if given or question is None:
-            question = given if question is None else {"question": question, **given}
+        if question is None:
+            question = given
+        elif given:
+            question = {"question": question, **given}
         (answer,) = self.answer_all([cast(Question, question)])  # it checks what it is given
         return answer
 
@@ -85,8 +93,9 @@ class Reader:
     def answer_all(self, questions: Iterable[Example]) -> Iterator[Prediction]: ...
     def answer_all(self, questions: Iterable[object]) -> Iterator[Answer | Prediction]:
         """An answer for each question, or a prediction for each example: in order, as they come."""
-        for answer, backing in self.examine(questions, _likeliest if self.abstains else lambda *_: ()):
-            yield _with_support(answer, max(backing.values())) if backing else answer
+        pick = _likeliest if self.abstains else _no_options
+        for answer, supports in self.examine(questions, pick):
+            yield _with_support(answer, max(supports.values())) if supports else answer
 
     def examine(
         self, questions: Iterable[object], pick: Pick, *, quietly: bool = False
@@ -97,7 +106,8 @@ class Reader:
         held = []  # if the run stops at these, they are asked again when it is resumed
         for answer, backing in self._examined(questions, pick):
             notes.update(answer.warnings)
-            notes[_SHORTENED[self._task.item]] += answer.shortened
+            if answer.shortened:
+                notes[_SHORTENED[self._task.item]] += 1
             held.append((answer, backing))
             if isinstance(answer, Answer):
                 limit.count(answer)
@@ -107,7 +117,7 @@ class Reader:
             held.clear()
         yield from held
         if not quietly:
-            for note, count in (+notes).items():
+            for note, count in notes.items():
                 logger.warning(f"For {counted(count, self._task.noun)}, {note}.")
 
     def abstaining(self, abstains: bool = True) -> Self:
@@ -118,7 +128,7 @@ class Reader:
         return other
 
     def probabilities(self, questions: Iterable[Question]) -> list[tuple[float, ...]]:
-        """For questions that reread asks on its own account, which need no evidence and no notices."""
+        """Only the probabilities, with no evidence and no notices: for questions that reread itself asks."""
         return [
             probabilities(question, scored.logits)
             for chunk in in_chunks(questions)
@@ -126,7 +136,7 @@ class Reader:
         ]
 
     def checked(self, given: Iterable[object]) -> list[Any]:
-        """Items of this reader's task, from themselves or from dicts. Each is one that it can answer."""
+        """Questions or examples, from themselves or from dicts. One that it cannot answer is an error."""
         items = [self._from_fields(item) if isinstance(item, Mapping) else item for item in given]
         for item in items:
             self._task.check(item)
@@ -134,9 +144,9 @@ class Reader:
             self._check_corpus(item)
         return items
 
-    def require_questions(self, user: str) -> None:
+    def require_questions(self, purpose: str) -> None:
         if self._task.item is not Question:
-            raise RereadError(f"{user} needs a multiple-choice reader, and this one does {self.task}.")
+            raise RereadError(f"{purpose} needs a multiple-choice reader, and this one does {self.task}.")
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
         """Write the reader to a folder, which `reread.load` opens wherever it is moved."""
@@ -144,6 +154,7 @@ class Reader:
             raise RereadError(
                 "A zero-shot reader is its backbone and nothing more, so there is nothing to save."
             )
+        require_extra("train", "Saving a reader")
         destination = Path(folder).expanduser()
         with claim_folder(destination):
             saved.check_destination(destination, overwrite=overwrite)
@@ -175,16 +186,18 @@ class Reader:
             return
         if corpus := self.description.corpus:
             raise RereadError(
-                f"{item.name} has no passage, and this reader was trained to look in the corpus {corpus}. "
-                "Give it that with --corpus."
+                f"{item.name} has no passage, and this reader was trained to look in the corpus {corpus}.",
+                Remedy("Give it that with {corpus}."),
             )
 
     def _from_fields(self, record: Fields) -> object:
-        given, known = dict(record), [field.name for field in fields(self._task.item)]
+        given = dict(record)
+        known = [field.name for field in fields(self._task.item)]
         check_version("The record", given.pop("format_version", RECORD_VERSION), RECORD_VERSION)
         for name in given.keys() - known:  # a misspelt "passage" must not be passed over
             raise unknown("field", str(name), known)
-        if (needed := "options" if self._task.item is Question else "text") not in given:
+        needed = "options" if self._task.item is Question else "text"
+        if needed not in given:
             raise RereadError(f"The field {needed!r} is missing.")
         return self._task.item(**given)
 
@@ -200,16 +213,16 @@ class Reader:
         warnings = [reason, *scored.warnings] if reason else list(scored.warnings)
         if not (item.passage.strip() or self.can.retrieve):
             warnings.append(_NO_PASSAGE)
-        ways = {way: probabilities(item, logits) for way, logits in scored.directions.items()}
+        directions = {name: probabilities(item, logits) for name, logits in scored.directions.items()}
         return Answer(
             id=item.id,
             chosen=chosen,
             text=" | ".join(item.options[index] for index in chosen),
             probabilities=probabilities(item, scored.logits),
-            evidence=tuple(own for option in likeliest for own in weightiest(option, weights[option])),
+            evidence=tuple(chain.from_iterable(weightiest(option, weights[option]) for option in likeliest)),
             evidence_by=self.explainer.name,
-            forward=ways.get("forward", ()),
-            backward=ways.get("backward", ()),
+            forward=directions.get("forward", ()),
+            backward=directions.get("backward", ()),
             shortened=scored.shortened,
             skimmed=scored.skimmed,
             undecided=reason is not None,
@@ -217,10 +230,16 @@ class Reader:
         )
 
 
+def _no_options(_question: Question, _scored: Scored) -> Sequence[int]:
+    return ()
+
+
 def _likeliest(question: Question, scored: Scored) -> Sequence[int]:
-    return choose(question, scored.logits) or [max(range(len(scored.logits)), key=scored.logits.__getitem__)]
+    """The chosen options, or where several may be right and none is chosen, the one that came nearest."""
+    return choose(question, scored.logits) or [scored.logits.index(max(scored.logits))]
 
 
 def _with_support(answer: Answer, backing: float) -> Answer:
-    answer = replace(answer, support=backing)
-    return answer if backing >= ENOUGH else replace(answer, abstained=True, chosen=(), text="")
+    if backing >= ENOUGH:
+        return replace(answer, support=backing)
+    return replace(answer, support=backing, abstained=True, chosen=(), text="")

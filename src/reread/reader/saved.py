@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import Field
 
 from reread import tasks
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError
 from reread.core.files import Fields, file_digest, read_manifest
 from reread.core.settings import ReadingConfig
 from reread.core.validation import RecordSchema, validated
@@ -64,33 +64,21 @@ def describe(model: str, *, verify: bool = False) -> Description:
     """
     folder = Path(model).expanduser()
     restore(folder)
-    if not (folder / MANIFEST).is_file():
-        if (folder / WORKSPACE).is_dir() and not (folder / "config.json").exists():
-            raise RereadError(f"{folder} holds an unfinished training run. Finish it with `train --resume`.")
-        if (folder / "model-1").is_dir():
-            raise RereadError(f"{folder} is damaged: {MANIFEST} is missing.")
-        return Description([(str(folder) if folder.exists() else model, ReadingConfig(search="meaning"))])
-    stored = read_manifest(folder / MANIFEST, FORMAT_VERSION)
-    try:
-        manifest = validated(_Manifest, stored)
-        members = [
-            (str(folder / Path(m.model).name), ReadingConfig().updated(m.reading)) for m in manifest.members
-        ]
-        task = tasks.from_record(manifest.task)
-    except RereadError as error:
-        raise RereadError(f"{folder} is damaged: {MANIFEST} has a missing or wrong entry. {error}") from error
-    for name, size in (manifest.files | {_PASSAGES: None}).items():
-        if fault := _fault(folder / name, size, manifest.digests.get(name) if verify else None):
-            raise RereadError(f"{folder} is damaged: {name} {fault}.")
-    passages = frozenset((folder / _PASSAGES).read_text("ascii", "replace").split())
-    corpus = _corpus_of(manifest.history)
-    return Description(members, manifest.history, passages, task, manifest.temperature, True, corpus)
+    if (folder / MANIFEST).is_file():
+        return _read(folder, verify=verify)
+    if (folder / WORKSPACE).is_dir() and not (folder / "config.json").exists():
+        remedy = Remedy("Finish it by training again with {resume}.", resume=True)
+        raise RereadError(f"{folder} holds an unfinished training run.", remedy)
+    if (folder / "model-1").is_dir():
+        raise RereadError(f"{folder} is damaged: {MANIFEST} is missing.")
+    place = str(folder) if folder.exists() else model
+    return Description([(place, ReadingConfig(search="meaning"))])
 
 
 def write(folder: Path, description: Description, save_model: SaveModel) -> None:
     """Save a reader. Members that share a model share its folder."""
     names = {place: f"model-{number}" for number, place in enumerate(dict(description.members), 1)}
-    members = [{"model": names[place], "reading": dict(how)} for place, how in description.members]
+    task = description.task.to_record()
     with atomic_folder(folder, MANIFEST) as scratch:
         for place, name in names.items():
             save_model(place, scratch / name)
@@ -98,26 +86,53 @@ def write(folder: Path, description: Description, save_model: SaveModel) -> None
         files = {path.relative_to(scratch).as_posix(): path for path in sorted(scratch.rglob("*.*"))}
         # Only weights are checked: copying between systems may change a text file's line ends.
         weights = {name: path for name, path in files.items() if path.suffix == ".safetensors"}
-        task = description.task.to_record()
         manifest = {
             "format_version": FORMAT_VERSION,
             "task": task,
             "temperature": description.temperature,
-            "members": members,
+            "members": [
+                {"model": names[place], "reading": dict(reading)} for place, reading in description.members
+            ],
             "history": list(description.history),
             "files": dict.fromkeys(files) | {name: path.stat().st_size for name, path in weights.items()},
             "digests": {name: file_digest(path) for name, path in weights.items()},
         }
-        columns = [task | {"model": names[place], **dict(how)} for place, how in description.members]
-        write_card(scratch, description.history, task=task["name"], members=columns)
+        rows = [task | {"model": names[place], **dict(reading)} for place, reading in description.members]
+        write_card(scratch, description.history, task=task["name"], members=rows)
         write_json(scratch / MANIFEST, manifest)
     for stale in folder.glob("model-*"):
         if stale.name not in names.values() and stale.name.removeprefix("model-").isdigit():
             shutil.rmtree(stale, ignore_errors=True)
 
 
+def _read(folder: Path, *, verify: bool) -> Description:
+    stored = read_manifest(folder / MANIFEST, FORMAT_VERSION)
+    try:
+        manifest = validated(_Manifest, stored)
+        members = [
+            (str(folder / Path(member.model).name), ReadingConfig().updated(member.reading))
+            for member in manifest.members
+        ]
+        task = tasks.from_record(manifest.task)
+    except RereadError as error:
+        raise error.prefixed(f"{folder} is damaged: {MANIFEST} has a missing or wrong entry. ") from None
+    digests = manifest.digests if verify else {}
+    for name, size in (manifest.files | {_PASSAGES: None}).items():
+        if fault := _fault(folder / name, size, digests.get(name)):
+            raise RereadError(f"{folder} is damaged: {name} {fault}.")
+    return Description(
+        members=members,
+        history=manifest.history,
+        passages=frozenset((folder / _PASSAGES).read_text("ascii", "replace").split()),
+        task=task,
+        temperature=manifest.temperature,
+        is_saved=True,
+        corpus=_corpus_of(manifest.history),
+    )
+
+
 def _corpus_of(history: Sequence[Fields]) -> str | None:
-    """That of its last stage of training, or of its last try at it, whose scores were with that corpus."""
+    """The name of the corpus that the last stage of its last training had, if that had one."""
     stages = history[-1].get("stages") if history else None
     return stages[-1].get("corpus") if stages else None
 
@@ -125,6 +140,9 @@ def _corpus_of(history: Sequence[Fields]) -> str | None:
 def _fault(path: Path, size: int | None, digest: str | None) -> str | None:
     if not path.is_file():
         return "is missing"
-    if size is not None and (found := path.stat().st_size) != size:
+    found = path.stat().st_size
+    if size is not None and found != size:
         return f"has {found:,} bytes and should have {size:,}"
-    return "has changed since it was saved" if digest and digest != file_digest(path) else None
+    if digest and digest != file_digest(path):
+        return "has changed since it was saved"
+    return None

@@ -11,7 +11,8 @@ _NO_LABEL = "the model replied with none of the letters, so nothing is chosen"
 _LOOKALIKES = "the model cannot tell two of the options apart, so nothing is chosen"
 _TIE = "the model scores its best options alike, so nothing is chosen"
 
-_RECENT, _TOO_MANY = 20, 10  # questions
+_RECENT = 20  # questions
+_TOO_MANY = 10  # of those
 
 
 def why_undecided(question: Question, scored: Scored) -> str | None:

@@ -18,12 +18,11 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-logo
 
 docs: $(INSTALLED)
-	$(BIN)/python benchmarks/manual.py
+	$(BIN)/python -m benchmarks --manual
 
 bench: $(INSTALLED)
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench]"
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/startup.py
+	$(BIN)/python -m benchmarks speed
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

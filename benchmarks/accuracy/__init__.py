@@ -1,0 +1,1 @@
+"""How often the readers are right, and which settings make them so."""

@@ -1,0 +1,1 @@
+"""The generated parts of the manual: tables and plots from the records, and the commands' help."""

@@ -1,0 +1,1 @@
+"""How much time and memory reread takes, alone and against its peers."""

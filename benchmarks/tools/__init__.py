@@ -1,0 +1,1 @@
+"""How well the tools on top of a reader work: evidence, abstaining, the audit and the quiz."""

@@ -16,15 +16,9 @@ _LM = "--lm-weight 0.5"
 GLUE = {
     "defaults/CoLA": ("CoLA", ""),
     "changed/CoLA-lm": ("CoLA", _LM),
-    "changed/CoLA-short": ("CoLA", "--epochs 1 --batch 32"),
-    "changed/CoLA-short-lm": ("CoLA", f"--epochs 1 --batch 32 {_LM}"),
     "defaults/MRPC": ("MRPC", ""),
-    "changed/MRPC-short": ("MRPC", "--epochs 0.5 --metric f1"),
-    "changed/MRPC-short-lm": ("MRPC", f"--epochs 0.5 --metric f1 {_LM}"),
     "changed/RTE-short": ("RTE", "--epochs 1"),
-    "changed/RTE-short-lm": ("RTE", f"--epochs 1 {_LM}"),
     "changed/STS-B-short": ("STS-B", "--epochs 0.5"),
-    "changed/STS-B-short-lm": ("STS-B", f"--epochs 0.5 {_LM}"),
     "changed/SST-2-short-lm": ("SST-2", f"--limit 8000 --epochs 1 --batch 32 {_LM}"),
 }
 ABLATIONS = {

@@ -60,15 +60,6 @@ def zero_shot_table() -> Iterator[Cells]:
         )
 
 
-def layers_table() -> Iterator[Cells]:
-    papers = {"layers-6": "74.7", "no-auxiliary-loss": "75.0", "no-pre-training": "59.9"}
-    yield "Row", "Flags", "Dev accuracy, n = 872", "The paper's GLUE average", "Minutes"
-    for row, flags in gpt.ABLATIONS.items():
-        name = f"gpt/ablation/{row}"
-        here = score(result(name)["after"], "SST-2")
-        yield f"`ablation/{row}`", f"`{flags}`" if flags else "none", here, papers.get(row, ""), minutes(name)
-
-
 def pretraining_table() -> Iterator[Cells]:
     yield "Row", "Parameters", "Held-out perplexity", "Spans", "Threads", "Minutes"
     for row in gpt.ARCHITECTURES:
@@ -83,6 +74,5 @@ def pretraining_table() -> Iterator[Cells]:
 TABLES = {
     "glue": glue_table,
     "zero-shot": zero_shot_table,
-    "layers": layers_table,
     "pretraining": pretraining_table,
 }

@@ -154,25 +154,6 @@ def additions_table() -> Iterator[Cells]:
         )
 
 
-def prompt_outline(wording: dict[str, str]) -> str:
-    options = wording["options"].format(wording["option"].format(label="A", text="…"))
-    question = wording["question"].format("…")
-    parts = (wording["opening"], wording["document"], "…", question, options, wording["closing"])
-    return " ".join(part for part in parts if part)
-
-
-def prompts_table() -> Iterator[Cells]:
-    yield "Wording", "Dev sets", "n", "Accuracy or F1a", "Log loss"
-    found = [records.load(f"prompts/{path.stem}") for path in sorted((records.RECORDS / "prompts").iterdir())]
-    for record in sorted(found, key=lambda record: len(record["result"]), reverse=True):
-        by_set = record["result"]
-        sizes = [scores["n"] for scores in by_set.values()]
-        score = fmean([scores.get("f1a", scores["accuracy"]) for scores in by_set.values()], sizes)
-        loss = fmean([scores["loss"] for scores in by_set.values()], sizes)
-        outline = f"`{prompt_outline(record['wording'])}`"
-        yield outline, ", ".join(by_set), str(sum(sizes)), percent(score), f"{loss:.3f}"
-
-
 def scale_table() -> Iterator[Cells]:
     tables = [records.load(row)["table"] for row in scale.ROWS]
     yield tables[0][0]
@@ -185,9 +166,10 @@ def headlines_table() -> Iterator[Cells]:
 
     paired = result("strategies/all-three-0-against-plain-twice/test")
     plain, best = (percent(paired[side]["accuracy"]) for side in ("second", "first"))
+    unhighlighted, highlighted = (float(cell("speed/training", row, 2)) for row in (2, 3))
     yield "Measured", "Result"
     yield (
-        "[evidence](docs/evidence.md), on 150 of MultiRC's questions",
+        "[evidence](docs/checking.md#evidence), on 150 of MultiRC's questions",
         f"for {cell('evidence/marked', 1, 1)}, its first sentence is one that the set's authors marked",
     )
     yield (
@@ -199,8 +181,9 @@ def headlines_table() -> Iterator[Cells]:
         f"{best}% right against {plain}%, with two models each: {percent(paired['difference'])} points",
     )
     yield (
-        "[training distilgpt2](docs/speed.md#training-and-scoring) with the LM loss",
-        f"{float(cell('speed/training', 2, 2)):.0f} times the speed of `GPT2DoubleHeadsModel`",
+        "[training distilgpt2](docs/results.md#training-and-scoring) with the LM loss",
+        f"{unhighlighted:.0f} times the speed of `GPT2DoubleHeadsModel` with no strategy, "
+        f"and {highlighted:.1f} times with highlighting and focus",
     )
 
 
@@ -215,6 +198,5 @@ TABLES = {
     "default": default_table,
     "precision": precision_table,
     "additions": additions_table,
-    "prompts": prompts_table,
     "scale": scale_table,
 }

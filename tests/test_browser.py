@@ -9,17 +9,19 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 from test_quizzes import looks_it_up
 
 import reread
 from reread import Answer, Question
 from reread.cli.demo import SAMPLE
 from reread.outputs.saving import save_answers, save_audit
+from reread.server.app import create_app
 
 MARKUP = "</script><img src=x onerror=\"document.title='ran'\"> {{ 1 + 1 }} <!--"
 PHONE = {"width": 360, "height": 740}
-CASES, AXE = Path(__file__).parent / "cases", Path(__file__).parent / "node/node_modules/axe-core/axe.min.js"
+CASES = Path(__file__).parent / "cases"
+AXE = Path(__file__).parent / "node/node_modules/axe-core/axe.min.js"
 RIGHT = {"the goats", "the neighbour", "1874", "wood", "basket", "at night", "mice"}
 
 
@@ -35,7 +37,8 @@ def browser(required):
 @pytest.fixture
 def page(browser):
     """At the width of a phone. It has to end with no script error and nothing blocked."""
-    page, problems = browser.new_page(viewport=PHONE), []
+    page = browser.new_page(viewport=PHONE)
+    problems = []
     page.on("pageerror", problems.append)
     page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
     yield page
@@ -55,9 +58,10 @@ def assert_usable(page):
 
 def knows(question):
     if "Does the article say" in question.question:
-        return [9.0 * any(f'is "{own}"' in question.question for own in RIGHT), 4.0, 0.0]
+        is_right = any(f'is "{right}"' in question.question for right in RIGHT)
+        return [9.0 if is_right else 0.0, 4.0, 0.0]
     leanings = [len(option) / 1e3 + place / 1e4 for place, option in enumerate(question.options)]  # so no tie
-    rights = [9.0 * (option in RIGHT and bool(question.passage)) for option in question.options]
+    rights = [9.0 if option in RIGHT and question.passage else 0.0 for option in question.options]
     return [right + leaning for right, leaning in zip(rights, leanings, strict=True)]
 
 
@@ -202,7 +206,8 @@ def test_columns_keys_bad_rows_and_a_missing_passage_are_put_right_on_the_page(p
 
 
 def test_a_stopped_check_is_kept_through_a_lost_network_and_goes_on(page, serve, scripted, tmp_path):
-    go, calls = threading.Event(), iter(range(10**6))
+    go = threading.Event()
+    calls = iter(range(10**6))
     with serve(scripted(lambda question: (next(calls) < 15 or go.wait()) and knows(question))) as address:
         try:
             upload(page, address, (SAMPLE / "test.csv").read_text())
@@ -258,6 +263,43 @@ def test_the_page_asks_for_the_token_and_calls_a_wrong_one_wrong(page, serve, re
             type_into(page.get_by_label("needs its token"), token)
             press(page, "Use it")
         expect(page.locator("#work")).to_be_visible()
+
+
+def test_the_page_works_with_a_token_under_a_proxys_sub_path(page, serve, reader, monkeypatch):
+    def under_a_sub_path(*arguments, **settings):
+        app = create_app(*arguments, **settings)
+
+        async def proxy(scope, receive, send):
+            if scope["type"] == "http":
+                if not scope["path"].startswith("/tools/reread/"):
+                    outside.append(scope["path"])
+                scope = scope | {"path": scope["path"].removeprefix("/tools/reread")}
+            await app(scope, receive, send)
+
+        return proxy
+
+    outside = []
+    monkeypatch.setattr("conftest.create_app", under_a_sub_path)
+    with serve(reader, token="a-token-for-tests") as address:
+        page.goto(f"{address}/tools/reread/")
+        type_into(page.get_by_label("needs its token"), "a-token-for-tests")
+        press(page, "Use it")
+        expect(page.locator("#work")).to_be_visible()
+        page.set_input_files("#test-file", CASES / "sheets/passage_merged.xlsx")
+        press(page, "Check 4 questions")
+        expect(page.locator("#job-status")).to_contain_text("Checked 4 questions.")
+        expect(page.locator("header")).to_have_css("display", "flex")
+    assert outside == []
+
+
+def test_the_page_runs_no_script_that_it_does_not_name(browser, address):
+    with browser.new_page() as page:
+        page.goto(address)
+        with pytest.raises(Error):
+            page.add_script_tag(content="document.title = 'ran'")
+        with pytest.raises(Error):  # with no query, it would be the module that has run already
+            page.add_script_tag(url="static/page.js?again", type="module")
+        assert page.title() == "reread"
 
 
 @pytest.mark.parametrize("kind", ["answer", "eval", "audit"])

@@ -1,4 +1,4 @@
-"""The page's jobs: who may see them, what outlasts the server, and how they share the model."""
+"""Jobs: who may see them, what outlasts the server, and how they share the model."""
 
 import re
 import shutil
@@ -21,24 +21,30 @@ from test_quizzes import looks_it_up
 from reread import RereadError
 from reread.cli.demo import SAMPLE
 from reread.core import limits
+from reread.core.errors import Remedy
 from reread.formats import read_bytes
-from reread.server import intake, listen, workbench
+from reread.server import api, intake, listen, workbench
+from reread.server.pages import PUBLIC_PATHS
 from reread.server.store import FILE, Store
 
 CASES = Path(__file__).parent / "cases"
-TEACHER, PUPIL = ({"X-Reread-Browser": name * 16} for name in "tp")
+TEACHER = {"X-Reread-Browser": "t" * 16}
+PUPIL = {"X-Reread-Browser": "p" * 16}
+PROGRAM = {}
 RECORD = {"passage": "The hen hid.", "question": "Who hid?", "options": ["a fox", "the hen"]}
 
 
-def connect(address):
-    return httpx.Client(base_url=address, trust_env=False, timeout=60, headers=TEACHER)
+def connect(address, headers=TEACHER):
+    return httpx.Client(base_url=address, trust_env=False, timeout=60, headers=headers)
 
 
 def upload(client, path):
-    return (
-        "/work/"
-        + client.post("/work/check", params={"name": path.name}, content=path.read_bytes()).json()["id"]
-    )
+    reply = client.post("/jobs", params={"kind": "audit", "name": path.name}, content=path.read_bytes())
+    return f"/work/{reply.json()['id']}"
+
+
+def in_the_api(job):
+    return job.replace("/work/", "/jobs/")
 
 
 def until(client, job, wanted):
@@ -61,6 +67,12 @@ def client(serve, reader):
         yield client
 
 
+@pytest.fixture(scope="module")
+def program(client):
+    with connect(client.base_url, PROGRAM) as program:
+        yield program
+
+
 @contextmanager
 def real_server(model, folder):
     command = [sys.executable, "-m", "reread", "serve", "--port", "0", "--model", model, "--jobs", folder]
@@ -80,15 +92,15 @@ def test_a_killed_server_comes_back_to_the_same_work_and_goes_on(tiny, tmp_path,
     with real_server(tiny("t5"), tmp_path / "jobs") as client:
         job = upload(client, path)
         client.put(f"{job}/items/1", json={"question": "Edited?"}).raise_for_status()
-        client.put(f"{job}/state?to=running")
+        client.post(f"{in_the_api(job)}/start")
         before = until(client, job, lambda view: view["done"] >= 4)
         assert "Another server keeps its jobs" in cli("serve", "--port", 0, "--jobs", tmp_path / "jobs").err
     assert before["done"] < before["total"] == 256
     with real_server(tiny("t5"), tmp_path / "jobs") as client:
-        assert [own["name"] for own in client.get("/work").json()] == ["bank.csv"]
+        assert [listed["name"] for listed in client.get("/work").json()] == ["bank.csv"]
         after = until(client, job, lambda view: view["state"] == "finished")
         assert after["cards"][:4] == before["cards"][:4] and after["cards"][1]["question"] == "Edited?"
-        client.delete(job)
+        client.delete(in_the_api(job))
     assert b"Edited?" not in (tmp_path / "jobs" / FILE).read_bytes()
 
 
@@ -107,39 +119,39 @@ def test_a_stored_job_keeps_its_values_and_a_newer_format_is_refused(serve, read
 def test_only_its_browser_lists_or_deletes_a_job(client, monkeypatch):
     job = upload(client, CASES / "aiken.txt")
     assert client.get("/work").json() and client.get("/work", headers=PUPIL).json() == []
-    assert client.delete(job, headers=PUPIL).status_code == 403
+    assert client.delete(in_the_api(job), headers=PUPIL).status_code == 403
     monkeypatch.setattr(limits, "JOBS", 1)
-    assert "Delete some first" in client.post("/work/check?name=a", content=b"x").json()["detail"]
-    assert client.delete(job).status_code == 200 and client.get(job).status_code == 404
+    assert "Delete some first" in client.post("/jobs?kind=audit", content=b"x").json()["detail"]
+    assert client.delete(in_the_api(job)).status_code == 204 and client.get(job).status_code == 404
 
 
-def test_the_token_and_the_origin_guard_every_route_of_the_page(serve, reader, client):
+def test_the_token_and_the_origin_guard_every_route(serve, reader, client):
     routes = [
-        (min(own.methods), re.sub("{.*?}", "1", own.path))
-        for own in workbench.router.routes
-        if own.path != "/"
+        (min(route.methods), re.sub("{.*?}", "1", route.path))
+        for route in (*api.router.routes, *workbench.router.routes)
+        if route.path not in PUBLIC_PATHS
     ]
     with serve(reader, token="a-token-for-tests") as address, connect(address) as locked:
         assert {locked.request(*route).status_code for route in routes} == {401}
-    assert {
-        client.request(*own, headers={"Origin": "https://elsewhere.example"}).status_code for own in routes
-    } == {403}
+    from_elsewhere = {"Origin": "https://elsewhere.example"}
+    assert {client.request(*route, headers=from_elsewhere).status_code for route in routes} == {403}
 
 
 @pytest.mark.parametrize(
     "name",
     ["kahoot.xlsx", "sciq.json", "gift.txt", "boolq.jsonl", "inspect.jsonl"]
     + [
-        f"sheets/{own}"
-        for own in ("star.csv", "bold.xlsx", "two_content.xlsx", "passage_once.xlsx", "cell_tight.xlsx")
+        f"sheets/{name}"
+        for name in ("star.csv", "bold.xlsx", "two_content.xlsx", "passage_once.xlsx", "cell_tight.xlsx")
     ],
 )
 @pytest.mark.parametrize("options", [["x", "y, z"], list("abcdefg")])
 def test_an_edit_reaches_the_download_whatever_the_files_layout(client, name, options):
-    job, edit = upload(client, CASES / name), {"question": "New?", "options": options, "correct": [1]}
+    job = upload(client, CASES / name)
+    edit = {"question": "New?", "options": options, "correct": [1]}
     client.put(f"{job}/items/0", json=edit | {"passage": "Another text."}).raise_for_status()
     meant, found = (
-        read_bytes(client.get(f"{job}/bank?format={own}").content, "x")[0] for own in ("jsonl", "xlsx")
+        read_bytes(client.get(f"{job}/bank?format={suffix}").content, "x")[0] for suffix in ("jsonl", "xlsx")
     )
     assert [(q.passage, q.question, set(q.options), q.options[q.correct[0]]) for q in found] == [
         (q.passage, q.question, set(q.options), q.options[q.correct[0]]) for q in meant
@@ -150,14 +162,21 @@ def test_an_edit_reaches_the_download_whatever_the_files_layout(client, name, op
     assert restored == read_bytes((CASES / name).read_bytes(), "x")[0]
 
 
-def test_advice_for_the_command_is_left_off_a_page():
-    error = RereadError("It is 2.5 too long. Pass a smaller --window. Or cut it -- a lot.")
-    assert intake.for_the_page(error) == "It is 2.5 too long. Or cut it -- a lot."
+def test_advice_on_settings_is_left_off_the_page(client, reader, monkeypatch):
+    def refuses(_):
+        raise RereadError("It is 2.5 too long.", Remedy("Pass a smaller {window}."), Remedy("Or cut it."))
+
+    monkeypatch.setattr(reader, "checked", refuses)
+    card = client.get(upload(client, CASES / "aiken.txt")).json()["cards"][0]
+    assert card["reasons"][0]["text"] == "It is 2.5 too long. Or cut it."
 
 
 def test_a_class_is_answered_in_batches_and_a_bad_question_fails_alone(serve, scripted):
-    go, sizes = threading.Event(), []
-    reader = scripted(lambda question: go.wait() and [float(own == question.id) for own in question.options])
+    go = threading.Event()
+    sizes = []
+    reader = scripted(
+        lambda question: go.wait() and [float(text == question.id) for text in question.options]
+    )
     score = reader.scorer.score
     reader.scorer.score = lambda questions: sizes.append(len(questions)) or score(questions)
     records = [{"id": "ab"[n % 2], "options": ["a", "b"]} for n in range(32)] + [
@@ -170,13 +189,14 @@ def test_a_class_is_answered_in_batches_and_a_bad_question_fails_alone(serve, sc
                 time.sleep(0.01)
         finally:
             go.set()
-        assert [own.result().json()["chosen"] for own in sent] == [[0], [1]] * 16 and len(sizes) <= 3
+        assert [reply.result().json()["chosen"] for reply in sent] == [[0], [1]] * 16 and len(sizes) <= 3
         replies = pool.map(lambda record: client.post("/answer", json=record).status_code, records[-9:])
         assert list(replies) == [200] * 8 + [422]
 
 
 def test_reading_an_upload_holds_up_no_question(client, monkeypatch):
-    began, go = threading.Event(), threading.Event()
+    began = threading.Event()
+    go = threading.Event()
     monkeypatch.setattr(intake.registry, "read_file", lambda *_: began.set() or (go.wait() and []))
     with ThreadPoolExecutor(1) as pool:
         pool.submit(upload, client, CASES / "aiken.txt")
@@ -204,9 +224,8 @@ def test_a_replacement_comes_from_where_the_dropped_question_was(serve, scripted
         return {number: text.index(sentence) / len(text) for number, sentence in sentences.items()}
 
     with serve(scripted(looks_it_up)) as address, connect(address) as client:
-        job = (
-            "/work/" + client.post("/work/quiz", params={"name": "a.txt", "n": 6}, content=text).json()["id"]
-        )
+        reply = client.post("/jobs", params={"kind": "quiz", "name": "a.txt", "n": 6}, content=text)
+        job = f"/work/{reply.json()['id']}"
         first, *_, last = places()
         for new, dropped in enumerate((first, last), 6):
             client.post(f"{job}/items/{dropped}/replace").raise_for_status()
@@ -255,15 +274,48 @@ def ended(client, job):
     return status
 
 
-def test_only_a_result_that_has_been_fetched_makes_room(client):
-    unfetched, *fetched = jobs = [ended(client, job := start(client)) and job for _ in range(12)]
-    assert all(client.get(job).status_code == 200 for job in jobs)
+def test_only_a_result_that_has_been_fetched_makes_room(program):
+    jobs = []
+    for _ in range(12):
+        jobs.append(start(program))
+        ended(program, jobs[-1])
+    unfetched, *fetched = jobs
+    assert all(program.get(job).status_code == 200 for job in jobs)
     for job in fetched:
-        client.get(f"{job}/result").raise_for_status()
-    ended(client, start(client))
-    assert client.get(fetched[0]).status_code == 404
-    assert client.get(f"{unfetched}/result").status_code == 200
-    assert client.delete(unfetched).status_code == 204 and client.get(unfetched).status_code == 404
+        program.get(f"{job}/result").raise_for_status()
+    ended(program, start(program))
+    assert program.get(fetched[0]).status_code == 404
+    assert program.get(f"{unfetched}/result").status_code == 200
+    assert program.delete(unfetched).status_code == 204 and program.get(unfetched).status_code == 404
+
+
+def test_a_program_and_a_browser_do_not_find_each_others_jobs(client, program):
+    pages_job = in_the_api(upload(client, CASES / "aiken.txt"))
+    programs_job = start(program)
+    ended(program, programs_job)
+    for stranger, job in ((program, pages_job), (client, programs_job)):
+        for method, ending in (("GET", ""), ("GET", "/result"), ("POST", "/start"), ("POST", "/stop")):
+            assert stranger.request(method, job + ending).status_code == 404
+        assert stranger.delete(job).status_code == 404
+    for path in ("/work", programs_job.replace("/jobs/", "/work/"), pages_job.replace("/jobs/", "/work/")):
+        assert program.get(path).status_code == 422
+    assert program.post("/jobs?kind=quiz", content=b"A text.").status_code == 422
+    assert client.post("/jobs?kind=answer", content=b"A text.").status_code == 422
+
+
+def test_a_browsers_jobs_have_the_same_status_and_not_a_programs_limits(serve, scripted):
+    go = threading.Event()
+    slow = scripted(lambda question: go.wait() and list(range(len(question.options))))
+    with serve(slow) as address, connect(address) as client, connect(address, PROGRAM) as program:
+        try:
+            jobs = [upload(client, CASES / "aiken.txt") for _ in range(3)]
+            statuses = [client.post(f"{in_the_api(job)}/start").json() for job in jobs]
+            assert [status["state"] for status in statuses] == ["running"] * 3
+            assert program.get(start(program)).json().keys() == statuses[0].keys()
+        finally:
+            go.set()
+        view = until(client, jobs[0], lambda view: view["state"] == "finished")
+        assert client.get(in_the_api(jobs[0]), headers=PUPIL).json().items() <= view.items()
 
 
 @pytest.mark.parametrize("fatal", ["reading the file", "the first turn"])
@@ -279,13 +331,13 @@ def test_a_job_that_the_server_died_of_waits_to_be_started(
             dying = reader
         else:
             dying = scripted(lambda question: died() and list(range(len(question.options))))
-        with serve(dying, store=Store(first)) as address, connect(address) as client:
+        with serve(dying, store=Store(first)) as address, connect(address, PROGRAM) as client:
             ended(client, job := start(client))
     for _ in range(2):
-        with serve(reader, store=Store(tmp_path / "second")) as address, connect(address) as client:
+        with serve(reader, store=Store(tmp_path / "second")) as address, connect(address, PROGRAM) as client:
             status = client.get(job).json()
             assert (status["state"], status["done"]) == ("stopped", 0) and "died" in status["messages"][0]
-    with serve(reader, store=Store(tmp_path / "second")) as address, connect(address) as client:
+    with serve(reader, store=Store(tmp_path / "second")) as address, connect(address, PROGRAM) as client:
         client.post(f"{job}/start").raise_for_status()
         assert ended(client, job)["state"] == "finished"
 
@@ -299,20 +351,22 @@ def test_another_reader_does_not_finish_a_job(serve, scripted, tmp_path):
             shutil.copytree(first, tmp_path / "second")
         return list(range(len(question.options)))
 
-    with serve(scripted(prefers_the_last), store=Store(first)) as address, connect(address) as client:
+    with (
+        serve(scripted(prefers_the_last), store=Store(first)) as address,
+        connect(address, PROGRAM) as client,
+    ):
         ended(client, job := start(client, (SAMPLE / "test.csv").read_bytes()))
     other = scripted(lambda question: [-place for place in range(len(question.options))], focus=50)
-    with serve(other, store=Store(tmp_path / "second")) as address, connect(address) as client:
+    with serve(other, store=Store(tmp_path / "second")) as address, connect(address, PROGRAM) as client:
         status = client.get(job).json()
-        assert (status["state"], status["done"]) == ("stopped", 8) and "another reader" in status["messages"][
-            0
-        ]
+        assert (status["state"], status["done"]) == ("stopped", 8)
+        assert "another reader" in status["messages"][0]
         client.post(f"{job}/start")
         ended(client, job)
         assert client.get(f"{job}/result").text.count('"chosen": [0]') == 32
 
 
 def test_a_job_fails_if_the_model_keeps_making_no_choice(serve, scripted):
-    with serve(scripted(lambda question: [0.0] * 4)) as address, connect(address) as client:
+    with serve(scripted(lambda question: [0.0] * 4)) as address, connect(address, PROGRAM) as client:
         status = ended(client, start(client, (SAMPLE / "test.csv").read_bytes()))
     assert status["state"] == "failed" and "made no choice on 10" in status["messages"][0]

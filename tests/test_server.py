@@ -1,6 +1,7 @@
 """The HTTP API, on a real server."""
 
 import io
+import mimetypes
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,8 @@ import pytest
 
 import reread
 from reread.cli.demo import SAMPLE
+from reread.core.errors import Remedy, RereadError
+from reread.server.pages import PUBLIC_PATHS
 
 RECORD = {"id": "a", "passage": "The hen hid.", "question": "Who hid?", "options": ["a fox", "the hen"]}
 TOKEN = "a-token-for-tests"
@@ -73,7 +76,8 @@ def test_broken_json_gets_422(client, body):
 
 
 def test_an_oversized_body_gets_413_whether_or_not_it_says_its_size(client):
-    body, headers = b" " * (2**20 + 1), {"Content-Type": "application/json"}
+    body = b" " * (2**20 + 1)
+    headers = {"Content-Type": "application/json"}
     assert client.post("/answer", content=body, headers=headers).status_code == 413
     assert client.post("/answer", content=iter([body]), headers=headers).status_code == 413
     assert client.post("/jobs?kind=answer", content=iter([body] * 16)).status_code == 413
@@ -96,7 +100,8 @@ def test_only_this_machines_names_and_pages_are_served(client, headers, status):
 
 def test_a_token_guards_everything_but_the_page(serve, reader):
     with serve(reader, token=TOKEN) as address, connect(address) as client:
-        assert client.get("/").status_code == 200
+        assert {client.get(path).status_code for path in PUBLIC_PATHS} == {200}
+        assert client.get("/static/..%2Fhealth").status_code == 401
         for given, status in (("", 401), ("Bearer wrong", 401), (f"Bearer {TOKEN}", 200)):
             assert client.post("/answer", json=RECORD, headers={"Authorization": given}).status_code == status
         assert client.post("/jobs?kind=answer").status_code == 401
@@ -161,10 +166,34 @@ def test_a_job_can_be_stopped_and_only_two_run(serve, scripted):
         finally:
             go.set()
         assert [response.status_code for response in started] == [202, 202, 503]
-        assert stopped["state"] == "stopped"
+        assert (stopped["state"], stopped["messages"]) == ("stopped", ["Stopped."])
+
+
+def test_a_client_is_not_advised_to_pass_a_setting(serve, scripted):
+    def refuses(_):
+        raise RereadError("It is -- too long.", Remedy("Pass a larger {window}."), Remedy("Shorten it."))
+
+    with serve(scripted(refuses)) as address, connect(address) as client:
+        assert client.post("/answer", json=RECORD).json() == {"detail": "It is -- too long. Shorten it."}
+        status = finished(client, "answer", (SAMPLE / "test.csv").read_bytes())
+        assert status["messages"] == ["It is -- too long. Shorten it."]
 
 
 def test_the_api_is_documented_with_nothing_from_elsewhere(client):
     assert {"/answer", "/answers", "/health"} <= client.get("/openapi.json").json()["paths"].keys()
     assert "POST /answers" in client.get("/docs").text
-    assert not any("://" in client.get(path).text for path in ("/", "/docs"))
+    assert not any("://" in client.get(path).text for path in PUBLIC_PATHS)
+
+
+def test_the_pages_files_have_their_types_whatever_the_system_says(client, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_, **__: ("text/plain", None))
+    for name, expected in (("app.js", "javascript"), ("shared/card.js", "javascript"), ("app.css", "css")):
+        assert client.get(f"/static/{name}").headers["Content-Type"] == f"text/{expected}; charset=utf-8"
+    for name in ("app.html", "..%2Fapp.py", "shared"):
+        assert client.get(f"/static/{name}").status_code == 404
+
+
+def test_each_visit_to_the_page_has_a_new_nonce(client):
+    first, second = (client.get("/").headers["Content-Security-Policy"] for _ in range(2))
+    assert first != second
+    assert first.startswith("default-src 'none'; style-src 'nonce-")

@@ -1,1 +1,1 @@
-"""Answers and questions on their way out: to a terminal, JSON Lines, a spreadsheet, a page or GIFT."""
+"""Writes answers, audits and questions: to a terminal, JSON Lines, a spreadsheet or an HTML report."""

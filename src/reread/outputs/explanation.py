@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TypedDict
 
 from reread.core.files import Fields
 from reread.core.question import Answer, Question, letters
@@ -19,78 +19,104 @@ FOUND_BY = {
 }
 NOT_SAID = "The passage does not say."
 NO_EVIDENCE = "No sentence was found that settles it."
-_LONGEST_SHOWN = 20_000  # characters; of a longer passage only the evidence is shown
 
-_PARTS = ("passage", "question", "options", "answer")
-_PLAIN_QUOTES = str.maketrans("‘’ʼ“”", "'''\"\"")
+_MAX_SHOWN_CHARS = 20_000  # of a longer passage, only the evidence or the text around it is shown
+_PARTS_OF_A_QUESTION = ("passage", "question", "options", "answer")
 
-Span = tuple[int, int]
+Span = tuple[int, int]  # offsets into the passage that is shown, counted in code points
 
 
-def explain(question: Question, answer: Answer) -> dict[str, Any]:
-    """Spans are pairs of offsets into "passage", counted in code points."""
+class CardOption(TypedDict):
+    label: str
+    text: str
+    probability: float
+    evidence: list[Span]
+    words: list[Span]  # where the passage has this option's words
+
+
+class Card(TypedDict):
+    """An answered question, as web/shared/card.js draws it."""
+
+    id: str
+    columns: list[tuple[str, str]]
+    question: str
+    passage: str
+    words: list[Span]  # where the passage has the question's words
+    options: list[CardOption]
+    chosen: Sequence[int]
+    opens_on: int  # the option whose evidence is shown first
+    correct: Sequence[int] | None
+    abstention: str | None
+    disagreement: str | None
+    notes: list[str]
+
+
+def explain(question: Question, answer: Answer) -> Card:
+    """Make the card of an answer: its passage, with each option's evidence and words marked."""
     passage, evidence = _shown_text(question, answer)
     sentences = analyse(passage).sentences
-    asked = _marked(sentences, question.question, [], Mark.MATCH)
     options = [
-        {
-            "label": label,
-            "text": text,
-            "probability": round(answer.probabilities[index], 4),
-            "evidence": [span for option, span in evidence if option == index],
-            "words": _marked(sentences, question.question, [text], Mark.OPTION),
-        }
-        for index, (label, text) in enumerate(zip(letters(question), question.options, strict=False))
+        CardOption(
+            label=letters(question)[index],
+            text=text,
+            probability=round(answer.probabilities[index], 4),
+            evidence=[span for option, span in evidence if option == index],
+            words=_marked_words(sentences, question.question, [text], Mark.OPTION),
+        )
+        for index, text in enumerate(question.options)
     ]
-    is_settled = any(item.option in answer.chosen for item in answer.evidence)
-    notes = [f"Evidence was found by {FOUND_BY[answer.evidence_by]}."] * bool(answer.evidence)
-    notes += [NO_EVIDENCE] * (not is_settled and not abstention(answer))
-    notes += [f"Take care: {warning}." for warning in answer.warnings[answer.undecided :]]
-    notes += [
-        "The passage is longer than the model's window, so its best sentences were read."
-    ] * answer.shortened
-    notes += ["Only the selected sentences are shown."] * (passage != question.passage)
-    return {
-        "id": question.id,
-        "columns": own_columns(vars(question)),
-        "question": question.question,
-        "passage": passage,
-        "words": asked,
-        "options": options,
-        "chosen": answer.chosen,
-        "opens_on": next(iter([item.option for item in answer.evidence if is_settled] or answer.chosen), 0),
-        "correct": question.correct,
-        "abstention": abstention(answer),
-        "disagreement": disagreement(question, answer),
-        "notes": notes,
-    }
+    notes = _notes(answer)
+    if passage != question.passage:
+        notes.append("Only the selected sentences are shown.")
+    return Card(
+        id=question.id,
+        columns=extra_columns(vars(question)),
+        question=question.question,
+        passage=passage,
+        words=_marked_words(sentences, question.question, [], Mark.MATCH),
+        options=options,
+        chosen=answer.chosen,
+        opens_on=_first_option_shown(answer),
+        correct=question.correct,
+        abstention=abstention(answer),
+        disagreement=disagreement(question, answer),
+        notes=notes,
+    )
 
 
-def around(passage: str, sentence: str) -> tuple[str, Span | None]:
+def passage_around(passage: str, sentence: str) -> tuple[str, Span | None]:
     """The passage, or of a long one the part around a sentence; and where in that the sentence is."""
-    found = re.search(r"\s+".join(map(re.escape, sentence.split())), passage) if sentence.strip() else None
-    first = max(0, found.start() - _LONGEST_SHOWN // 2) if found and len(passage) > _LONGEST_SHOWN else 0
-    return passage[first : first + _LONGEST_SHOWN], found and (found.start() - first, found.end() - first)
+    words = [re.escape(word) for word in sentence.split()]
+    found = re.search(r"\s+".join(words), passage) if words else None
+    if found is None:
+        return passage[:_MAX_SHOWN_CHARS], None
+    start = 0
+    if len(passage) > _MAX_SHOWN_CHARS:
+        start = max(0, found.start() - _MAX_SHOWN_CHARS // 2)
+    return passage[start : start + _MAX_SHOWN_CHARS], (found.start() - start, found.end() - start)
 
 
-def own_columns(fields: Fields) -> list[tuple[str, str]]:
-    """The user's cells that are not shown already as parts of the question."""
-    shown, cells = (
-        {"", fields["passage"], fields["question"], *fields["options"]},
-        fields["meta"].get("columns"),
-    )
-    pairs = (
-        (str(name), str(own).strip()) for name, own in (cells.items() if isinstance(cells, dict) else ())
-    )
-    return [(name, own) for name, own in pairs if own not in shown and role_of(name) not in _PARTS]
+def extra_columns(fields: Fields) -> list[tuple[str, str]]:
+    """The names and texts of the user's cells that are not shown already as parts of the question."""
+    cells = fields["meta"].get("columns")
+    if not isinstance(cells, dict):
+        return []
+    shown = {fields["passage"], fields["question"], *fields["options"]}
+    columns = []
+    for name, cell in cells.items():
+        text = str(cell).strip()
+        if text and text not in shown and role_of(str(name)) not in _PARTS_OF_A_QUESTION:
+            columns.append((str(name), text))
+    return columns
 
 
-def search_form(text: str) -> str:
-    return text.casefold().translate(_PLAIN_QUOTES)
+def is_settled(answer: Answer) -> bool:
+    """Whether a chosen option has evidence."""
+    return any(evidence.option in answer.chosen for evidence in answer.evidence)
 
 
 def abstention(answer: Answer) -> str | None:
-    """A sentence on why nothing is chosen, unless that is the reader's choice."""
+    """A sentence on why nothing is chosen, if the reader abstained or could not decide."""
     if answer.undecided:
         return f"{answer.warnings[0].capitalize()}."
     if answer.abstained:
@@ -102,32 +128,63 @@ def disagreement(question: Question, answer: Answer) -> str | None:
     """A sentence on how the two directions of reading differ, if they choose differently."""
     if not answer.forward:
         return None
-    readings = [answer.forward, answer.backward]
-    choices = [
-        [i for i, chance in enumerate(own) if (chance > 0.5 if question.multiple else chance == max(own))]
-        for own in readings
-    ]
-    if choices[0] == choices[1]:
+    if _choice(question, answer.forward) == _choice(question, answer.backward):
         return None
-    forwards, backwards = (
-        ", ".join(f"{letters(question)[index]} ({own[index]:.0%})" for index in choice) or "nothing"
-        for choice, own in zip(choices, readings, strict=True)
-    )
+    forwards = _choice_in_words(question, answer.forward)
+    backwards = _choice_in_words(question, answer.backward)
     return f"The readings disagree: forwards it chose {forwards}, and backwards {backwards}."
+
+
+def _choice(question: Question, probabilities: Sequence[float]) -> list[int]:
+    if question.multiple:
+        return [index for index, probability in enumerate(probabilities) if probability > 0.5]
+    return [index for index, probability in enumerate(probabilities) if probability == max(probabilities)]
+
+
+def _choice_in_words(question: Question, probabilities: Sequence[float]) -> str:
+    chosen = _choice(question, probabilities)
+    if not chosen:
+        return "nothing"
+    return ", ".join(f"{letters(question)[index]} ({probabilities[index]:.0%})" for index in chosen)
+
+
+def _first_option_shown(answer: Answer) -> int:
+    if is_settled(answer):
+        return answer.evidence[0].option
+    return answer.chosen[0] if answer.chosen else 0
+
+
+def _notes(answer: Answer) -> list[str]:
+    notes = []
+    if answer.evidence:
+        notes.append(f"Evidence was found by {FOUND_BY[answer.evidence_by]}.")
+    if not (is_settled(answer) or abstention(answer)):
+        notes.append(NO_EVIDENCE)
+    # An undecided answer's first warning is shown already, as its abstention.
+    warnings = answer.warnings[1:] if answer.undecided else answer.warnings
+    notes += [f"Take care: {warning}." for warning in warnings]
+    if answer.shortened:
+        notes.append("The passage is longer than the model's window, so its best sentences were read.")
+    return notes
 
 
 def _shown_text(question: Question, answer: Answer) -> tuple[str, list[tuple[int, Span]]]:
     """The text to show, and where each option's evidence lies in it."""
-    if len(question.passage) <= _LONGEST_SHOWN and not any(item.source for item in answer.evidence):
+    is_from_a_corpus = any(item.source for item in answer.evidence)
+    if len(question.passage) <= _MAX_SHOWN_CHARS and not is_from_a_corpus:
         return question.passage, [(item.option, (item.start, item.end)) for item in answer.evidence]
-    text, spans = "", {}
-    for source, start, sentence in sorted({(e.source or "", e.start, e.text) for e in answer.evidence}):
+    sentences = {(item.source or "", item.start, item.text) for item in answer.evidence}
+    text = ""
+    spans = {}
+    for source, start, sentence in sorted(sentences):
         spans[source, start] = (len(text), len(text) + len(sentence))
-        text += f"{sentence}{f' ({source})' if source else ''}\n\n"
+        text += f"{sentence} ({source})\n\n" if source else f"{sentence}\n\n"
     return text.rstrip(), [(item.option, spans[item.source or "", item.start]) for item in answer.evidence]
 
 
-def _marked(sentences: Sequence[Sentence], question: str, options: Iterable[str], mark: Mark) -> list[Span]:
+def _marked_words(
+    sentences: Sequence[Sentence], question: str, options: Iterable[str], mark: Mark
+) -> list[Span]:
     wanted = wanted_words("separate", question, options)
     return [
         (sentence.start + word.start, sentence.start + word.end)

@@ -1,13 +1,14 @@
-"""A job as a file: its findings, or its questions as they now stand."""
+"""A job as a file: its results, or its questions as they now stand."""
 
 import json
 import string
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path, PurePosixPath
-from typing import Any
+
+from fastapi import Response
 
 from reread.auditing.findings import assemble
 from reread.core.errors import RereadError
@@ -18,108 +19,154 @@ from reread.outputs import saving, spreadsheet
 from reread.quizzes import numbered
 from reread.server.job import Item, Job
 
+Headers = Mapping[str, list[str]]  # the names of a table's columns, by their role
+
 _TABLES = ("xlsx", "csv", "tsv")
 
 
-def findings(job: Job, suffix: str) -> bytes:
-    """Of those that have been read. With a key missing, they are answers and not an audit."""
-    read = [(item.question, item.now.result) for item in job.items if item.question and item.now.result]
-    if not read:
+def attachment(content: bytes, name: str) -> Response:
+    """A response that a browser saves under this name, and never shows."""
+    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(content, headers=disposition, media_type="application/octet-stream")
+
+
+def results(job: Job, suffix: str) -> bytes:
+    """The audit of the questions that have been read, or only their answers if any of them has no key."""
+    items = [item for item in job.items if item.question and item.now.result]
+    if not items:
         raise RereadError("No question has been checked yet.")
-    questions, results = [own for own, _ in read], [own for _, own in read]
-    if job.owner:
-        done = [item for item in job.items if item.question and item.now.result]
-        questions = [replace(q, meta=own) for q, own in zip(questions, _metas(job, done), strict=True)]
+    questions = _questions(items, _metas(job, items))
+    inspections = [item.now.result for item in items if item.now.result]
     with tempfile.TemporaryDirectory() as scratch:
-        spreadsheet.check_fits(path := Path(scratch) / f"result.{suffix}", questions)
+        path = Path(scratch) / f"result.{suffix}"
+        spreadsheet.check_fits(path, questions)
         if job.kind != "answer" and all(question.correct is not None for question in questions):
-            saving.save_audit(path, assemble(questions, results), job.name)
+            saving.save_audit(path, assemble(questions, inspections), job.name)
         else:
-            saving.save_answers(path, questions, [result.answer for result in results], job.name)
+            saving.save_answers(path, questions, [inspection.answer for inspection in inspections], job.name)
         return path.read_bytes()
 
 
 def bank(job: Job, suffix: str) -> bytes:
-    """A table keeps the user's own columns, and the rows that could not be read."""
-    questions = [item.question for item in job.items if item.question]
+    """The questions with their edits. A table keeps the user's columns, and the rows that were not read."""
+    kept = [item for item in job.items if item.now.mark != "dropped"]
+    items = [item for item in kept if item.question or item.now.fields["meta"]]
+    metas = _metas(job, items)
+    questions = _questions(items, metas)
     if not questions:
         raise RereadError("There is no question to download yet.")
-    kept = [
-        item
-        for item in job.items
-        if item.now.mark != "dropped" and (item.question or item.now.fields["meta"])
-    ]
     with tempfile.TemporaryDirectory() as scratch:
-        path, metas = Path(scratch) / f"result.{suffix}", _metas(job, kept)
-        questions = [
-            replace(item.question, meta=meta) for item, meta in zip(kept, metas, strict=True) if item.question
-        ]
+        path = Path(scratch) / f"result.{suffix}"
         if suffix in _TABLES and all("columns" in meta for meta in metas):
             spreadsheet.check_fits(path, questions)
-            rows = (spreadsheet.own_row(question, path) for question in questions)
-            spreadsheet.write_own(path, [next(rows) if item.question else _unread(item) for item in kept])
+            good_rows = (spreadsheet.own_row(question, path) for question in questions)
+            rows = [next(good_rows) if item.question else _cells_of_bad_row(item) for item in items]
+            spreadsheet.write_own(path, rows)
         else:
-            in_order = numbered(questions) if job.kind == "quiz" else questions
-            saving.save_questions(path, in_order, PurePosixPath(job.name).stem)
+            if job.kind == "quiz":
+                questions = numbered(questions)
+            saving.save_questions(path, questions, PurePosixPath(job.name).stem)
         return path.read_bytes()
 
 
-def _unread(item: Item) -> dict[str, Any]:
-    passage = item.now.fields["passage"]
-    return item.now.fields["meta"]["columns"] | ({PASSAGE_COLUMN: passage} if passage else {})
+def _questions(items: Sequence[Item], metas: Sequence[Fields]) -> list[Question]:
+    return [
+        replace(item.question, meta=meta) for item, meta in zip(items, metas, strict=True) if item.question
+    ]
+
+
+def _cells_of_bad_row(item: Item) -> dict[str, str]:
+    cells = dict(item.now.fields["meta"]["columns"])
+    if item.now.fields["passage"]:
+        cells[PASSAGE_COLUMN] = item.now.fields["passage"]
+    return cells
 
 
 def _metas(job: Job, items: Sequence[Item]) -> list[Fields]:
-    """With each edit written into the user's own cells. If one has no place there, none has its cells."""
-    metas = [
-        _with_edits(job, item) if item.before and item.question else item.now.fields["meta"] for item in items
-    ]
-    bare = (
-        {name: own for name, own in item.now.fields["meta"].items() if name != "columns"} for item in items
-    )
-    return list(bare) if None in metas else [meta for meta in metas if meta is not None]
+    """Each item's `meta`, with its edits in the user's cells. If one edit does not fit, none keeps them."""
+    metas = []
+    for item in items:
+        meta = _meta_with_edits(job, item)
+        if meta is None:
+            return [_without(other.now.fields["meta"], "columns") for other in items]
+        metas.append(meta)
+    return metas
 
 
-def _with_edits(job: Job, item: Item) -> Fields | None:
-    question, first, meta = item.question, item.before[0].fields, item.now.fields["meta"]
-    assert question
-    table = job.reading.get("tables", {}).get(meta.get("sheet", ""), {})
-    if "columns" not in meta or "roles" not in table:
+def _meta_with_edits(job: Job, item: Item) -> Fields | None:
+    """An item's `meta`, with its edits in the user's cells, or None if the table has no place for them."""
+    question = item.question
+    meta = item.now.fields["meta"]
+    if not (question and item.before and "columns" in meta):
         return meta
-    named: dict[str, list[str]] = {}
+    table = job.reading.get("tables", {}).get(meta.get("sheet", ""), {})
+    if "roles" not in table:
+        return meta
+    headers: dict[str, list[str]] = {}
     for role, name in zip(table["roles"], table["own_names"], strict=True):
-        named.setdefault(role, []).append(name)
-    cells, apart = dict(meta["columns"]), dict(meta.get("apart", {}))
-    for part in ("passage", "question"):
-        if getattr(question, part) != first[part]:
-            apart.setdefault(part, named.get(part, [PASSAGE_COLUMN if part == "passage" else part])[0])
-    if item.before[0].problem or any(item.now.fields[part] != first[part] for part in ("options", "correct")):
-        is_keyed_by_marks = first["correct"] and "answer" not in apart and "answer" not in named
+        headers.setdefault(role, []).append(name)
+
+    original = item.original.fields
+    cells = dict(meta["columns"])
+    apart = dict(meta.get("apart", {}))  # a column for each part that is written from the question itself
+    if question.passage != original["passage"]:
+        apart.setdefault("passage", _header(headers, "passage", PASSAGE_COLUMN))
+    if question.question != original["question"]:
+        apart.setdefault("question", _header(headers, "question", "question"))
+    has_new_options_or_key = any(item.now.fields[part] != original[part] for part in ("options", "correct"))
+    if item.original.problem or has_new_options_or_key:
+        is_keyed_by_marks = original["correct"] and "answer" not in apart and "answer" not in headers
         if is_keyed_by_marks:  # beside a column of keys, the stars of the other rows would be no marks
             return None
-        if (changed := _options_and_key(question, named, table["keys"])) is None:
+        new_cells = _cells_of_options_and_key(question, headers, table["keys"])
+        if new_cells is None:
             return None
-        cells, apart = cells | changed, {part: own for part, own in apart.items() if part != "answer"}
-    if question.multiple != first["multiple"]:
-        cells[named.get("multiple", ["multiple"])[0]] = "yes" * question.multiple
+        cells |= new_cells
+        apart.pop("answer", None)
+    if question.multiple != original["multiple"]:
+        cells[_header(headers, "multiple", "multiple")] = "yes" if question.multiple else ""
     return {**meta, "columns": cells, "apart": apart}
 
 
-def _options_and_key(
-    question: Question, named: dict[str, list[str]], convention: str | None
+def _cells_of_options_and_key(
+    question: Question, headers: Headers, convention: str | None
 ) -> dict[str, str] | None:
-    """In the table's own columns, with the key written like its others."""
-    options, key, columns = list(question.options), question.correct or (), named.get("options", [])
-    if "distractors" in named:
-        options, columns, convention = (
-            [o for i, o in enumerate(options) if i not in key],
-            named["distractors"],
-            "text",
-        )
-    written = {"from-0": map(str, key), "from-1": (str(index + 1) for index in key)}
-    keys = written.get(convention or "", (string.ascii_uppercase[index] for index in key))
-    said = "|".join(question.options[index] for index in key) if convention == "text" else ",".join(keys)
-    cells = [json.dumps(options, ensure_ascii=False)] if len(columns) == 1 else options
-    if len(cells) > len(columns) or ("distractors" in named and len(key) != 1):
+    """The options and the key in the table's columns, or None if it has too few."""
+    key = question.correct or ()
+    if "distractors" in headers:
+        if len(key) != 1:
+            return None
+        columns = headers["distractors"]
+        texts = [option for index, option in enumerate(question.options) if index not in key]
+        convention = "text"
+    else:
+        columns = headers.get("options", [])
+        texts = list(question.options)
+    if len(columns) == 1:
+        texts = [json.dumps(texts, ensure_ascii=False)]
+    if len(texts) > len(columns):
         return None
-    return dict(zip_longest(columns, cells, fillvalue="")) | {named.get("answer", ["answer"])[0]: said}
+    cells = dict(zip_longest(columns, texts, fillvalue=""))
+    cells[_header(headers, "answer", "answer")] = _written_key(question, convention)
+    return cells
+
+
+def _written_key(question: Question, convention: str | None) -> str:
+    key = question.correct or ()
+    match convention:
+        case "text":
+            return "|".join(question.options[index] for index in key)
+        case "from-0":
+            return ",".join(str(index) for index in key)
+        case "from-1":
+            return ",".join(str(index + 1) for index in key)
+        case _:
+            return ",".join(string.ascii_uppercase[index] for index in key)
+
+
+def _header(headers: Headers, role: str, default: str) -> str:
+    return headers[role][0] if role in headers else default
+
+
+def _without(fields: Fields, unwanted: str) -> Fields:
+    return {name: value for name, value in fields.items() if name != unwanted}

@@ -1,10 +1,9 @@
-"""From an uploaded file to a job's items. A bad row becomes an item too, so that it can be put right."""
+"""Turns an uploaded file into a job's items, and says how the file was understood."""
 
 import logging
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from reread.auditing import flags
 from reread.auditing.findings import auditable
@@ -16,91 +15,113 @@ from reread.formats import read_bytes, registry, size
 from reread.formats.collection import selected
 from reread.formats.options import ReadOptions
 from reread.formats.problems import BadRow, Problems, Unclear
+from reread.formats.prose import prose_of
 from reread.formats.sources import in_memory
 from reread.reader.reader import Reader
 from reread.server.job import Item, Job, Version, fields_of
+from reread.server.refusals import client_message
 
-_PLACE = "The file"
-_NAMES_A_FLAG = re.compile(r"(?:(?<=[.?!] )|^)(?:(?!\. ).)*?(?<!\S)--[a-z](?:(?!\. ).)*(?:\. |$)")
+Reading = dict[str, object]  # how a file was understood, as `Job.reading` keeps it
+
+_PLACE = "The file"  # what messages call the upload
 
 
-def strictly(job: Job, data: bytes, reader: Reader) -> tuple[list[Item], dict[str, Any]]:
-    """As the command reads it, for a program's job."""
-    _check_bytes(data)
+def read_strictly(job: Job, data: bytes, reader: Reader) -> tuple[list[Item], Reading]:
+    """Read a program's file as the command would, so that one bad row is an error."""
+    _check_unpacked_size(data)
     questions, notices = read_bytes(data, _PLACE)
-    _check_size(questions)
+    _check_count(len(questions))
     questions = auditable(reader, questions) if job.kind == "audit" else reader.checked(questions)
-    items = map(Item, flags.places(questions), map(Version, map(fields_of, questions)))
-    return list(items), {"notices": notices}
-
-
-def for_review(job: Job, data: bytes, reader: Reader, settings: Fields) -> tuple[list[Item], dict[str, Any]]:
-    """The items, and how the file was understood or why it was not."""
-    problems, options = Problems(), ReadOptions(**settings)
-    questions: list[Question] = []
-    error: dict[str, Any] | None = None
-    try:
-        _check_bytes(data)
-        questions = registry.read_file(in_memory(data, _PLACE, job.name), None, options, problems)
-        _check_size([*questions, *problems.found])
-        if not (questions or problems.found):
-            raise Unclear("The file has no questions.")
-    except RereadError as found:
-        choices = [own._asdict() for own in getattr(found, "choices", ())]
-        questions, error = (
-            [],
-            {"cause": _plain(for_the_page(found)), "choices": choices},
-        )
-    questions = [
-        replace(own, multiple=own.multiple or options.multiple)
-        for own in selected(questions, options, problems)
-    ]
     items = [
-        Item(place, version_of(fields_of(own), reader))
-        for place, own in zip(flags.places(questions), questions, strict=True)
+        Item(place, Version(fields_of(question)))
+        for place, question in zip(flags.places(questions), questions, strict=True)
     ]
-    items = _in_order(items, [] if error else list(map(_bad_row, problems.found)))
-    notices = [
-        {"text": _plain(own.text), "choice": own.choice and own.choice._asdict()}
-        for own in problems.notices
-        if own.level > logging.INFO and not (own.choice and own.choice.setting == "columns")
+    return items, {"notices": notices}
+
+
+def read_for_review(job: Job, data: bytes, reader: Reader, settings: Fields) -> tuple[list[Item], Reading]:
+    """Read a file for the page. A bad row becomes an item too, and an error is kept with its choices."""
+    options = ReadOptions(**settings)
+    problems = Problems()
+    failure = None
+    try:
+        questions = _parse(job, data, options, problems)
+        bad_rows = problems.found
+    except RereadError as error:
+        questions = []
+        bad_rows = []
+        choices = error.choices if isinstance(error, Unclear) else ()
+        failure = {
+            "cause": _without_place(client_message(error)),
+            "choices": [choice._asdict() for choice in choices],
+        }
+    questions = selected(questions, options, problems)
+    if options.multiple:
+        questions = [replace(question, multiple=True) for question in questions]
+    items = [
+        Item(place, version_of(fields_of(question), reader))
+        for place, question in zip(flags.places(questions), questions, strict=True)
     ]
-    return _with_edits(items, job.items), {"error": error, "notices": notices, "tables": problems.tables}
+    items = _with_sheet_names(items + [_item_of(row) for row in bad_rows])
+    if bad_rows:
+        items = _in_file_order(items)
+    reading: Reading = {"error": failure, "notices": _warnings(problems), "tables": problems.tables}
+    return _with_earlier_edits(items, job.items), reading
+
+
+def read_prose(job: Job, data: bytes) -> str:
+    """Read the text that a quiz is to be written on."""
+    return prose_of(in_memory(data, _PLACE, job.name))
 
 
 def version_of(fields: Fields, reader: Reader) -> Version:
+    """A version with these fields, and with its problem if they make no question that the reader can take."""
     try:
         reader.checked([Question(**fields)])
     except RereadError as error:
-        return Version(fields, for_the_page(error))
+        return Version(fields, client_message(error))
     return Version(fields)
 
 
-def for_the_page(error: Exception) -> str:
-    """A reader's own errors end in advice for the command, which someone at the page cannot follow."""
-    return (
-        _NAMES_A_FLAG.sub("", getattr(error, "cause", str(error))[:2000]).strip()
-        or "The server's reader cannot do this."
-    )
+def _parse(job: Job, data: bytes, options: ReadOptions, problems: Problems) -> list[Question]:
+    _check_unpacked_size(data)
+    questions = registry.read_file(in_memory(data, _PLACE, job.name), None, options, problems)
+    _check_count(len(questions) + len(problems.found))
+    if not (questions or problems.found):
+        raise Unclear("The file has no questions.")
+    return questions
 
 
-def _plain(text: str) -> str:
-    own = text.replace(f"{_PLACE}, sheet ", "Sheet ").removeprefix(f"{_PLACE}: ").removeprefix(f"{_PLACE}, ")
-    return own[:1].upper() + own[1:]
-
-
-def _check_bytes(data: bytes) -> None:
-    """A small file may hold far more than a job may, and it is refused before that takes any memory."""
+def _check_unpacked_size(data: bytes) -> None:
+    """Refuse a small file that holds far more than a job may, before that takes any memory."""
     size.count(data, _PLACE, size.Tally(_PLACE, limits.UPLOAD_ROWS, limits.DOCUMENT_BYTES))
 
 
-def _check_size(questions: Sequence[object]) -> None:
-    if len(questions) > limits.UPLOAD_QUESTIONS:
+def _check_count(questions: int) -> None:
+    if questions > limits.UPLOAD_QUESTIONS:
         raise RereadError(f"The file has over {limits.UPLOAD_QUESTIONS:,} questions. Split it.")
 
 
-def _bad_row(row: BadRow) -> Item:
-    fields: dict[str, Any] = {
+def _warnings(problems: Problems) -> list[Fields]:
+    """The notices for the page. Those about columns are left out, since its form shows every column."""
+    warnings: list[Fields] = []
+    for notice in problems.notices:
+        is_about_columns = notice.choice is not None and notice.choice.setting == "columns"
+        if notice.level > logging.INFO and not is_about_columns:
+            choice = notice.choice._asdict() if notice.choice else None
+            warnings.append({"text": _without_place(notice.text), "choice": choice})
+    return warnings
+
+
+def _without_place(message: str) -> str:
+    """A message without its opening "The file", since the page has the file's name above it."""
+    message = message.replace(f"{_PLACE}, sheet ", "Sheet ")
+    message = message.removeprefix(f"{_PLACE}: ").removeprefix(f"{_PLACE}, ")
+    return message[:1].upper() + message[1:]
+
+
+def _item_of(row: BadRow) -> Item:
+    blank: dict[str, object] = {
         "id": "",
         "passage": "",
         "question": "",
@@ -109,33 +130,40 @@ def _bad_row(row: BadRow) -> Item:
         "multiple": False,
         "meta": {},
     }
-    return Item(row.place.rpartition(", ")[2], Version(fields | dict(row.salvage()), row.problem))
+    place = row.place.rpartition(", ")[2]
+    return Item(place, Version({**blank, **row.salvage()}, row.problem))
 
 
-def _in_order(good: list[Item], bad: list[Item]) -> list[Item]:
-    """By the user's rows or numbers, where every item has one."""
-    items = good + bad
-    metas = [item.now.fields["meta"] for item in items]
-    sheets = list(dict.fromkeys(meta.get("sheet") for meta in metas))
-    numbers = [re.search(r"\d+", item.place) for item in items]
-    if len(sheets) > 1 and None not in sheets:
-        items = [
-            replace(own, place=f"row {meta['row']} of {meta['sheet']}")
-            for own, meta in zip(items, metas, strict=True)
-        ]
-    places = [
-        (sheets.index(meta.get("sheet")), int(own[0]))
-        for meta, own in zip(metas, numbers, strict=True)
-        if own
-    ]
-    return (
-        [item for _, item in sorted(zip(places, items, strict=True))]
-        if bad and len(set(places)) == len(items)
-        else items
-    )
+def _sheets(items: Sequence[Item]) -> list[str | None]:
+    """The names of the sheets that the items come from, in order. An item from no sheet adds None."""
+    return list(dict.fromkeys(item.now.fields["meta"].get("sheet") for item in items))
 
 
-def _with_edits(items: Sequence[Item], earlier: Sequence[Item]) -> list[Item]:
-    """Reading a file in another way keeps what was edited."""
+def _with_sheet_names(items: list[Item]) -> list[Item]:
+    """The items with their sheets in their places, if they come from several."""
+    sheets = _sheets(items)
+    if len(sheets) < 2 or None in sheets:
+        return items
+    return [replace(item, place="row {row} of {sheet}".format_map(item.now.fields["meta"])) for item in items]
+
+
+def _in_file_order(items: list[Item]) -> list[Item]:
+    """The items by the user's rows or numbers, if each has one and no two have the same."""
+    sheets = _sheets(items)
+    by_position: dict[tuple[int, int], Item] = {}
+    for item in items:
+        number = re.search(r"\d+", item.place)
+        if number:
+            sheet = sheets.index(item.now.fields["meta"].get("sheet"))
+            by_position[sheet, int(number[0])] = item
+    if len(by_position) < len(items):
+        return items
+    return [by_position[position] for position in sorted(by_position)]
+
+
+def _with_earlier_edits(items: Sequence[Item], earlier: Sequence[Item]) -> list[Item]:
+    """The new items, with the edits that were made at their places before the file was read again."""
     edited = {item.place: item for item in earlier if item.before}
-    return [replace(edited[own.place], before=(own.now,)) if own.place in edited else own for own in items]
+    return [
+        replace(edited[item.place], before=(item.now,)) if item.place in edited else item for item in items
+    ]

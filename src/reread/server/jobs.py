@@ -12,21 +12,22 @@ from reread.auditing.inspection import Inspection, inspect
 from reread.core.errors import RereadError
 from reread.core.files import Fields
 from reread.core.question import Question
-from reread.formats.prose import prose_of
-from reread.formats.sources import in_memory
 from reread.quizzes import composer_for
 from reread.reader.reader import Reader
 from reread.reader.undecided import UndecidedLimit
 from reread.server import intake
 from reread.server.job import Item, Job, State, Version, fields_of
+from reread.server.refusals import Busy, client_message
 from reread.server.store import Store
-from reread.server.worker import Busy, Worker
+from reread.server.worker import Worker, moving_average
 
 logger = logging.getLogger(__name__)
 
-_TURN = 4  # questions; a single one never waits for more of a job than this
-_RUNNING = 2  # programs' jobs at once, and quizzes that are being written
-_KEPT = 8  # programs' jobs that have failed, or whose result has been fetched
+Work = Callable[[Job], Awaitable[None]]
+
+_QUESTIONS_IN_A_TURN = 4  # a single question never waits for more of a job than this
+_MAX_RUNNING = 2  # programs' jobs at once, and likewise quizzes that are being written
+_MAX_SPENT = 8  # programs' jobs that are kept after they have failed or their result has been fetched
 
 _MAY_BE_FATAL = (
     "The server died as it worked on this job, perhaps because of it. It waits until you start it again."
@@ -37,98 +38,108 @@ _OTHER_READER = (
 )
 
 
-class _Halt(Exception):
+class _QuizStopped(Exception):
     """Ends the writing of a quiz, from within its thread."""
 
 
 class Jobs:
-    """A job is changed only on the event loop."""
+    """The server's jobs, and the tasks that work on them. A job is changed only on the event loop."""
 
     def __init__(self, worker: Worker, store: Store) -> None:
-        self.reader, self.worker, self.store = worker.reader, worker, store
-        self.by_id = {job.id: job for job in sorted(store.jobs(), key=lambda job: job.created)}
+        self.worker = worker
+        self.reader = worker.reader
+        self.by_id: dict[str, Job] = {}  # the oldest first
+        self._store = store
         self._digest = self.reader.origin.digest
-        self._unloaded = set(self.by_id)
-        self._tasks: dict[str, asyncio.Task[None]] = {}
-        self._working: list[Job] = []
-        self._writing, self._is_closing = asyncio.Semaphore(_RUNNING), False
+        self._unloaded: set[str] = set()  # the jobs whose items are still only in the store
+        self._tasks: dict[tuple[Job, Work], asyncio.Task[None]] = {}
+        self._working: list[Job] = []  # the jobs of the tasks that have begun
+        self._quiz_slots = asyncio.Semaphore(_MAX_RUNNING)
+        self._is_closing = False
 
     async def resume(self) -> None:
-        for job in list(self.by_id.values()):
+        """Take over the jobs in the store, and go on with those that were running."""
+        stored = sorted(self._store.jobs(), key=lambda job: job.created)
+        self.by_id = {job.id: job for job in stored}
+        self._unloaded = set(self.by_id)
+        for job in stored:
             if job.state == "running":
                 await self.open(job.id)
 
-    async def open(self, name: str) -> Job | None:
-        if name in self._unloaded:
-            items = await asyncio.to_thread(self.store.items, job := self.by_id[name])
-            if name in self._unloaded:  # another request may have been quicker
-                self._unloaded.remove(name)
+    async def open(self, job_id: str) -> Job | None:
+        """Find a job. Its items are loaded the first time that it is asked for."""
+        if job_id in self._unloaded:
+            job = self.by_id[job_id]
+            items = await asyncio.to_thread(self._store.items, job)
+            if job_id in self._unloaded:  # another request may have been quicker
+                self._unloaded.remove(job_id)
                 job.items = items
-                await self._go_on(job)
-        return self.by_id.get(name)
+                await self._recover(job)
+        return self.by_id.get(job_id)
 
-    async def add(self, job: Job, source: bytes) -> Job:
+    async def add(self, job: Job, source: bytes) -> None:
+        """Keep a new job with its file, and begin on it."""
         if not job.owner:
             self.check_room()
-            done_with = [old for old in self.by_id.values() if not old.owner and _is_done_with(old)]
-            for old in done_with[: -_KEPT + 1]:
-                self.delete(old)
+            self._delete_oldest_spent()
         job.reader = self._digest
-        self.store.add(job, source)
+        self._store.add(job, source)
         self.by_id[job.id] = job
         if job.state == "review":
-            await self.reread(job, {})
+            await self.read_for_review(job, {})
         self.wake(job)
-        return job
 
     def check_room(self) -> None:
-        """For one more job of a program's."""
-        if sum(job.state == "running" and not job.owner for job in self.by_id.values()) >= _RUNNING:
-            raise Busy(f"{_RUNNING} files are being read already. Try again when one is done.", 30)
+        """Raise `Busy` unless one more job of a program's may run."""
+        running = [job for job in self.by_id.values() if job.state == "running" and not job.owner]
+        if len(running) >= _MAX_RUNNING:
+            raise Busy(f"{_MAX_RUNNING} files are being read already. Try again when one is done.", 30)
 
-    async def reread(self, job: Job, settings: Fields) -> None:
-        """In a thread that is not the model's, so that no question waits for it."""
+    async def read_for_review(self, job: Job, settings: Fields) -> None:
+        """Parse the job's file with these settings. It is not in the model's thread, so no question waits."""
         self._set_first_turn(job, True)
+        source = self._store.source(job)
         job.items, job.reading = await asyncio.to_thread(
-            intake.for_review, job, self.store.source(job), self.reader, settings
+            intake.read_for_review, job, source, self.reader, settings
         )
-        job.settings, job.state, job.in_first_turn = dict(settings), "review", False
+        job.settings = dict(settings)
+        job.state = "review"
+        job.in_first_turn = False
         await self._save_whole(job)
 
     async def start(self, job: Job) -> None:
-        """At its owner's request. Another reader than began it reads all of it again."""
+        """Set a job running. If another reader began it, this one reads all of it again."""
         if job.reader != self._digest:
-            job.items = [_unread(item) for item in job.items]
+            job.items = [item.without_results() for item in job.items]
             job.reader = self._digest
             await self._save_whole(job)
         self.set_state(job, "running")
 
     def save(self, job: Job, numbers: Iterable[int] = ()) -> None:
+        """Store the job's fields, and the items with these numbers."""
         job.revision += 1
-        self.store.save(job, numbers)
+        self._store.save(job, numbers)
 
-    def set_state(self, job: Job, state: State, *messages: str) -> None:
-        job.state, job.messages = state, list(messages)
+    def set_state(self, job: Job, state: State, messages: Sequence[str] = ()) -> None:
+        job.state = state
+        job.messages = list(messages)
         self.save(job)
         self.wake(job)
 
     def wake(self, job: Job) -> None:
-        """Start on whatever it has to do. A quiz's edits are checked while it is still being written."""
-        works = {job.id: self._read, f"{job.id} writing": self._write}
-        wanted = (
-            job.due() or (job.state == "running" and job.kind != "quiz"),
-            job.state == "running" and job.kind == "quiz",
-        )
-        for (name, work), is_wanted in zip(works.items(), wanted, strict=True):
-            if is_wanted and name not in self._tasks and self._is_kept(job):
-                self._tasks[name] = asyncio.create_task(self._guarded(job, name, work))
+        """Start on whatever the job has to do. A quiz's edits are checked while it is still being written."""
+        if job.is_reading or job.due():
+            self._ensure_task(job, self._read_questions)
+        if job.is_writing:
+            self._ensure_task(job, self._write_quiz)
 
     def delete(self, job: Job) -> None:
-        self.store.delete(job)
+        self._store.delete(job)
         self.by_id.pop(job.id, None)
         self._unloaded.discard(job.id)
 
     def close(self) -> None:
+        """Stop all work, and record that no job killed the server."""
         self._is_closing = True
         for task in self._tasks.values():
             task.cancel()
@@ -136,134 +147,156 @@ class Jobs:
             with suppress(RereadError):
                 self._set_first_turn(job, False)
 
-    async def _go_on(self, job: Job) -> None:
-        """With what the last server left undone, unless that could kill this one or mix two readers."""
+    async def _recover(self, job: Job) -> None:
+        """Go on with what the last server left undone, unless that could kill this one or mix two readers."""
         if job.in_first_turn:
             job.messages = [_MAY_BE_FATAL]
             if job.state == "running":
                 job.state = "stopped"
+        elif job.state == "running" and not job.reader:  # format 1 did not record its reader
+            await self.start(job)
         elif job.state == "running" and job.reader != self._digest:
-            if job.reader:
-                job.state, job.messages = "stopped", [_OTHER_READER]  # not saved: the right reader goes on
-            else:
-                await self.start(job)
+            job.state = "stopped"  # this is not saved, so that the right reader will go on
+            job.messages = [_OTHER_READER]
         else:
             if job.state == "review" and not job.reading:
-                await self.reread(job, job.settings)
+                await self.read_for_review(job, job.settings)
             self.wake(job)
+
+    def _delete_oldest_spent(self) -> None:
+        """Make room for one more, among the programs' jobs that nobody is waiting for."""
+        programs_jobs = [job for job in self.by_id.values() if not job.owner]
+        spent = [job for job in programs_jobs if job.is_fetched or job.state == "failed"]
+        while len(spent) >= _MAX_SPENT:
+            self.delete(spent.pop(0))
 
     def _set_first_turn(self, job: Job, is_first: bool) -> None:
         if job.in_first_turn != is_first:
             job.in_first_turn = is_first
             self.save(job)
 
-    def _is_kept(self, job: Job) -> bool:
+    def _may_go_on(self, job: Job) -> bool:
         return job.id in self.by_id and not self._is_closing
 
     async def _save_whole(self, job: Job) -> None:
         job.revision += 1
-        await asyncio.to_thread(self.store.save, job, range(len(job.items)))
+        await asyncio.to_thread(self._store.save, job, range(len(job.items)))
 
-    async def _guarded(self, job: Job, name: str, work: Callable[[Job], Awaitable[None]]) -> None:
+    def _ensure_task(self, job: Job, work: Work) -> None:
+        if (job, work) not in self._tasks and self._may_go_on(job):
+            self._tasks[job, work] = asyncio.create_task(self._run_task(job, work))
+
+    async def _run_task(self, job: Job, work: Work) -> None:
         self._working.append(job)
         try:
             self._set_first_turn(job, True)
             await work(job)
             self._set_first_turn(job, False)
-        except Exception as error:  # of any kind, or the page would wait for ever
-            if not isinstance(error, RereadError):
-                logger.exception("A job failed.")
-            said = intake.for_the_page(error) if job.owner else str(error)
-            job.state, job.in_first_turn = "failed", False
-            job.messages = [
-                said if isinstance(error, RereadError) else "The server failed. Its log has the cause."
-            ]
-            with suppress(RereadError):
-                self.save(job)
+        except Exception as error:  # of any kind, or the client would wait for ever
+            self._fail(job, error)
             return
         finally:
-            del self._tasks[name]
+            del self._tasks[job, work]
             self._working.remove(job)
         self.wake(job)
 
-    async def _read(self, job: Job) -> None:
+    def _fail(self, job: Job, error: Exception) -> None:
+        if isinstance(error, RereadError):
+            job.messages = [client_message(error)]
+        else:
+            logger.error("A job failed.", exc_info=error)
+            job.messages = ["The server failed. Its log has the cause."]
+        job.state = "failed"
+        job.in_first_turn = False
+        with suppress(RereadError):
+            self.save(job)
+
+    async def _read_questions(self, job: Job) -> None:
+        """Answer or inspect the items that are due, a turn at a time, until there are none."""
         if not job.reading and job.kind != "quiz":
-            job.items, job.reading = await asyncio.to_thread(
-                intake.strictly, job, self.store.source(job), self.reader
-            )
+            source = self._store.source(job)
+            job.items, job.reading = await asyncio.to_thread(intake.read_strictly, job, source, self.reader)
             await self._save_whole(job)
         reader = self.reader.abstaining(job.settings.get("abstain", False))
-        limit = UndecidedLimit()
-        while self._is_kept(job) and (turn := {number: job.items[number] for number in job.due()[:_TURN]}):
-            started, questions = time.monotonic(), [item.question for item in turn.values() if item.question]
-            results = await self.worker.run(partial(_results, reader, questions, audits=job.kind != "answer"))
-            job.seconds_each = _mean(job.seconds_each, (time.monotonic() - started) / len(turn))
-            for result in results:
-                limit.count(result.answer)
-            job.in_first_turn = False
-            unchanged = [number for number in turn if job.items[number : number + 1] == [turn[number]]]
-            for (number, item), result in zip(turn.items(), results, strict=True):
-                if number in unchanged:
-                    job.items[number] = replace(item, now=replace(item.now, result=result))
-            self.save(job, unchanged)
-        if job.state == "running" and job.kind != "quiz" and self._is_kept(job):
-            self.set_state(job, "finished")
+        undecided = UndecidedLimit()
+        while self._may_go_on(job):
+            numbers = job.due()[:_QUESTIONS_IN_A_TURN]
+            if not numbers:
+                if job.is_reading:
+                    self.set_state(job, "finished")
+                return
+            await self._take_turn(job, numbers, reader, undecided)
 
-    async def _write(self, job: Job) -> None:
-        loop, wanted, started = asyncio.get_running_loop(), job.settings["wanted"], time.monotonic()
+    async def _take_turn(
+        self, job: Job, numbers: Sequence[int], reader: Reader, undecided: UndecidedLimit
+    ) -> None:
+        items = [job.items[number] for number in numbers]
+        questions = [item.question for item in items if item.question]
+        started = time.monotonic()
+        results = await self.worker.run(partial(_results, reader, questions, audits=job.kind != "answer"))
+        job.seconds_each = moving_average(job.seconds_each, (time.monotonic() - started) / len(items))
+        for result in results:
+            undecided.count(result.answer)
+        job.in_first_turn = False
+        answered = []
+        for number, item, result in zip(numbers, items, results, strict=True):
+            # Meanwhile the item may have been edited, or the file read in another way.
+            if number < len(job.items) and job.items[number] == item:
+                job.items[number] = replace(item, now=replace(item.now, result=result))
+                answered.append(number)
+        self.save(job, answered)
 
-        async def arrive(question: Question) -> None:
-            nonlocal started
+    async def _write_quiz(self, job: Job) -> None:
+        """Write the questions that the quiz still lacks. Each is stored as soon as it has passed."""
+        loop = asyncio.get_running_loop()
+        wanted = job.settings["wanted"]
+        last_added = time.monotonic()
+
+        async def add_question(question: Question) -> None:
+            nonlocal last_added
             job.in_first_turn = False
             job.items.append(Item("", Version(fields_of(question))))
-            job.seconds_each, started = _mean(job.seconds_each, time.monotonic() - started), time.monotonic()
+            job.seconds_each = moving_average(job.seconds_each, time.monotonic() - last_added)
+            last_added = time.monotonic()
             self.save(job, [len(job.items) - 1])
 
-        def go_on() -> None:
-            if job.state != "running" or not self._is_kept(job):
-                raise _Halt
+        def check_still_running() -> None:
+            if job.state != "running" or not self._may_go_on(job):
+                raise _QuizStopped
 
-        def write(missing: int, earlier: Sequence[Question], near: Sequence[int]) -> tuple[str, str]:
-            text = prose_of(in_memory(self.store.source(job), "The file", job.name))
-            composer = composer_for(self.worker.taking_turns(), text, job.settings["seed"], kept=earlier)
-            for question in composer.compose(missing, go_on, near):
-                asyncio.run_coroutine_threadsafe(arrive(question), loop).result()
-            return composer.shortfall * (len(composer.kept) < len(earlier) + missing), composer.summary
+        def compose(earlier: Sequence[Question], missing: int, near: Sequence[int]) -> list[str]:
+            """Write in a thread, and return the messages for the finished job."""
+            text = intake.read_prose(job, self._store.source(job))
+            composer = composer_for(self.worker.queued_reader(), text, job.settings["seed"], kept=earlier)
+            for question in composer.compose(missing, check_still_running, near):
+                asyncio.run_coroutine_threadsafe(add_question(question), loop).result()
+            messages = []
+            if len(composer.kept) < len(earlier) + missing:
+                messages.append(f"No more could be written. {composer.shortfall}")
+            if composer.summary:
+                messages.append(composer.summary)
+            return messages
 
-        async with self._writing:
+        async with self._quiz_slots:
             job.settings["seed"] += 1  # or a second round would try the first one's drafts
-            written = [Question(**(*item.before, item.now)[0].fields) for item in job.items]
+            earlier = [Question(**item.original.fields) for item in job.items]
             missing = wanted - len(job.items)
             near = job.settings.get("near", [])[::-1][:missing]  # where the latest to be replaced were
-            with suppress(_Halt):
-                shortfall, summary = await asyncio.to_thread(write, missing, written, near)
+            with suppress(_QuizStopped):
+                messages = await asyncio.to_thread(compose, earlier, missing, near)
                 if job.settings["wanted"] == wanted and job.state == "running":
                     job.settings |= {"wanted": len(job.items), "near": []}
-                    self.set_state(
-                        job,
-                        "finished",
-                        *filter(None, [shortfall and f"No more could be written. {shortfall}", summary]),
-                    )
+                    self.set_state(job, "finished", messages)
 
 
 def _results(reader: Reader, questions: Sequence[Question], *, audits: bool) -> list[Inspection]:
-    """A question with no key is only answered."""
-    keyed = [audits and question.correct is not None for question in questions]
-    inspected = inspect(reader, [own for own, is_keyed in zip(questions, keyed, strict=True) if is_keyed])
-    answered = reader.answer_all(
-        [own for own, is_keyed in zip(questions, keyed, strict=True) if not is_keyed]
-    )
-    return [next(inspected) if is_keyed else Inspection(next(answered)) for is_keyed in keyed]
+    """A result for each question. An audit inspects those that have a key, and the rest are only answered."""
 
+    def is_inspected(question: Question) -> bool:
+        return audits and question.correct is not None
 
-def _is_done_with(job: Job) -> bool:
-    return job.is_fetched or job.state == "failed"
-
-
-def _unread(item: Item) -> Item:
-    before = tuple(replace(version, result=None) for version in item.before)
-    return replace(item, now=replace(item.now, result=None), before=before)
-
-
-def _mean(so_far: float | None, latest: float) -> float:
-    return latest if so_far is None else so_far + (latest - so_far) / 4
+    inspections = inspect(reader, [question for question in questions if is_inspected(question)])
+    answers = reader.answer_all([question for question in questions if not is_inspected(question)])
+    return [
+        next(inspections) if is_inspected(question) else Inspection(next(answers)) for question in questions
+    ]

@@ -1,8 +1,12 @@
 """The bodies of requests and responses, for OpenAPI. docs/formats.md describes the records."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from reread.core.question import Question
+from reread.formats import records
+from reread.server.job import Kind, State
 
 
 class QuestionRecord(BaseModel):
@@ -17,8 +21,11 @@ class QuestionRecord(BaseModel):
     )
     multiple: bool = Field(False, description="Any number of options may be right.")
     group: str | None = None
-    meta: dict[str, Any] | None = None
+    meta: dict[str, object] | None = None
     format_version: int = 1
+
+    def to_question(self) -> Question:
+        return records.questions(dict(self))[0]
 
 
 class EvidenceRecord(BaseModel):
@@ -51,8 +58,8 @@ class AnswerRecord(BaseModel):
 
 class JobStatus(BaseModel):
     id: str
-    kind: Literal["answer", "audit"]
-    state: Literal["running", "finished", "failed", "stopped"]
+    kind: Kind = Field(description="Only the page makes a quiz.")
+    state: State = Field(description="Only the page's jobs are ever in review.")
     done: int
     total: int = Field(description="0 until the file has been read.")
     seconds_left: float | None

@@ -1,51 +1,31 @@
-"""The page's own routes. They may change with the page, so they are not part of the API."""
+"""The routes that only the page needs: its files, its views, review and edits. They may change with it."""
 
 import asyncio
-import hashlib
 import secrets
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, Header, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
-import reread
-from reread.core import limits, progress
+from reread.core import limits
 from reread.core.errors import RereadError
-from reread.outputs.explanation import EVIDENCE_NOTE
-from reread.outputs.templates import page
-from reread.server import downloads, editing
-from reread.server.dependencies import NamedJob, Service, attachment
+from reread.outputs.explanation import explain
+from reread.server import downloads, editing, pages
+from reread.server.dependencies import AllJobs, Browser, RequestedJob, RequestedReader, require_browser
 from reread.server.job import Job
-from reread.server.views import JobView, Show, summary
+from reread.server.schemas import QuestionRecord
+from reread.server.status import status_of
+from reread.server.views import JobView, Show
 
-_SCRIPTS = [
-    "dom.js",
-    "card.js",
-    "server.js",
-    "ask.js",
-    "editor.js",
-    "item.js",
-    "reading.js",
-    "job.js",
-    "app.js",
-]
+_BROWSERS_ONLY = [Depends(require_browser)]
 
 router = APIRouter(include_in_schema=False)
 
 
-async def _owner(x_reread_browser: Annotated[str, Header(min_length=16)]) -> str:
-    return hashlib.sha256(x_reread_browser.encode()).hexdigest()
+class ReadingSettings(BaseModel):
+    """Those of `ReadOptions` that can be chosen on the page."""
 
-
-Owner = Annotated[str, Depends(_owner)]
-Name = Annotated[str, Query(max_length=300)]
-
-
-class Reading(BaseModel):
     sheet: str | None = None
     columns: dict[str, str | list[str]] | None = None
     keys: str | None = None
@@ -55,6 +35,8 @@ class Reading(BaseModel):
 
 
 class Edit(BaseModel):
+    """The parts of a question that are to change."""
+
     passage: str | None = None
     question: str | None = None
     options: list[str] | None = None
@@ -68,115 +50,97 @@ class Passage(BaseModel):
 
 @router.get("/")
 def home() -> HTMLResponse:
-    data = {"examples": _examples(), "upload_bytes": limits.UPLOAD_BYTES}
-    return HTMLResponse(
-        page("app.html", _SCRIPTS, title="reread", note=EVIDENCE_NOTE, data=data, most=limits.QUIZ_QUESTIONS)
-    )
+    return pages.home()
 
 
-@router.get("/work")
-async def own_jobs(owner: Owner, service: Service) -> object:
+@router.get("/static/{name:path}")
+def static_file(name: str) -> Response:
+    return pages.static_file(name)
+
+
+@router.post("/explain")
+async def explained_answer(record: QuestionRecord, jobs: AllJobs, reader: RequestedReader) -> object:
+    """Answer one question, as a card for the page to draw."""
+    question = record.to_question()
+    with jobs.worker.place_in_queue():
+        answer = await jobs.worker.answer(question, abstains=reader.abstains)
+    return await asyncio.to_thread(explain, question, answer)
+
+
+@router.get("/work", dependencies=_BROWSERS_ONLY)
+async def list_jobs(browser: Browser, jobs: AllJobs) -> object:
+    """List the jobs that this browser made, the newest first."""
     return [
-        summary(job) for job in reversed(service.by_id.values()) if secrets.compare_digest(job.owner, owner)
+        {"id": job.id, "kind": job.kind, "name": job.name, "created": job.created, "state": job.state}
+        for job in reversed(jobs.by_id.values())
+        if secrets.compare_digest(job.owner, browser)
     ]
 
 
-@router.post("/work/check")
-async def start_check(name: Name, request: Request, owner: Owner, service: Service) -> object:
-    return summary(await service.add(Job("audit", name, owner, state="review"), await request.body()))
-
-
-@router.post("/work/quiz")
-async def start_quiz(
-    name: Name,
-    n: Annotated[int, Query(ge=1, le=limits.QUIZ_QUESTIONS)],
-    request: Request,
-    owner: Owner,
-    service: Service,
-) -> object:
-    job = Job("quiz", name, owner, settings={"wanted": n, "seed": secrets.randbelow(2**31)})
-    return summary(await service.add(job, await request.body()))
-
-
-@router.get("/work/{job_id}")
-async def view(
-    job: NamedJob,
+@router.get("/work/{job_id}", dependencies=_BROWSERS_ONLY)
+async def view_job(
+    job: RequestedJob,
     show: Show = "findings",
     start: Annotated[int, Query(ge=0)] = 0,
-    search: Name = "",
+    search: Annotated[str, Query(max_length=300)] = "",
     seen: str = "",
 ) -> object:
-    """Nothing, if the revision that was `seen` is still the latest."""
-    return (
-        None
-        if seen == (revision := str(job.revision))
-        else await asyncio.to_thread(JobView(job).view, show, start, search) | {"revision": revision}
-    )
+    """Give a job's status and a page of its questions, or null if the revision `seen` is still the latest."""
+    revision = str(job.revision)  # as a number, it is too long for JavaScript
+    if seen == revision:
+        return None
+    # Every snapshot is taken before the first wait, so that they are all of one revision.
+    details = {
+        "name": job.name,
+        "revision": revision,
+        "settings": job.settings,
+        "reading": job.reading,
+        "is_busy": job.state == "running" or bool(job.due()),
+    }
+    view = JobView(job)
+    status = await status_of(job)
+    listing = await asyncio.to_thread(view.listing, show, start, search)
+    return status.model_dump() | details | listing
 
 
-@router.delete("/work/{job_id}")
-async def delete(job: NamedJob, owner: Owner, service: Service) -> None:
-    if not secrets.compare_digest(job.owner, owner):
-        raise HTTPException(403, "Only the browser that made this can delete it.")
-    service.delete(job)
-
-
-@router.put("/work/{job_id}/reading")
-async def read_again(reading: Reading, job: NamedJob, service: Service) -> None:
+@router.put("/work/{job_id}/reading", dependencies=_BROWSERS_ONLY)
+async def read_again(settings: ReadingSettings, job: RequestedJob, jobs: AllJobs) -> None:
+    """Read the job's file in another way."""
     if job.kind == "quiz" or job.state == "running":
         raise RereadError("Stop the check before you change how the file is read.")
-    await service.reread(job, reading.model_dump(exclude_defaults=True))
+    await jobs.read_for_review(job, settings.model_dump(exclude_defaults=True))
 
 
-@router.put("/work/{job_id}/passage")
-async def give_passage(passage: Passage, job: NamedJob, service: Service) -> None:
-    """To the questions that have none."""
-    service.save(job, editing.give_passage(JobView(job), "", passage.text))
-    service.wake(job)
+@router.put("/work/{job_id}/passage", dependencies=_BROWSERS_ONLY)
+async def give_passage(passage: Passage, job: RequestedJob, jobs: AllJobs) -> None:
+    """Give a passage to the questions that have none."""
+    jobs.save(job, editing.replace_passage(job, "", passage.text))
+    jobs.wake(job)
 
 
-@router.put("/work/{job_id}/state")
-async def start_or_stop(to: Literal["running", "stopped"], job: NamedJob, service: Service) -> None:
-    if to == "running":
-        await service.start(job)
-    elif job.state == "running":
-        service.set_state(job, to)
+@router.put("/work/{job_id}/items/{number}", dependencies=_BROWSERS_ONLY)
+async def edit_item(number: int, changes: Edit, job: RequestedJob, jobs: AllJobs) -> None:
+    _check_number(job, number)
+    jobs.save(job, editing.edit(job, number, changes.model_dump(exclude_none=True), jobs.reader))
+    jobs.wake(job)
 
 
-@router.put("/work/{job_id}/items/{number}")
-async def edit(number: int, changes: Edit, job: NamedJob, service: Service) -> None:
-    service.save(
-        job, editing.edit(_board(job, number), number, changes.model_dump(exclude_none=True), service.reader)
-    )
-    service.wake(job)
+@router.post("/work/{job_id}/items/{number}/{action}", dependencies=_BROWSERS_ONLY)
+async def act_on_item(number: int, action: editing.Action, job: RequestedJob, jobs: AllJobs) -> None:
+    _check_number(job, number)
+    jobs.save(job, editing.act(job, number, action, jobs.reader))
+    jobs.wake(job)
 
 
-@router.post("/work/{job_id}/items/{number}/{action}")
-async def act(number: int, action: editing.Action, job: NamedJob, service: Service) -> None:
-    service.save(job, editing.act(_board(job, number), number, action, service.reader))
-    service.wake(job)
-
-
-@router.get("/work/{job_id}/bank")
-async def bank(
-    job: NamedJob, format: Literal["xlsx", "csv", "tsv", "jsonl", "docx", "xml", "gift", "zip"]
+@router.get("/work/{job_id}/bank", dependencies=_BROWSERS_ONLY)
+async def download_bank(
+    job: RequestedJob, format: Literal["xlsx", "csv", "tsv", "jsonl", "docx", "xml", "gift", "zip"]
 ) -> Response:
-    return attachment(await asyncio.to_thread(downloads.bank, job, format), f"questions.{format}")
+    """Download the questions as they now stand."""
+    content = await asyncio.to_thread(downloads.bank, job, format)
+    return downloads.attachment(content, f"questions.{format}")
 
 
-@router.get("/work/{job_id}/findings")
-async def findings(job: NamedJob, format: Literal["xlsx", "csv", "html", "jsonl"]) -> Response:
-    return attachment(await asyncio.to_thread(downloads.findings, job, format), f"findings.{format}")
-
-
-def _board(job: Job, number: int) -> JobView:
+def _check_number(job: Job, number: int) -> None:
     if not 0 <= number < len(job.items):
         raise HTTPException(404, "There is no such question.")
-    return JobView(job)
-
-
-@cache
-def _examples() -> Sequence[dict[str, Any]]:
-    with progress.shown(False):
-        sample = reread.read_questions(Path(reread.__file__).parent / "sample" / "test.csv")
-    return [{"passage": q.passage, "question": q.question, "options": q.options} for q in sample[::5]]

@@ -3,117 +3,133 @@
 import asyncio
 import math
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager
 from copy import copy
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import TypeVar
 
 from reread.core.errors import RereadError, ServerError
 from reread.core.question import Answer, Question
-from reread.engines.base import GenerationRequest
+from reread.engines.base import GenerationRequest, TextGenerator
 from reread.evidence import explainer_for
 from reread.reader.reader import Reader
+from reread.scorers.base import Scored
+from reread.server.refusals import Busy
 
 T = TypeVar("T")
 
-_WRITTEN_IN_A_TURN = 16
+_TEXTS_IN_A_TURN = 16
 
 
-class Busy(Exception):
-    def __init__(self, message: str, seconds: int) -> None:
-        super().__init__(message)
-        self.seconds = seconds
+@dataclass(eq=False)
+class _Request:
+    """A single question that waits for its answer."""
 
-
-class _Waiting(NamedTuple):
-    abstains: bool
     question: Question
+    abstains: bool
     answer: asyncio.Future[Answer]
 
 
 class Worker:
-    """Its counts and its queue are touched only on the event loop, so they need no lock."""
+    """Runs all that calls the model in one thread. Its queue is touched only on the event loop."""
 
     def __init__(self, reader: Reader, capacity: int) -> None:
-        self.reader, self.capacity, self.waiting = reader, capacity, 0
+        self.reader = reader
+        self.capacity = capacity
+        self.waiting = 0
         self._thread = ThreadPoolExecutor(1, "reread-model")
-        self._pace = 1.0  # seconds that recent requests took, the wait included
-        self._questions: list[_Waiting] = []
+        self._recent_seconds = 1.0  # that a request takes, the wait included
+        self._requests: list[_Request] = []
         self._answering: asyncio.Task[None] | None = None
 
-    async def admit(self, work: Callable[[], Awaitable[T]]) -> T:
-        """Do a request's work, unless the queue is full."""
+    @contextmanager
+    def place_in_queue(self) -> Iterator[None]:
+        """Hold a place while a request is served, or raise `Busy` if the queue is full."""
         if self.waiting >= self.capacity:
-            raise Busy("The queue is full. Try again shortly.", math.ceil(self._pace))
+            raise Busy("The queue is full. Try again shortly.", math.ceil(self._recent_seconds))
         self.waiting += 1
         started = time.monotonic()
         try:
-            return await work()
+            yield
         finally:
             self.waiting -= 1
-            self._pace += (time.monotonic() - started - self._pace) / 4
+            self._recent_seconds = moving_average(self._recent_seconds, time.monotonic() - started)
 
     async def run(self, work: Callable[[], T]) -> T:
+        """Do some work in the model's thread, when its turn comes."""
         return await asyncio.get_running_loop().run_in_executor(self._thread, work)
 
     async def answer(self, question: Question, *, abstains: bool) -> Answer:
-        """Questions that wait together are answered together."""
-        self._questions.append(
-            own := _Waiting(abstains, question, asyncio.get_running_loop().create_future())
-        )
+        """Answer one question, in a batch with the others that are waiting."""
+        request = _Request(question, abstains, asyncio.get_running_loop().create_future())
+        self._requests.append(request)
         if self._answering is None or self._answering.done():
-            self._answering = asyncio.create_task(self._answer_waiting())
-        return await own.answer
+            self._answering = asyncio.create_task(self._answer_requests())
+        return await request.answer
 
-    def taking_turns(self) -> Reader:
-        """For long work in a thread of its own: each call of the model waits its turn like any other."""
-        reader, generator = copy(self.reader), self.reader.generator
-
-        def write(requests: Sequence[GenerationRequest]) -> list[str]:
-            assert generator
-            turns = (
-                requests[i : i + _WRITTEN_IN_A_TURN] for i in range(0, len(requests), _WRITTEN_IN_A_TURN)
-            )
-            return [text for turn in turns for text in self._thread.submit(generator.write, turn).result()]
-
-        def score(questions: Sequence[Question]) -> object:
-            return self._thread.submit(self.reader.scorer.score, questions).result()
-
-        reader.scorer, reader.generator = (
-            _with(reader.scorer, score=score),
-            generator and _with(generator, write=write),
-        )
+    def queued_reader(self) -> Reader:
+        """A copy of the reader for long work in another thread. Each call of its model waits its turn."""
+        reader = copy(self.reader)
+        reader.scorer = _copy_with(reader.scorer, score=self._score_in_turn)
+        if reader.generator:
+            write = partial(self._write_in_turns, reader.generator)
+            reader.generator = _copy_with(reader.generator, write=write)
         reader.explainer = explainer_for(reader.scorer)  # the one by ablation would call the model itself
         return reader
 
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
 
-    async def _answer_waiting(self) -> None:
-        while self._questions:
-            abstains = self._questions[0].abstains
-            batch = [own for own in self._questions if own.abstains == abstains][: self.reader.scorer.at_once]
-            batch.sort(key=lambda own: own.question.passage)  # those on one passage may share their work
-            self._questions = [own for own in self._questions if not any(own is other for other in batch)]
-            outcomes = await self.run(partial(_answers, self.reader.abstaining(abstains), batch))
-            for own, outcome in zip(batch, outcomes, strict=True):
-                with suppress(asyncio.InvalidStateError):  # its request was cancelled
-                    (own.answer.set_result if isinstance(outcome, Answer) else own.answer.set_exception)(
-                        outcome
-                    )
+    def _score_in_turn(self, questions: Sequence[Question]) -> list[Scored]:
+        return self._thread.submit(self.reader.scorer.score, questions).result()
+
+    def _write_in_turns(self, generator: TextGenerator, requests: Sequence[GenerationRequest]) -> list[str]:
+        texts = []
+        for start in range(0, len(requests), _TEXTS_IN_A_TURN):
+            turn = requests[start : start + _TEXTS_IN_A_TURN]
+            texts += self._thread.submit(generator.write, turn).result()
+        return texts
+
+    async def _answer_requests(self) -> None:
+        while self._requests:
+            abstains = self._requests[0].abstains
+            alike = [request for request in self._requests if request.abstains == abstains]
+            batch = alike[: self.reader.scorer.at_once]
+            batch.sort(key=lambda request: request.question.passage)  # those on one passage may share work
+            self._requests = [request for request in self._requests if request not in batch]
+            questions = [request.question for request in batch]
+            outcomes = await self.run(partial(_outcomes, self.reader.abstaining(abstains), questions))
+            for request, outcome in zip(batch, outcomes, strict=True):
+                if request.answer.cancelled():
+                    continue
+                if isinstance(outcome, Exception):
+                    request.answer.set_exception(outcome)
+                else:
+                    request.answer.set_result(outcome)
 
 
-def _answers(reader: Reader, batch: Sequence[_Waiting]) -> list[Any]:
-    """An answer or an error for each. One bad question must not fail the others."""
+def moving_average(average: float | None, latest: float) -> float:
+    if average is None:
+        return latest
+    return average + (latest - average) / 4
+
+
+def _outcomes(reader: Reader, questions: Sequence[Question]) -> list[Answer | Exception]:
+    """An answer or an error for each question. One bad question must not fail the others."""
     try:
-        return list(reader.answer_all([own.question for own in batch]))
+        return list(reader.answer_all(questions))
     except Exception as error:
-        is_ones_own = isinstance(error, RereadError) and not isinstance(error, ServerError) and len(batch) > 1
-        return [_answers(reader, [own])[0] for own in batch] if is_ones_own else [error] * len(batch)
+        is_a_bad_question = isinstance(error, RereadError) and not isinstance(error, ServerError)
+        if is_a_bad_question and len(questions) > 1:
+            return [_outcomes(reader, [question])[0] for question in questions]
+        return [error] * len(questions)
 
 
-def _with(original: T, **methods: object) -> T:
-    vars(changed := copy(original)).update(methods)
+def _copy_with(original: T, **methods: object) -> T:
+    """A shallow copy of an object, in which some methods are replaced."""
+    changed = copy(original)
+    vars(changed).update(methods)
     return changed

@@ -1,49 +1,69 @@
+// A report's list of questions, with its filter, its search and its pages.
 
-const PAGE = 20;
+import { drawCard } from "./shared/card.js";
+import { byId } from "./shared/dom.js";
+
+const PAGE_SIZE = 20;
+
 const data = JSON.parse(byId("data").textContent);
-const cards = data.cards.map((card) => ({ ...card, passage: data.passages[card.passage] }));
-const searchForm = (text) => text.toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"');
-const passages = data.passages.map(searchForm);
-const searched = data.cards.map((card) => [
-  searchForm([card.id, card.place, card.question, ...card.options.map((own) => own.text), ...card.columns.flat()].join(" ")),
-  passages[card.passage],
-]);
-let matching = cards;
-let first = 0;
+const searchedPassages = data.passages.map(searchForm);
+const entries = data.cards.map((card) => ({
+  card: { ...card, passage: data.passages[card.passage] },
+  searchedTexts: [searchForm(wordsOn(card)), searchedPassages[card.passage]],
+}));
+let matching = entries;
+let start = 0;
 
-function draw() {
-  const shown = matching.slice(first, first + PAGE);
-  byId("cards").replaceChildren(...shown.map(drawCard));
-  byId("count").textContent = shown.length
-    ? `${first + 1} to ${first + shown.length} of ${matching.length}` : "No question matches.";
-  byId("previous").disabled = first === 0;
-  byId("next").disabled = first + PAGE >= matching.length;
+function searchForm(text) {
+  return text.toLowerCase().replace(/[‘’ʼ]/g, "'").replace(/[“”]/g, '"');
 }
 
-function filter() {
+function wordsOn(card) {
+  const options = card.options.map((option) => option.text);
+  return [card.id, card.place, card.question, ...options, ...card.columns.flat()].join(" ");
+}
+
+function drawPage() {
+  const shown = matching.slice(start, start + PAGE_SIZE);
+  byId("cards").replaceChildren(...shown.map(({ card }) => drawCard(card)));
+  const range = `${start + 1} to ${start + shown.length} of ${matching.length}`;
+  byId("count").textContent = shown.length ? range : "No question matches.";
+  byId("previous").disabled = start === 0;
+  byId("next").disabled = start + PAGE_SIZE >= matching.length;
+}
+
+function applyFilter() {
   const tag = byId("tag").value;
   // "Row 12" is that row, and not every row with a 12 in it.
   const [, row, rest] = searchForm(byId("search").value).match(/^\s*(?:row\s+(\d+)\b)?(.*)$/);
-  const words = rest.split(/\s+/).filter(Boolean);
-  matching = cards.filter((card, index) => (!tag || card.tags.includes(tag))
-    && (!row || card.place.match(/\d+/)?.[0] === row)
-    && words.every((word) => searched[index].some((text) => text.includes(word))));
-  first = 0;
-  draw();
+  const words = rest.match(/\S+/g) ?? [];
+  matching = entries.filter(({ card, searchedTexts }) => {
+    if (tag && !card.tags.includes(tag)) return false;
+    if (row && card.place.match(/\d+/)?.[0] !== row) return false;
+    return words.every((word) => searchedTexts.some((text) => text.includes(word)));
+  });
+  start = 0;
+  drawPage();
 }
 
-function turn(pages) {
-  first += pages * PAGE;
-  draw();
+function turnPages(pages) {
+  start += pages * PAGE_SIZE;
+  drawPage();
   byId("questions").focus();
 }
 
-const counts = new Map();
-for (const tag of cards.flatMap((card) => card.tags).sort()) counts.set(tag, (counts.get(tag) ?? 0) + 1);
-byId("tag").add(new Option(`All (${cards.length})`, ""));
-for (const [tag, count] of counts) byId("tag").add(new Option(`${tag} (${count})`, tag));
-byId("tag").addEventListener("change", filter);
-byId("search").addEventListener("input", filter);
-byId("previous").addEventListener("click", () => turn(-1));
-byId("next").addEventListener("click", () => turn(1));
-draw();
+function listTags() {
+  const counts = new Map();
+  for (const tag of data.cards.flatMap((card) => card.tags).sort()) {
+    counts.set(tag, (counts.get(tag) ?? 0) + 1);
+  }
+  byId("tag").add(new Option(`All (${entries.length})`, ""));
+  for (const [tag, count] of counts) byId("tag").add(new Option(`${tag} (${count})`, tag));
+}
+
+byId("tag").onchange = applyFilter;
+byId("search").oninput = applyFilter;
+byId("previous").onclick = () => turnPages(-1);
+byId("next").onclick = () => turnPages(1);
+listTags();
+drawPage();

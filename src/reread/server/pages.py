@@ -1,0 +1,66 @@
+"""The server's two HTML pages, and the scripts and styles that the main one loads."""
+
+import secrets
+from functools import cache
+from pathlib import Path
+
+from fastapi import HTTPException, Response
+from fastapi.responses import HTMLResponse
+
+import reread
+from reread.core import limits, progress
+from reread.core.files import Fields
+from reread.outputs import templates
+from reread.outputs.explanation import EVIDENCE_NOTE
+
+_STATIC = Path(__file__).parent / "static"
+
+# A browser refuses a module of another type, and on Windows `mimetypes` takes its types from the registry.
+_CONTENT_TYPES = {".js": "text/javascript", ".css": "text/css"}
+
+# By their address under /static/. What the page shares with the reports is served from where they keep it.
+_FILES = {
+    prefix + file.name: file
+    for prefix, folder in (("", _STATIC), ("shared/", templates.SHARED))
+    for file in folder.iterdir()
+    if file.suffix in _CONTENT_TYPES
+}
+
+# These hold nothing of anyone's, and a browser has to load the page before that can ask for the token.
+PUBLIC_PATHS = {"/", "/docs", "/openapi.json", *(f"/static/{name}" for name in _FILES)}
+
+
+def home() -> HTMLResponse:
+    """The main page. Its policy lets nothing load but the files that it names, and their imports."""
+    nonce = secrets.token_urlsafe(16)
+    policy = templates.security_policy(style=f"'nonce-{nonce}'", script=f"'nonce-{nonce}'", connect="'self'")
+    html = templates.render(
+        _STATIC / "app.html",
+        title="reread",
+        nonce=nonce,
+        note=EVIDENCE_NOTE,
+        max_quiz_questions=limits.QUIZ_QUESTIONS,
+        data={"examples": _examples(), "upload_bytes": limits.UPLOAD_BYTES},
+    )
+    return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+
+
+def static_file(name: str) -> Response:
+    if name not in _FILES:
+        raise HTTPException(404, "There is no such file.")
+    file = _FILES[name]
+    return Response(file.read_bytes(), media_type=_CONTENT_TYPES[file.suffix])
+
+
+def api_reference(openapi: Fields) -> HTMLResponse:
+    return HTMLResponse(templates.self_contained(_STATIC / "api.html", title="The reread API", api=openapi))
+
+
+@cache
+def _examples() -> list[Fields]:
+    with progress.shown(False):
+        sample = reread.read_questions(Path(reread.__file__).parent / "sample" / "test.csv")
+    return [
+        {"passage": question.passage, "question": question.question, "options": question.options}
+        for question in sample[::5]
+    ]

@@ -1,0 +1,40 @@
+// What all the tools use: the data in the page, its status lines and its header.
+
+import { byId } from "./shared/dom.js";
+
+export const pageData = JSON.parse(byId("data").textContent);
+
+export function counted(number, noun) {
+  const nouns = number === 1 ? noun : `${noun}s`;
+  return `${number.toLocaleString("en")} ${nouns}`;
+}
+
+// Puts a text in a status line. The same text is left alone, or a screen reader would read it again.
+export function say(id, text, { isProblem = false } = {}) {
+  const line = byId(id);
+  if (line.textContent !== text) line.textContent = text;
+  line.classList.toggle("alert", isProblem);
+}
+
+// Does some work, and shows its failure in a status line.
+export async function attempt(statusId, work) {
+  try {
+    await work();
+  } catch (error) {
+    say(statusId, error.message, { isProblem: true });
+  }
+}
+
+export function onSubmit(form, handler) {
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    handler();
+  };
+}
+
+// Marks a tool's link in the header as the current one.
+export function markTool(name) {
+  for (const link of document.querySelectorAll("header nav a")) {
+    link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+  }
+}

@@ -1,0 +1,163 @@
+// How a job's file was understood, with the forms that have it read in another way.
+
+import { onSubmit } from "./page.js";
+import { button, element } from "./shared/dom.js";
+
+const ROLES = {
+  passage: "Passage",
+  question: "Question",
+  options: "Option",
+  answer: "Key",
+  distractors: "Wrong option",
+  id: "Id",
+  passage_id: "Name of the passage",
+  multiple: "Several are right",
+  group: "Group",
+  kind: "Kind of question",
+};
+const KEY_CONVENTIONS = {
+  "letters": "Letters",
+  "from-1": "Numbers, from 1",
+  "from-0": "Numbers, from 0",
+  "text": "The option's own text",
+};
+const SWITCHES = { fill_passages: "Leave them blank", multiple: "Make every row so", keep_html: "Keep it" };
+const COLUMN_TO_BE_NAMED = "NAME";
+
+// `readAgain(settings)` has the file read with those settings.
+export function drawReading({ reading, settings, state }, readAgain) {
+  const canChange = state !== "running";
+
+  // A button for each choice that the server offers. One that needs a column's name is made in the form.
+  function choiceButtons(choices) {
+    if (!canChange) return [];
+    const complete = choices.filter((choice) => choice.value !== COLUMN_TO_BE_NAMED);
+    return complete.map((choice) => button(labelOf(choice), () => readAgain(withChoice(settings, choice))));
+  }
+
+  function drawNotice({ text, choice }) {
+    const line = element("li", {}, text, " ");
+    if (choice) line.append(...choiceButtons([choice]));
+    return line;
+  }
+
+  const parts = [];
+  if (reading.error) {
+    const otherFile = element("a", { href: "#check" }, "Choose another file");
+    parts.push(element("div", { className: "banner", role: "alert" },
+      element("h2", {}, "This file could not be read yet"),
+      element("p", {}, reading.error.cause),
+      element("div", "row", choiceButtons(reading.error.choices), otherFile)));
+  }
+  const details = [];
+  if (reading.notices.length) details.push(element("ul", {}, reading.notices.map(drawNotice)));
+  const table = mainTable(reading.tables, settings);
+  if (table && canChange) details.push(drawTableForm(table, reading.tables, settings, readAgain));
+  if (details.length) {
+    const summary = element("summary", {}, "How the file was read");
+    parts.push(element("details", { className: "panel", open: state === "review" }, summary, details));
+  }
+  return parts;
+}
+
+// A form that asks for the passage, if any question lacks one.
+export function drawMissingPassage({ no_passage: missing, questions }, givePassage) {
+  if (!missing) return [];
+  let title = "No passage was found";
+  if (missing < questions) {
+    title = `${missing} of ${questions} questions ${missing === 1 ? "has" : "have"} no passage`;
+  }
+  const text = element("textarea", { rows: 4, required: true });
+  const form = element("form", "banner",
+    element("h2", {}, title),
+    element("p", {},
+      "Without its text, a key is checked only against what the model happens to know, ",
+      "and the findings mean little."),
+    element("label", {}, "Paste the passage for them", text),
+    element("button", {}, "Use this passage"));
+  onSubmit(form, () => givePassage(text.value));
+  return [form];
+}
+
+function labelOf({ setting, value, role }) {
+  if (setting === "keys") return KEY_CONVENTIONS[value];
+  if (setting !== "columns") return SWITCHES[setting];
+  const contents = { answer: "keys", passage: "passages" }[role] ?? role;
+  return value ? `Read “${value}” as the ${contents}` : `Read it with no ${contents}`;
+}
+
+function withChoice(settings, { setting, value, role }) {
+  if (role) return { ...settings, columns: { ...settings.columns, [role]: value } };
+  return { ...settings, [setting]: value };
+}
+
+// The names of the sheets that have enough columns for questions. A CSV file's one table is named "".
+function wideSheets(tables) {
+  return Object.keys(tables).filter((name) => tables[name].names.length > 2);
+}
+
+// The table whose columns the form shows, if the file has any.
+function mainTable(tables, settings) {
+  const withOptions = Object.values(tables).find((table) => table.roles?.includes("options"));
+  return tables[settings.sheet] ?? withOptions ?? tables[wideSheets(tables)[0]];
+}
+
+function drawTableForm(table, tables, settings, readAgain) {
+  const columns = columnsOf(table);
+  const row = element("div", "row");
+
+  const sheets = new Set([settings.sheet, ...wideSheets(tables)].filter((name) => name));
+  if (sheets.size > 1 || settings.sheet) {
+    const labels = Object.fromEntries([...sheets].map((name) => [name, name]));
+    const sheet = dropDown("Every sheet", labels, settings.sheet);
+    sheet.onchange = () => readAgain({ sheet: sheet.value || null });
+    row.append(element("label", {}, "Sheet", sheet));
+  }
+  const automatic = table.keys ? `As found: ${KEY_CONVENTIONS[table.keys].toLowerCase()}` : "Work it out";
+  const keys = dropDown(automatic, KEY_CONVENTIONS, settings.keys);
+  row.append(element("label", {}, "Keys are written as", keys), element("button", {}, "Read it this way"));
+  if (Object.keys(settings).length) row.append(button("Start over", () => readAgain({})));
+
+  const form = element("form", {}, element("div", "roles", columns.map(drawColumn)), row);
+  onSubmit(form, () => {
+    const chosen = { ...settings, keys: keys.value || null };
+    if (columns.some(({ role, select }) => select.value !== role)) chosen.columns = namesByRole(columns);
+    readAgain(chosen);
+  });
+  return form;
+}
+
+// The user's columns, each with the role that it was found to have and a drop-down list to change that.
+function columnsOf(table) {
+  const columns = [];
+  for (const [index, name] of table.names.entries()) {
+    if (!name || name.startsWith("reread_")) continue;
+    const role = table.roles?.[index] ?? "";
+    const sample = table.samples[index] ?? "";
+    columns.push({ name, sample, role, select: dropDown("Not read", ROLES, role) });
+  }
+  return columns;
+}
+
+function drawColumn({ name, sample, select }) {
+  const label = element("label", {}, element("strong", {}, name), select);
+  return element("div", {}, label, element("p", "quiet", sample));
+}
+
+// The setting `columns`, in which "" says that no column has a role.
+function namesByRole(columns) {
+  const mapping = {};
+  for (const role of Object.keys(ROLES)) {
+    const names = columns.filter(({ select }) => select.value === role).map(({ name }) => name);
+    mapping[role] = names.length ? names : "";
+  }
+  return mapping;
+}
+
+// A drop-down list of labels by their values, after a first entry whose value is "".
+function dropDown(firstLabel, labels, selected) {
+  const options = Object.entries(labels).map(([value, label]) => new Option(label, value));
+  const select = element("select", {}, new Option(firstLabel, ""), options);
+  select.value = selected ?? "";
+  return select;
+}

@@ -1,6 +1,5 @@
 """People's own files, as they really save them."""
 
-import contextlib
 import csv
 import datetime
 import io
@@ -12,6 +11,7 @@ import pytest
 import xlwt
 from hypothesis import example, given
 from hypothesis import strategies as st
+from invention import assert_nothing_is_invented
 
 from reread import RereadError, read_questions
 from reread.formats.tables import cells, delimited, keys
@@ -194,9 +194,9 @@ def test_keys_that_could_mean_two_things_stop_the_reading(read):
         (0,),
     ]
     assert read(keyed("1", "0"))[0].correct == (1,)
-    with pytest.raises(RereadError, match="--keys from-1 or --keys text"):
+    with pytest.raises(RereadError, match=r"keys='from-1'.* Or pass .keys='text'"):
         read(keyed("1", "4", options="4321"))
-    with pytest.raises(RereadError, match="--keys letters or --keys text"):
+    with pytest.raises(RereadError, match=r"keys='letters'.* Or pass .keys='text'"):
         read(keyed("A", options="BCA"))
 
 
@@ -258,7 +258,7 @@ def test_all_bad_rows_are_reported_at_once_or_counted(read, caplog):
         "row 6: It has 3 cells",
         "row 7: Column 'question' is empty",
         "and 5 more",
-        "--skip-bad-rows",
+        "`skip_bad_rows=True`",
     ]:
         assert part in str(error.value)
     assert len(read(text, skip_bad_rows=True)) == 1
@@ -412,7 +412,7 @@ def test_a_cell_whose_text_is_lost_is_an_error(read, cell, message):
 )
 def test_splitting_undoes_the_csv_module(rows, delimiter):
     text = as_csv(rows, delimiter=delimiter, lineterminator="\n")
-    assert [row.cells for row in delimited.split(text, delimiter)] == [
+    assert [row.texts for row in delimited.split(text, delimiter)] == [
         row for row in rows if "".join(row).strip()
     ]
 
@@ -453,19 +453,27 @@ PIECES = [
     "<b>",
     "\0",
 ]
+STARTS = [
+    "",
+    "question,A,B,answer\n",
+    "question,A,B,answer\nWhy not?,owls hoot,cats purr,A\nWhere,",
+    "question\toptions\n",
+    "question\toptions\nWhy not?\towls hoot|cats purr",
+    '{"options":',
+]
 
 
 @given(
-    st.sampled_from(["", "question,A,B,answer\n", "question\toptions\n", '{"options":']),
+    st.sampled_from(STARTS),
     st.lists(st.sampled_from(PIECES), max_size=25),
 )
 @example("PK\x03\x04", [])
 @example("PAR1", [])
 def test_any_file_gives_questions_or_a_clear_error(tmp_path_factory, start, pieces):
     path = tmp_path_factory.getbasetemp() / "anything"
-    path.write_text(start + "".join(pieces))
-    with contextlib.suppress(RereadError):
-        assert all(question.options for question in read_questions(path))
+    text = start + "".join(pieces)
+    path.write_text(text)
+    assert_nothing_is_invented(text, lambda: read_questions(path))
 
 
 OWLS, KITE = "Owls hunt at night. They eat mice and frogs.", "Tom bought a red kite. It cost five dollars."

@@ -35,7 +35,7 @@ def test_a_workbook_and_named_columns(tmp_path):
     for row in [("Was", "Is", "Close"), ("a cat", "the cat", 4.5), ("a cat", "a tax", 0)]:
         book.active.append(row)
     book.save(tmp_path / "pairs.xlsx")
-    with pytest.raises(RereadError, match="--column text=NAME --column second=NAME"):
+    with pytest.raises(RereadError, match=r"columns={'text': 'NAME', 'second': 'NAME', 'label'"):
         read_examples(tmp_path / "pairs.xlsx", "similarity")
     columns = {"text": "was", "second": "is", "label": "close"}
     found = read_examples(tmp_path / "pairs.xlsx", "similarity", columns=columns)

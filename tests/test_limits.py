@@ -12,7 +12,7 @@ import pytest
 
 from reread import RereadError, read_examples, read_questions
 from reread.core import limits
-from reread.formats import content, read_passages, registry
+from reread.formats import inputs, read_passages
 
 HEADER, ROW = ["question", "A", "B", "answer"], ["Why?", "x", "y", "A"]
 RECORD = {"question": "Why?", "options": ["x", "y"], "correct": [0]}
@@ -82,9 +82,7 @@ def test_rows_are_counted_before_they_are_read(tmp_path, monkeypatch, name):
     (path := tmp_path / name).write_bytes(FILES[name](90))
     assert len(read_questions(path)) == 90
     path.write_bytes(FILES[name](110))
-    for reader in ("read_workbook", "decode"):
-        monkeypatch.setattr(content, reader, None)
-    monkeypatch.setattr(registry, "_read_records", None)
+    monkeypatch.setattr(inputs, "Input", None)  # every reading of a file starts from one
     with pytest.raises(RereadError, match="limit of 100 rows"):
         read_questions(path)
     if name != "a.gift":

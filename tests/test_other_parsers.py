@@ -77,17 +77,19 @@ def test_qti():
         name = re.search('<file href="(.*?)"', package.read("imsmanifest.xml").decode())[1]
         (document := QTIDocument()).read(src=io.BytesIO(package.read(name)))
     (section,) = document.root.Assessment.SectionMixin
-    for index, own in enumerate(section.SectionItemMixin[1::2]):
-        texts = (text.get_value(True) for text in own.Presentation.find_children_depth_first(common.MatText))
+    for index, asked in enumerate(section.SectionItemMixin[1::2]):
+        texts = (
+            text.get_value(True) for text in asked.Presentation.find_children_depth_first(common.MatText)
+        )
         assert len(list(texts)) == 1 + len(AWKWARD)
-        labels = [label.ident for label in own.Presentation.find_children_depth_first(item.ResponseLabel)]
-        (test,) = own.ResProcessing[0].find_children_depth_first(common.VarEqual)
+        labels = [label.ident for label in asked.Presentation.find_children_depth_first(item.ResponseLabel)]
+        (test,) = asked.ResProcessing[0].find_children_depth_first(common.VarEqual)
         assert labels.index(test.get_value()) == index
 
 
 def test_word(node):
     text = node(
-        "require('mammoth').extractRawText({buffer: data}).then((own) => give(own.value))",
+        "require('mammoth').extractRawText({buffer: data}).then((result) => give(result.value))",
         printed.write([SEVERAL]),
     )
     lines = [line for line in text.split("\n") if line]

@@ -159,7 +159,7 @@ def test_an_archive_is_read_in_place(tmp_path, monkeypatch, name):
         (0,),
     )
     assert list(tmp_path.iterdir()) == [path]
-    with pytest.raises(RereadError, match="Choose one with --split: test, train"):
+    with pytest.raises(RereadError, match=r"several splits: test, train. Choose one with `split`"):
         read_questions(path)
     with pytest.raises(RereadError, match="no split 'dev'"):
         read_questions(path, split="dev")

@@ -2,11 +2,11 @@
 
 import copy
 import json
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from invention import assert_nothing_is_invented
 
 import reread
 from reread import RereadError
@@ -52,8 +52,8 @@ def test_any_spoilt_record_gives_questions_or_an_error_of_ours(record, data, jun
         del holder[last]
     else:
         holder[last] = junk
-    with suppress(RereadError):
-        reread.read_questions([*spoilt, record] if first else [record, *spoilt])
+    records = [*spoilt, record] if first else [record, *spoilt]
+    assert_nothing_is_invented(f"{records} {json.dumps(records)}", lambda: reread.read_questions(records))
 
 
 def test_the_field_and_its_fault_are_named(tmp_path):

@@ -1,6 +1,5 @@
 """Tests as teachers type them, in plain text, Word and PDF; and texts in documents."""
 
-import contextlib
 import io
 import zipfile
 
@@ -9,6 +8,7 @@ import fpdf
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from invention import assert_nothing_is_invented
 from PIL import Image
 
 from reread import RereadError, read_questions
@@ -275,8 +275,8 @@ PIECES = [
 )
 @given(st.lists(st.sampled_from(PIECES), max_size=30))
 def test_any_text_gives_questions_or_a_clear_error(start, pieces):
-    with contextlib.suppress(RereadError):
-        assert all(question.options for question in read(start + "".join(pieces)))
+    text = start + "".join(pieces)
+    assert_nothing_is_invented(text, lambda: read(text))
 
 
 TAGS = "item presentation response_lid response_label mattext respcondition setvar varequal not"
@@ -292,10 +292,18 @@ ELEMENTS = st.recursive(
 )
 
 
-@given(st.sampled_from(["quiz", "questestinterop", "data", "copa-corpus"]), ELEMENTS)
-def test_any_xml_gives_questions_or_a_clear_error(root, inside):
-    with contextlib.suppress(RereadError):
-        assert all(question.options for question in read(f"<{root}>{inside}</{root}>"))
+XML_FILES = [
+    *(f"<{root}>{{}}</{root}>" for root in ("quiz", "questestinterop", "data", "copa-corpus")),
+    '<quiz><question type="multichoice"><questiontext><text>Why not? {}</text></questiontext>'
+    '<answer fraction="100"><text>owls hoot</text></answer>'
+    "<answer><text>cats</text></answer></question></quiz>",
+]
+
+
+@given(st.sampled_from(XML_FILES), ELEMENTS)
+def test_any_xml_gives_questions_or_a_clear_error(file, inside):
+    text = file.format(inside)
+    assert_nothing_is_invented(text, lambda: read(text))
 
 
 def test_a_tag_that_is_never_closed_is_text():

@@ -1,17 +1,17 @@
 """Questions from a file, a folder, an archive or Python objects."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
-from reread.core.errors import Remedy, memory_advice, unknown
+from reread.core.errors import Remedy, memory_advice
 from reread.core.question import Question
 from reread.core.settings import LABEL_TASKS
 from reread.formats import examples, prose, registry, size, splits
-from reread.formats.collection import Data, is_data, python_values, selected
-from reread.formats.options import ReadOptions
+from reread.formats.collection import Data, group_name, is_data, python_values, selected
+from reread.formats.options import ReadOptions, from_keywords
 from reread.formats.problems import NotQuestions, Problems, TooLarge
 from reread.formats.sources import File, decode, in_memory, is_collection, list_files, single_file
 from reread.text.counting import counted
@@ -21,15 +21,13 @@ from reread.text.sentences import cut_into_passages
 _SMALLEST_TWIN = 20
 
 
-def read_questions(data: Data, **options: Any) -> list[Question]:
+def read_questions(data: Data, **options: object) -> list[Question]:
     """The questions in a file, folder or archive, or in a list of dicts or a `datasets.Dataset`.
 
-    The format is detected. `options` are the flags of `reread convert`: split, limit, sample, sheet,
+    The format is detected, unless `format` names it. The other `options` are split, limit, sample, sheet,
     columns, keys, multiple, fill_passages, keep_html and skip_bad_rows. See docs/data.md.
     """
-    for name in options.keys() - ReadOptions.names():
-        raise unknown("option", name, ReadOptions.names())
-    return read(data, ReadOptions(**options))
+    return read(data, from_keywords(options))
 
 
 def read(data: Data, options: ReadOptions, default_split: str | None = None) -> list[Question]:
@@ -40,16 +38,17 @@ def read(data: Data, options: ReadOptions, default_split: str | None = None) -> 
             questions = _read_path(Path(data).expanduser(), options, default_split, problems)
         size.tally_for(place).add(rows=len(questions))  # one record may hold many
     else:
-        place, questions = "the data", _read_objects(data, options, default_split, problems)
+        place = "the data"
+        questions = _read_objects(data, options, default_split, problems)
     return _finished(questions, place, options, problems)
 
 
 def read_bytes(data: bytes, place: str) -> tuple[list[Question], list[str]]:
     """The questions in one file that is not on disk, and the notices of how it was understood."""
-    problems, options = Problems(), ReadOptions()
-    questions = _finished(
-        registry.read_file(in_memory(data, place), None, options, problems), place, options, problems
-    )
+    problems = Problems()
+    options = ReadOptions()
+    questions = registry.read_file(in_memory(data, place), None, options, problems)
+    questions = _finished(questions, place, options, problems)
     return questions, list(map(str, problems.notices))
 
 
@@ -61,7 +60,8 @@ def _finished(
         raise NotQuestions(f"Found no questions in {place}.")
     questions = selected(questions, options, problems)
     for part in ("passage", "question"):
-        if 0 < (blank := sum(not getattr(q, part).strip() for q in questions)) < len(questions):
+        blank = sum(not getattr(question, part).strip() for question in questions)
+        if 0 < blank < len(questions):
             problems.note(f"The {part} is empty in {blank} of {counted(len(questions), 'question')}.")
     return [replace(question, multiple=True) for question in questions] if options.multiple else questions
 
@@ -79,24 +79,25 @@ def read_passages(data: Data, options: ReadOptions | None = None) -> list[str]:
     try:
         return list(dict.fromkeys(question.passage for question in read(data, options, "train")))
     except (NotQuestions, TooLarge):
-        if not isinstance(data, str | os.PathLike):
+        if options.format or not isinstance(data, str | os.PathLike):
             raise
         path = Path(data).expanduser()
         files = list_files(path) if is_collection(path) else [single_file(path)]
         if not any(file.suffix in prose.READABLE for file in files):
             raise
-        texts = [decode(file.read()) for file in prose.readable_files(path)]
+        texts = [decode(file.read(), file.place) for file in prose.readable_files(path)]
         if not any(text is not None for text in texts):
             raise
     return [passage for text in texts for passage in cut_into_passages(text or "")][: options.limit]
 
 
 def _read_objects(
-    data: Any, options: ReadOptions, default_split: str | None, problems: Problems
+    data: Iterable[object], options: ReadOptions, default_split: str | None, problems: Problems
 ) -> list[Question]:
     values = python_values(data, options.split, default_split)
-    if all(isinstance(value, Question) for value in values):
-        return values
+    questions = [value for value in values if isinstance(value, Question)]
+    if len(questions) == len(values):
+        return questions
     return registry.read_values(values, "the data", options, problems)
 
 
@@ -104,7 +105,8 @@ def _read_path(
     path: Path, options: ReadOptions, default_split: str | None, problems: Problems
 ) -> list[Question]:
     if not is_collection(path):
-        file, keys = single_file(path), path.with_suffix(".ans")
+        file = single_file(path)
+        keys = path.with_suffix(".ans")
         splits.pick([file.name], options.split, None, str(path))
         return registry.read_file(file, single_file(keys) if keys.is_file() else None, options, problems)
     files = {file.name: file for file in list_files(path)}
@@ -115,14 +117,20 @@ def _read_path(
     by_file = _read_files(picked, files, options, problems)
     if len(by_file) == 1:
         return by_file[0][1]
-    named = ((PurePosixPath(file.name).stem.split("-0000")[0], questions) for file, questions in by_file)
-    return [q if q.group else replace(q, group=name) for name, questions in named for q in questions]
+    return [
+        question if question.group else replace(question, group=group_name(file.name))
+        for file, questions in by_file
+        for question in questions
+    ]
 
 
 def _read_files(
     picked: Sequence[File], files: Mapping[str, File], options: ReadOptions, problems: Problems
 ) -> list[tuple[File, list[Question]]]:
-    by_file, passed_over, count = [], [], 0
+    """Each file with its questions. Those that hold none, or repeat another, are passed over."""
+    by_file = []
+    passed_over = []
+    count = 0
     first_with: dict[frozenset[object], str] = {}
     for file in picked:
         known_problems = len(problems.found)
@@ -135,7 +143,7 @@ def _read_files(
                 raise NotQuestions(f"{file.place} has the same questions as {first_with[content]}.")
         except NotQuestions as reason:
             del problems.found[known_problems:]
-            passed_over.append(str(reason).splitlines()[0])
+            passed_over.append(reason.cause.splitlines()[0])
             continue
         by_file.append((file, questions))
         count += len(questions)

@@ -13,7 +13,7 @@ def matches(data: bytes) -> bool:
     return data.startswith((_PARQUET, _ARROW_FILE, _ARROW_STREAM))
 
 
-def rows(data: bytes, place: str) -> list[dict[str, Any]]:
+def rows(data: bytes, place: str) -> list[dict[str, object]]:
     return [row for batch in _batches(data, place) for row in batch.to_pylist()]
 
 
@@ -23,7 +23,7 @@ def sizes(data: bytes, place: str) -> Iterator[tuple[int, int]]:
 
 
 def _batches(data: bytes, place: str) -> Iterator[Any]:
-    pyarrow = import_extra("pyarrow", "parquet")
+    pyarrow = import_extra("pyarrow", "parquet", "Reading Parquet or Arrow")
     try:
         if data.startswith(_PARQUET):
             parquet = import_extra("pyarrow.parquet", "parquet")

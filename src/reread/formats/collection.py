@@ -4,8 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any, TypeVar
+from pathlib import Path, PurePosixPath
+from typing import TypeVar
 
 from reread.core.example import Example
 from reread.core.files import StrPath
@@ -15,7 +15,7 @@ from reread.formats.options import ReadOptions
 from reread.formats.problems import Problems
 from reread.formats.sources import PACKAGE_MANIFEST, File, list_files
 
-Data = StrPath | Iterable[Any]
+Data = StrPath | Iterable[object]
 T = TypeVar("T")
 Item = TypeVar("Item", Question, Example)
 
@@ -41,16 +41,22 @@ def data_files(path: Path, suffixes: Sequence[str] = _OF_QUESTIONS) -> dict[str,
     return {file.name: file for file in list_files(path) if is_data(file, suffixes)}
 
 
-def python_values(data: Any, split: str | None, default_split: str | None) -> list[Any]:
+def group_name(file_name: str) -> str:
+    """The group of a file's items: its stem, without the number that the hub gives to a shard."""
+    return PurePosixPath(file_name).stem.split("-0000")[0]
+
+
+def python_values(data: Iterable[object], split: str | None, default_split: str | None) -> list[object]:
     if isinstance(data, Mapping):  # a `DatasetDict`
         names = splits.pick(list(data), split, default_split, "The data")
         return [value for name in names for value in data[name]]
-    if hasattr(data, "iterrows"):  # a data frame, which would iterate over its column names
+    if hasattr(data, "to_dict") and hasattr(data, "iterrows"):  # a data frame iterates over its column names
         return data.to_dict("records")
     return list(data)
 
 
 def selected(items: Sequence[Item], options: ReadOptions, problems: Problems) -> list[Item]:
+    """The items that `limit` and `sample` leave, each with an id that no other has."""
     first = _with_unique_ids(items, problems)[: options.limit]
     return sample(first, options.sample) if options.sample else first
 
@@ -65,7 +71,8 @@ def _with_unique_ids(items: Sequence[Item], problems: Problems) -> list[Item]:
     """An item with no id is named by its place, and a repeated id gets a number."""
     taken = {item.id for item in items}
     uses: Counter[str] = Counter()
-    result, changed = [], 0
+    result = []
+    changed = 0
     for number, item in enumerate(items, 1):
         wanted = item.id or f"q{number}"
         uses[wanted] += 1
@@ -73,9 +80,11 @@ def _with_unique_ids(items: Sequence[Item], problems: Problems) -> list[Item]:
             name = wanted
             while name in taken:
                 name = f"{wanted}-{uses[wanted]}"
-                uses[wanted] += name in taken
+                if name in taken:
+                    uses[wanted] += 1
             taken.add(name)
-            item, changed = replace(item, id=name), changed + 1
+            item = replace(item, id=name)
+            changed += 1
         result.append(item)
     if changed and any(item.id for item in items):
         problems.note(f"New ids replace those that are missing or repeated: {changed} of {len(items)}.")

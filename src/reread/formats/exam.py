@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from reread.core.errors import RereadError
@@ -17,20 +17,24 @@ NO_PASSAGE = "The next questions are not about a text."  # which ends the one be
 _MOST_SHARES = 10  # Moodle's gradebook takes only certain percentages, and a smaller share is not one
 
 
+@dataclass
 class ExamBuilder:
-    """What a reader has found so far."""
+    """The texts and questions of a test, gathered in the order in which they are read."""
 
-    def __init__(self, place: str, problems: Problems) -> None:
-        self.place, self.problems, self.left_out = place, problems, 0
-        self._texts: list[str] = []
-        self._passage = ""
-        self._questions: list[Question] = []
+    place: str
+    problems: Problems
+    left_out: int = 0
+    _texts: list[str] = field(default_factory=list)
+    _passage: str = ""
+    _questions: list[Question] = field(default_factory=list)
 
     def text(self, text: str) -> None:
-        self._texts += [text] if text.strip() else []
+        if text.strip():
+            self._texts.append(text)
 
     def end_passage(self) -> None:
-        self._texts, self._passage = [], ""
+        self._texts = []
+        self._passage = ""
 
     def leave_out(self) -> None:
         self.passage()
@@ -59,7 +63,8 @@ class ExamBuilder:
         )
 
     def questions(self) -> list[Question]:
-        found, others = self._questions, counted(self.left_out, "item")
+        found = self._questions
+        others = counted(self.left_out, "item")
         if self.left_out and not found and not self.problems.found:
             raise NotQuestions(f"{self.place} has {others}, and none that is multiple choice.")
         if self.left_out:
@@ -69,11 +74,12 @@ class ExamBuilder:
         if any(PICTURE in text for question in found for text in (question.question, *question.options)):
             self.problems.note(f"{self.place}: pictures cannot be read, and stand as [picture].")
         # Canvas calls every item "Question", and a test may count each of its parts from 1.
-        are_names = len({question.id for question in found} - {""}) == len(found)
-        return as_plain_text([own if are_names else replace(own, id="") for own in found])
+        if len({question.id for question in found} - {""}) < len(found):
+            found = [replace(question, id="") for question in found]
+        return as_plain_text(found)
 
     def passage(self) -> str:
-        """Of the item that comes next."""
+        """The passage of the item that comes next."""
         if self._texts:
             self._passage = joined((text for text in self._texts if text != NO_PASSAGE), "\n\n")
         self._texts = []
@@ -87,7 +93,7 @@ def key_by_weight(weights: Sequence[float]) -> list[int] | None:
 
 
 def items(questions: Sequence[Question], seed: int, *, keeps_order: bool = True) -> Iterator[str | Question]:
-    """For a writer: each passage once, above its questions."""
+    """The items to write: each passage once, above its questions."""
     for number, (passage, group) in enumerate(groupby(questions, lambda question: question.passage.strip())):
         asked = list(group)
         if passage or number:
@@ -98,14 +104,14 @@ def items(questions: Sequence[Question], seed: int, *, keeps_order: bool = True)
 
 
 def weights(question: Question, kind: str) -> list[str]:
-    """In percent. Right options share the mark, and where there may be several a wrong one takes it away."""
-    key, count = require_key(question, kind), len(question.options)
+    """Each option's mark, in percent. Right ones share it, and in select-all a wrong one takes it away."""
+    key = require_key(question, kind)
     if len(key) > _MOST_SHARES:
         raise RereadError(
             f"{question.name} has more than the {_MOST_SHARES} right options that {kind} can grade."
         )
     wrong = "-100" if question.multiple else "0"
-    return [f"{100 / len(key):.7g}" if index in key else wrong for index in range(count)]
+    return [f"{100 / len(key):.7g}" if index in key else wrong for index in range(len(question.options))]
 
 
 def require_key(question: Question, kind: str) -> Sequence[int]:
@@ -117,8 +123,8 @@ def require_key(question: Question, kind: str) -> Sequence[int]:
 
 
 def feedback(question: Question) -> str:
-    own = question.meta.get("feedback")
-    return own if isinstance(own, str) else ""
+    text = question.meta.get("feedback")
+    return text if isinstance(text, str) else ""
 
 
 def _with_gaps(passage: str, questions: Sequence[Question]) -> str:
@@ -137,5 +143,6 @@ def _shuffled(question: Question, seed: int) -> Question:
     """A key that was stored apart from its distractors would always be in the same place."""
     if not (question.meta.get("key_apart") and question.can_reorder):
         return question
-    chance, count = random.Random(f"{seed}/{question.id}/{question.question}"), len(question.options)
-    return question.reordered(chance.sample(range(count), count))
+    count = len(question.options)
+    order = random.Random(f"{seed}/{question.id}/{question.question}").sample(range(count), count)
+    return question.reordered(order)

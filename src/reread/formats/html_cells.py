@@ -47,7 +47,7 @@ def is_formatting(rows: Iterable[Sequence[str]]) -> bool:
 
 
 def without_html(text: str) -> str:
-    """For a file whose markup is formatting. Even there, a cell that is plainly about markup keeps it."""
+    """A cell's text without its formatting. A cell that is plainly about markup keeps it."""
     if not (_has_markup(text) and _has_formatting(text)) or _is_about_markup(text):
         return text
     return markup.plain(f"<pre>{_NOT_A_TAG.sub('&lt;', text)}") or text
@@ -74,7 +74,7 @@ def _is_about_markup(text: str) -> bool:
 
 
 def _element_names(text: str) -> tuple[set[str], set[str]]:
-    """Those that it opens, and those that it closes."""
+    """The elements that it opens, and those that it closes."""
     tags = {(slash, name.lower()) for slash, name in _TAG.findall(text)}
     return {name for slash, name in tags if not slash}, {name for slash, name in tags if slash}
 

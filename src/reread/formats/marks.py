@@ -30,11 +30,11 @@ def unmarked(options: Sequence[str], *, stars: bool) -> tuple[list[str], list[in
     bare = [_without_mark(option) for option in options]
     if stars and bare == list(options):
         bare = [_without_star(option) for option in options]
-    marked = [
-        index
-        for index, option in enumerate(options)
-        if bare[index] != option and not ("*" in option and bare.count(bare[index]) > options.count(option))
-    ]
+    marked = []
+    for index, option in enumerate(options):
+        star_tells_it_apart = "*" in option and bare.count(bare[index]) > options.count(option)
+        if bare[index] != option and not star_tells_it_apart:
+            marked.append(index)
     if len(marked) == len(options):
         marked = []
     return [bare[index] if index in marked else option for index, option in enumerate(options)], marked
@@ -84,4 +84,5 @@ def look_of_keys(questions: Sequence[Sequence[str]]) -> Look | None:
 
 
 def truth(text: str) -> bool | None:
+    """What a word such as "true" or "N" says, or None for any other text."""
     return _TRUTHS.get(text.strip(" .").casefold())

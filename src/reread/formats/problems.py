@@ -1,13 +1,11 @@
-"""Everything that is wrong with some files, reported at once; and notices of how they were read.
-
-A cause is worded apart from the settings that bear on it, since a command and a page offer those differently.
-"""
+"""The bad rows of some files, which are reported all at once, and the notices of how they were read."""
 
 import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from reread.core.errors import Remedy, RereadError
 from reread.core.files import Fields
@@ -16,18 +14,18 @@ from reread.text.counting import counted
 logger = logging.getLogger(__name__)
 
 ANY = "NAME"  # for the user to fill in
-_LISTED = 20
+_MOST_LISTED = 20
 
 
 class Choice(NamedTuple):
-    """A value for one of `ReadOptions`; for `columns`, that of one role."""
+    """A value that the user could give to one of `ReadOptions`. For `columns`, it is that of one role."""
 
     setting: str
     value: str | bool
     role: str = ""
 
     def remedy(self, sentence: str) -> Remedy:
-        """`sentence` has {} where the setting goes."""
+        """The choice as advice. `sentence` has {} where the setting goes."""
         value = {self.role: self.value} if self.role else self.value
         return Remedy(sentence.format(f"{{{self.setting}}}"), **{self.setting: value})
 
@@ -39,13 +37,13 @@ def column(role: str, name: str = ANY) -> Choice:
 class Unclear(RereadError):
     """A file that cannot be read until the user has made one of the `choices`, if there are any."""
 
-    def __init__(self, cause: str, *choices: Choice) -> None:
-        remedies = [
-            choice.remedy("Or pass {}." if place else "Pass {}.") for place, choice in enumerate(choices)
-        ]
+    def __init__(self, cause: str, *advice: Choice | Remedy) -> None:
+        self.choices = tuple(choice for choice in advice if isinstance(choice, Choice))
+        remedies = [remedy for remedy in advice if isinstance(remedy, Remedy)]
+        for index, choice in enumerate(self.choices):
+            remedies.append(choice.remedy("Or pass {}." if index else "Pass {}."))
         super().__init__(cause, *remedies)
-        self.args = (cause, *choices)
-        self.choices = choices
+        self.args = (cause, *advice)  # so that it can be pickled
 
 
 class NotQuestions(Unclear):
@@ -57,8 +55,10 @@ class TooLarge(RereadError):
 
 
 class Notice(NamedTuple):
+    """A sentence on how a file was understood."""
+
     text: str
-    choice: Choice | None = None  # that would have it otherwise
+    choice: Choice | None = None  # which would change it
     level: int = logging.WARNING
 
     def __str__(self) -> str:
@@ -71,14 +71,16 @@ class BadRow(NamedTuple):
     salvage: Callable[[], Fields] = dict  # what can be made out of it, as the fields of a question
 
 
+@dataclass
 class Problems:
-    def __init__(self) -> None:
-        self.found: list[BadRow] = []
-        self.notices: list[Notice] = []
-        self.tables: dict[str, dict[str, Any]] = {}  # how each was understood, by its sheet's name
+    """All that was wrong or worth saying while some files were read."""
+
+    found: list[BadRow] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+    tables: dict[str, dict[str, object]] = field(default_factory=dict)  # each sheet's columns and their roles
 
     def note(self, text: str, level: int = logging.WARNING, choice: Choice | None = None) -> None:
-        """How a file was understood. It is kept too, for a sender who cannot see the log."""
+        """Log a notice, and keep it for a sender who cannot see the log."""
         self.notices.append(Notice(text, choice, level))
         if choice:
             logger.log(level, "%s %s", text, choice.remedy("{} changes that."))
@@ -94,16 +96,18 @@ class Problems:
         try:
             yield
         except RereadError as error:
-            self.found.append(BadRow(place, str(error), salvage))
+            self.found.append(BadRow(place, error.cause, salvage))
 
-    def report(
-        self, *, skip: bool, advice: str = "Fix them, or leave them out with --skip-bad-rows."
-    ) -> None:
-        if not (count := len(self.found)):
+    def report(self, *, skip: bool, advice: str | None = None) -> None:
+        """Raise one error that lists the bad rows, or with `skip` give a notice of them."""
+        if not self.found:
             return
-        first = sorted(self.found, key=lambda found: re.sub(r"\d+", lambda n: n[0].zfill(9), found.place))
-        listed = "".join(f"\n  {place}: {problem}" for place, problem, _ in first[:_LISTED])
-        listed += f"\n  ... and {count - _LISTED} more." if count > _LISTED else ""
+        in_order = sorted(self.found, key=lambda row: re.sub(r"\d+", lambda n: n[0].zfill(9), row.place))
+        listed = "".join(f"\n  {row.place}: {row.problem}" for row in in_order[:_MOST_LISTED])
+        if len(self.found) > _MOST_LISTED:
+            listed += f"\n  ... and {len(self.found) - _MOST_LISTED} more."
+        bad_rows = counted(len(self.found), "bad row")
         if not skip:
-            raise RereadError(f"Found {counted(count, 'bad row')}:{listed}\n{advice}")
-        self.note(f"Skipped {counted(count, 'bad row')}:{listed}")
+            remedy = Remedy(advice or "Fix them, or leave them out with {skip_bad_rows}.", skip_bad_rows=True)
+            raise RereadError(f"Found {bad_rows}:{listed}", remedy)
+        self.note(f"Skipped {bad_rows}:{listed}")

@@ -25,10 +25,8 @@ _SUFFIXES = (".txt", ".text", ".md", "")
 READABLE = (*_SUFFIXES, ".markdown", *documents.SUFFIXES)
 _DOCUMENTS = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0", b"{\\rtf", b"<!DOCTYP", b"<!doctyp", b"<html")
 _SAMPLE_BYTES = 2**20
-_BOOK_STARTS, _BOOK_ENDS = (
-    re.compile(rf"\*\*\* ?{edge} OF TH\w+ PROJECT GUTENBERG{more}")
-    for edge, more in (("START", ""), ("END", "|End of (the )?Project Gutenberg"))
-)
+_BOOK_STARTS = re.compile(r"\*\*\* ?START OF TH\w+ PROJECT GUTENBERG")
+_BOOK_ENDS = re.compile(r"\*\*\* ?END OF TH\w+ PROJECT GUTENBERG|End of (the )?Project Gutenberg")
 
 
 def text_files(path: Path, suffixes: Sequence[str] = _SUFFIXES) -> list[File]:
@@ -45,7 +43,7 @@ def text_files(path: Path, suffixes: Sequence[str] = _SUFFIXES) -> list[File]:
 
 
 def readable_files(path: Path, *, keep_markdown: bool = False) -> list[File]:
-    """As `text_files`, with each document in the form of its plain text."""
+    """The text files under a path, and its documents in the form of their plain text."""
     found = text_files(path, READABLE)
     files = []
     for file in found:
@@ -56,16 +54,17 @@ def readable_files(path: Path, *, keep_markdown: bool = False) -> list[File]:
         except NotQuestions as reason:
             if len(found) == 1:
                 raise
-            logger.warning(f"Passed over a file. {reason}")
+            logger.warning("Passed over a file. %s", reason)
     return files
 
 
 def _as_plain_text(file: File) -> File:
-    """A plain file is left to be streamed."""
+    """A document as a file of its text. A plain file is left as it is, to be streamed."""
     is_marked_up = file.suffix in (*documents.SUFFIXES, *documents.MARKDOWN)
     if not (is_marked_up or file.head(8).startswith(_DOCUMENTS)):
         return file
-    if (document := documents.read(file.read(), file.place, file.suffix, Problems())) is None:
+    document = documents.read(file.read(), file.place, file.suffix, Problems())
+    if document is None:
         return file
     data = re.sub(rf"{re.escape(PICTURE)}\]\n*", "", running_text(document.lines)).encode()
     return replace(file, open=partial(io.BytesIO, data), size=len(data))
@@ -75,14 +74,16 @@ def opening(file: File) -> tuple[str, str]:
     """The first megabyte or so of a file, and its encoding."""
     sample = file.head(_SAMPLE_BYTES)
     if len(sample) == _SAMPLE_BYTES and b"\0" not in sample:  # do not end in the middle of a character
-        sample = sample[: sample.rfind(b" ")]
-    if not (found := decoded(sample)):
+        sample = sample[: max(sample.rfind(b" "), sample.rfind(b"\n"))]
+    found = decoded(sample)
+    if found is None:
         raise RereadError(f"{file.place} is not text. Give a plain text file.")
-    return found
+    found.note_encoding(file.place, Problems())
+    return found.text, found.encoding
 
 
 def lines(file: File, encoding: str) -> Iterator[str]:
-    """With their ends as they are. A very long line comes in pieces."""
+    """A file's lines, with their ends as they are. A very long line comes in pieces."""
     # Past the opening a stray byte costs one character, which is better than losing an hour's work.
     with io.TextIOWrapper(file.open(), encoding, "replace", newline="") as stream:
         yield stream.readline(BLOCK).removeprefix("\ufeff")
@@ -90,7 +91,7 @@ def lines(file: File, encoding: str) -> Iterator[str]:
 
 
 def paragraphs(file: File) -> Iterator[str]:
-    """Each on one line. Project Gutenberg's header and licence are left out."""
+    """A file's paragraphs, each on one line. Project Gutenberg's header and licence are left out."""
     start, encoding = opening(file)
     body: Iterable[str] = lines(file, encoding)
     if _BOOK_STARTS.search(start):
@@ -110,9 +111,9 @@ def prose_of(file: File) -> str:
 
 
 def read_passage(path: Path) -> str:
-    """A plain file just as it is, since evidence counts its characters."""
-    file = _as_plain_text(single_file(path)) if not is_collection(path) else None
-    if file is None or (text := decode(file.read())) is None:
+    """A file's text. A plain file is taken just as it is, since evidence counts its characters."""
+    text = None if is_collection(path) else decode(_as_plain_text(single_file(path)).read(), str(path))
+    if text is None:
         raise RereadError(f"{path} is not text, Word, PDF or HTML.")
     return text
 
@@ -123,7 +124,8 @@ def _runs(body: Iterable[str]) -> Iterator[list[str]]:
     for line in (line.rstrip("\r\n") for line in body):
         if run and (size > BLOCK or not (run[-1].strip() and wraps(run[-1], line))):
             yield run
-            run, size = [], 0
+            run = []
+            size = 0
         run.append(line)
         size += len(line)
     yield run

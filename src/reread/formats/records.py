@@ -1,4 +1,4 @@
-"""reread's own question records, as JSON or as the rows of a table that it wrote."""
+"""reread's question records, as JSON or as the rows of a table that it wrote."""
 
 import json
 import string
@@ -8,14 +8,16 @@ from typing import Any
 from pydantic import Field, StrictBool
 
 from reread.core.errors import RereadError, check_version, excerpt
+from reread.core.files import Fields
 from reread.core.question import RECORD_VERSION, Question, without_letters
 from reread.core.validation import RecordSchema, validated
 from reread.formats.json_text import Record
 from reread.formats.tables.headers import has_role
+from reread.formats.tables.sheet import CELL_VALUES, Cell, with_values
 
 _FIELDS = {"id", "passage", "question", "options", "correct", "multiple", "group", "meta", "format_version"}
 _NOTES = ("feedback", "kind")  # a table's columns of these names go straight into `meta`
-_BOOKKEEPING = {"row", "sheet", "columns", "unread", "apart", "key_apart", "letters", "offset"}  # in `meta`
+_BOOKKEEPING = {"row", "sheet", "columns", "unread", CELL_VALUES, "apart", "key_apart", "letters", "offset"}
 _COLUMNS = {
     "id",
     "passage",
@@ -29,7 +31,7 @@ _COLUMNS = {
 
 
 class _Record(RecordSchema):
-    """`Question` checks the rest."""
+    """The fields of a record that `Question` does not check."""
 
     options: Any
     multiple: StrictBool = False
@@ -47,7 +49,7 @@ class _Row(RecordSchema):
 
 
 def matches(records: Sequence[Record]) -> bool:
-    """Anything looser, such as a letter for a key, is a user's own bank and is read as a table."""
+    """Whether these are reread's records. Anything looser, such as a letter for a key, is a user's bank."""
     values = [record.value for record in records if isinstance(record.value, dict)]
     if not values or "format_version" in values[0]:
         return bool(values)
@@ -55,33 +57,32 @@ def matches(records: Sequence[Record]) -> bool:
     indexed = (isinstance(key, list) and all(type(index) in (int, float) for index in key) for key in keys)
     other_names = {name for value in values for name in value} - _FIELDS
     options = values[0].get("options")
-    plain = isinstance(options, list) and not any(isinstance(option, dict) for option in options)
-    return plain and (not keys or any(indexed)) and not any(map(has_role, other_names))
+    has_plain_options = isinstance(options, list) and not any(isinstance(option, dict) for option in options)
+    return has_plain_options and (not keys or any(indexed)) and not any(map(has_role, other_names))
 
 
-def questions(record: Mapping[str, Any]) -> list[Question]:
+def questions(record: Fields) -> list[Question]:
     check_version("The record", record.get("format_version", RECORD_VERSION), RECORD_VERSION)
     given = {name: value for name, value in record.items() if value is not None}
     found = validated(_Record, given)
     options = found.options
-    own = {name: value for name, value in record.items() if name not in _FIELDS}
+    if type(options) is list:
+        options = [str(option) if type(option) in (int, float) else option for option in options]
+    key = given.get("correct")
+    if type(key) is list:
+        key = [int(index) if isinstance(index, float) and index.is_integer() else index for index in key]
+    other_fields = {name: value for name, value in record.items() if name not in _FIELDS}
     question = Question(
         id=given.get("id", ""),
         passage=given.get("passage", ""),
         question=given.get("question", ""),
-        options=[str(o) if type(o) in (int, float) else o for o in options]
-        if type(options) is list
-        else options,
-        correct=[_whole(index) for index in key] if type(key := given.get("correct")) is list else key,
+        options=options,
+        correct=key,
         multiple=found.multiple,
         group=str(given["group"]) if "group" in given else None,
-        meta=found.meta | own,
+        meta=found.meta | other_fields,
     )
     return [question]
-
-
-def _whole(index: Any) -> Any:
-    return int(index) if isinstance(index, float) and index.is_integer() else index
 
 
 def to_row(question: Question, width: int) -> dict[str, str]:
@@ -104,7 +105,8 @@ def to_row(question: Question, width: int) -> dict[str, str]:
 def from_row(row: Mapping[str, str]) -> list[Question]:
     options = [row[letter] for letter in string.ascii_uppercase if letter in row]
     found = validated(_Row, row)
-    count = int(found.count.strip() or max((n for n, option in enumerate(options, 1) if option), default=0))
+    last_filled = max((number for number, option in enumerate(options, 1) if option), default=0)
+    count = int(found.count.strip() or last_filled)
     key = found.answer.replace(",", " ").upper().split()
     letters = list(string.ascii_uppercase[:count])
     if key != ["NONE"] and not set(key) <= set(letters):
@@ -122,22 +124,30 @@ def from_row(row: Mapping[str, str]) -> list[Question]:
     return [question]
 
 
-def other_cells(meta: Mapping[str, Any], taken: Collection[str] = _COLUMNS) -> dict[str, str]:
+def other_cells(meta: Fields, taken: Collection[str] = _COLUMNS) -> dict[str, Cell]:
     """All else that the user's file had for an item, under names that are not `taken`."""
     unread = meta["unread"] if isinstance(meta.get("unread"), dict) else {}
     values = unread | {name: value for name, value in meta.items() if name not in _BOOKKEEPING}
+    texts = {name: _as_text(value) for name, value in values.items()}
     cells = {}
-    for name, value in values.items():
-        column = f"{name} (other)" if name in taken or str(name).startswith("reread_") else str(name)
-        is_text = isinstance(value, str | None)
-        cells[column] = (value or "") if is_text else json.dumps(value, ensure_ascii=False, default=str)
+    for name, cell in with_values(texts, meta).items():
+        is_taken = name in taken or str(name).startswith("reread_")
+        cells[f"{name} (other)" if is_taken else str(name)] = cell
     return cells
 
 
-def _meta_of(row: Mapping[str, str]) -> dict[str, Any]:
+def _as_text(value: object) -> str:
+    if isinstance(value, str | None):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def _meta_of(row: Mapping[str, str]) -> Fields:
     others = {name: cell for name, cell in row.items() if name and name not in _COLUMNS}
     unread = {
         name: cell for name, cell in others.items() if name not in _NOTES and not name.startswith("reread_")
     }
-    notes = {name: others[name] for name in _NOTES if others.get(name)}
-    return notes | ({"unread": unread} if unread else {})
+    meta: dict[str, object] = {name: others[name] for name in _NOTES if others.get(name)}
+    if unread:
+        meta["unread"] = unread
+    return meta

@@ -1,150 +1,237 @@
-"""From one file to its questions. The content decides the format, not the name."""
+"""Every format of questions, in one list. A file is read by the first format that accepts its content."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from xml.etree.ElementTree import Element
 
-from reread.core import limits
-from reread.core.errors import RereadError, excerpt
+from reread.core.errors import Remedy, RereadError
 from reread.core.question import Question
-from reread.formats import json_text, records, xml_text
-from reread.formats.content import Package, Records, Workbook, content
+from reread.formats import json_text, records
+from reread.formats.containers import WORKBOOKS, Container
 from reread.formats.datasets import arc, dprd, dream, logiqa, mctest, multirc, race, storycloze, xml_sets
-from reread.formats.documents.lines import Document, typed_lines
+from reread.formats.inputs import Input, open_input
 from reread.formats.json_text import Record
 from reread.formats.options import ReadOptions
 from reread.formats.platforms import blackboard, gift, moodle, qti
-from reread.formats.problems import NotQuestions, Problems, TooLarge
+from reread.formats.problems import NotQuestions, Problems
 from reread.formats.sources import File, decode
 from reread.formats.tables import bank, delimited, exported, objects
-from reread.formats.tables.sheet import Sheet
-from reread.formats.typed import typed_test
+from reread.formats.typed import printed, typed_test
 
-_PUBLISHED = (race, arc, multirc, storycloze)
-_BY_XML_ROOT = {"quiz": moodle, "questestinterop": qti}
-_WITH_NO_HEADER = (blackboard, logiqa, gift, dprd)  # each has `matches` and `read`
+Writer = Callable[[Sequence[Question], int, str], bytes]  # from the questions, a seed and a title
+
+
+@dataclass(frozen=True)
+class Format:
+    """A way to store questions. `accepts` guesses whether a file in one of its `containers` is in it."""
+
+    name: str
+    accepts: Callable[[Input], bool]
+    read: Callable[[Input], list[Question]]
+    containers: tuple[Container, ...] = ("text",)
+    other_names: tuple[str, ...] = ()
+    write: Writer | None = None
+    suffix: str = ""  # of the files that it writes
 
 
 def read_file(file: File, key_file: File | None, options: ReadOptions, problems: Problems) -> list[Question]:
-    found, place = content(file, options, problems), file.place
-    if isinstance(found, Workbook):
-        return _read_sheets(found.sheets, place, options, problems)
-    if isinstance(found, Records):
-        return _read_records(found.rows, place, options, problems)
-    if isinstance(found, Package):
-        return qti.read_package(found.zipped, place, problems)
-    if isinstance(found, Document):
-        return _read_document(found, place, options, problems)
-    if xml_text.matches(found):
-        return _read_xml(found, place, problems)
-    if mctest.matches(found):
-        return mctest.read(found, decode(key_file.read()) if key_file else None, place, problems)
-    return _read_text(found, place, options, problems)
+    source = open_input(file, options, problems, key_file)
+    if options.format:
+        return _read_as(BY_NAME[options.format], source)
+    for entry in FORMATS:
+        if source.container in entry.containers and entry.accepts(source):
+            return entry.read(source)
+    return _read_table(source)  # a table may have no header, and if this is no table the error says so
 
 
-def _read_text(text: str, place: str, options: ReadOptions, problems: Problems) -> list[Question]:
-    """A table's cells may hold anything, so a text is first tried for a header."""
-    if not bank.is_bank(delimited.sheet(text[: delimited.HEAD], place, options, Problems()), options):
-        if len(text) > limits.DOCUMENT_BYTES:
-            raise TooLarge(
-                f"{place} has no header of a table, and a typed test has a limit of "
-                f"{limits.DOCUMENT_BYTES >> 20} MB of text. Split it."
-            )
-        for kind in _WITH_NO_HEADER:
-            if kind.matches(text):
-                return kind.read(text, place, problems)
-        if (found := typed_test.read(typed_lines(text), place, problems)) is not None:
-            return found
-    return _read_sheets([delimited.sheet(text, place, options, problems)], place, options, problems)
-
-
-def _read_document(
-    document: Document, place: str, options: ReadOptions, problems: Problems
-) -> list[Question]:
-    if any(bank.is_bank(table, options) for table in document.tables):
-        return bank.read(document.tables, place, options, problems)
-    if (found := typed_test.read(document.lines, place, problems)) is None:
-        raise NotQuestions(
-            f'{place} is a document with no questions in it. Number each, as in "1.", and letter its '
-            'options, as in "A.". If it is a text to read, write a quiz on it.'
-        )
-    return found
-
-
-def _read_xml(text: str, place: str, problems: Problems) -> list[Question]:
-    root = xml_text.parse(text, place)
-    if (found := _BY_XML_ROOT.get(root.tag, xml_sets).read(root, place, problems)) is not None:
-        return found
-    if re.match("assessment[A-Z]|qti-", root.tag):
-        raise NotQuestions(f"{place} {qti.NEWER}")
-    if root.tag == "manifest":
-        raise NotQuestions(f"{place} is the manifest of a package. Give the whole .zip, or its folder.")
-    raise NotQuestions(
-        f"{place} is XML that starts with <{root.tag[:40]}>. reread reads Moodle XML, QTI 1.2, MCScript, "
-        "QuAIL and COPA; export it as one of the first two, or as a table."
-    )
+def _read_as(entry: Format, source: Input) -> list[Question]:
+    """The user's word outweighs our guess, unless the file then has no question at all."""
+    if source.container not in entry.containers:
+        raise source.wrong_format()
+    questions = entry.read(source)
+    if not questions and not entry.accepts(source):
+        raise source.wrong_format()
+    return questions
 
 
 def read_values(
-    values: Iterable[Any], place: str, options: ReadOptions, problems: Problems
+    values: Iterable[object], place: str, options: ReadOptions, problems: Problems
 ) -> list[Question]:
-    return _read_records(json_text.numbered(values, place), place, options, problems)
+    """The questions in Python objects, which are read as JSON's records are."""
+    rows = json_text.numbered(values, place)
+    if options.format in _DATA_SETS:
+        return _DATA_SETS[options.format].read(rows, problems)
+    if options.format not in (None, "json", "jsonl"):
+        raise RereadError(
+            f"The format {options.format!r} is for files, not for Python objects.",
+            Remedy("Leave {format} out."),
+        )
+    return _read_records(rows, place, options, problems)
+
+
+def writer_for(suffix: str) -> Writer | None:
+    """The writer of tests with this suffix. Tables and records are written by `outputs`."""
+    return {entry.suffix: entry.write for entry in FORMATS if entry.write}.get(suffix)
+
+
+def _always(_: Input) -> bool:
+    return True
+
+
+def _has_header(source: Input) -> bool:
+    head = delimited.sheet(source.text[: delimited.HEAD], source.place, source.options, Problems())
+    return bank.is_bank(head, source.options)
+
+
+def _read_table(source: Input) -> list[Question]:
+    sheets = [exported.unescaped(sheet) for sheet in source.sheets]
+    filled = [sheet for sheet in sheets if len(sheet.rows) > 1]
+    if len(sheets) > 1:
+        filled = [sheet for sheet in filled if sheet.name != "summary"]
+    if len(filled) == 1:
+        first = replace(filled[0], rows=filled[0].rows[:2]).records()[0].value
+        if exported.is_exact(first):
+            return json_text.read_each(filled[0].records(), records.from_row, source.problems)
+        if storycloze.accepts(first):
+            return storycloze.read(filled[0].records(), source.problems)
+    return bank.read(sheets, source.place, source.options, source.problems)
+
+
+def _read_document(source: Input) -> list[Question]:
+    if source.document is None:
+        return []
+    if any(bank.is_bank(table, source.options) for table in source.document.tables):
+        return bank.read(source.document.tables, source.place, source.options, source.problems)
+    if not typed_test.is_test(source.outline):
+        raise NotQuestions(
+            f'{source.place} is a document with no questions in it. Number each, as in "1.", and letter its '
+            'options, as in "A.". If it is a text to read, write a quiz on it.'
+        )
+    return typed_test.read(source.outline, source.place, source.problems)
+
+
+def _read_json(source: Input) -> list[Question]:
+    return _read_records(source.records, source.place, source.options, source.problems)
 
 
 def _read_records(
     rows: Sequence[Record], place: str, options: ReadOptions, problems: Problems
 ) -> list[Question]:
+    """Records are a published set's, or reread's, or else the rows of a user's bank."""
     if not rows:
         return []
-    first = rows[0].value
     if not options.columns:
-        if isinstance(first, dict) and multirc.is_flat(first):
-            return _each(multirc.nest(rows, problems), multirc.questions, problems)
-        if dream.matches(first):
-            return _each(_numbered(rows, "dialogue_id"), dream.questions, problems)
-        for published in _PUBLISHED if isinstance(first, dict) else ():
-            if published.matches(first):
-                return _each(_numbered(rows, "example_id"), published.questions, problems)
+        for data_set in _DATA_SETS.values():
+            if data_set.accepts(rows[0].value):
+                return data_set.read(rows, problems)
         if not options.keys and records.matches(rows):
-            return _each(rows, records.questions, problems)
+            return json_text.read_each(rows, records.questions, problems)
     return bank.read([objects.sheet(rows, place, problems)], place, options, problems)
 
 
-def _read_sheets(
-    sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Problems
-) -> list[Question]:
-    sheets = [exported.unescaped(sheet) for sheet in sheets]
-    filled = [
-        sheet for sheet in sheets if len(sheet.rows) > 1 and (len(sheets) == 1 or sheet.name != "summary")
-    ]
-    if len(filled) == 1:
-        first = replace(filled[0], rows=filled[0].rows[:2]).records()[0].value
-        if exported.is_exact(first):
-            return _each(filled[0].records(), records.from_row, problems)
-        if storycloze.matches(first):
-            return _each(filled[0].records(), storycloze.questions, problems)
-    return bank.read(sheets, place, options, problems)
+def _read_any_xml(source: Input) -> list[Question]:
+    root = source.xml
+    for entry in _XML_FORMATS:
+        if entry.accepts(source):
+            return entry.read(source)
+    if re.match("assessment[A-Z]|qti-", root.tag):
+        raise NotQuestions(f"{source.place} {qti.NEWER}")
+    if root.tag == "manifest":
+        raise NotQuestions(
+            f"{source.place} is the manifest of a package. Give the whole .zip, or its folder."
+        )
+    raise NotQuestions(
+        f"{source.place} is XML that starts with <{root.tag[:40]}>. reread reads Moodle XML, QTI 1.2, "
+        "MCScript, QuAIL and COPA; export it as one of the first two, or as a table."
+    )
 
 
-def _each(
-    rows: Iterable[Record], parse: Callable[[Any], Iterable[Question]], problems: Problems
-) -> list[Question]:
-    questions: list[Question] = []
-    for row in rows:
-        with problems.at(row.place):
-            if not isinstance(row.value, dict) and parse is not dream.questions:
-                raise RereadError(f"A question is an object, not {excerpt(row.value)}.")
-            questions += list(parse(row.value))
-    return questions
+def _is_qti(source: Input) -> bool:
+    return source.container == "package" or (source.is_xml and source.xml.tag == "questestinterop")
 
 
-def _numbered(rows: Iterable[Record], name: str) -> Iterable[Record]:
-    """The hub's rows name only their passage. Counting them gives the ids that the publisher's files do."""
-    seen: Counter[str] = Counter()
-    for row in rows:
-        if isinstance(row.value, dict) and name in row.value:
-            seen[str(row.value[name])] += 1
-            row = row._replace(value=row.value | {"number": seen[str(row.value[name])]})
-        yield row
+def _read_qti(source: Input) -> list[Question]:
+    if source.container == "package":
+        return qti.read_package(source.data, source.place, source.problems)
+    return qti.read(source.xml, source.place, source.problems)
+
+
+def _read_mctest(source: Input) -> list[Question]:
+    keys = decode(source.key_file.read()) if source.key_file else None
+    return mctest.read(source.text, keys, source.place, source.problems)
+
+
+def _text_format(
+    name: str, accepts: Callable[[str], bool], read: Callable[[str, str, Problems], list[Question]]
+) -> Format:
+    return Format(
+        name,
+        lambda source: accepts(source.typed_text),
+        lambda source: read(source.typed_text, source.place, source.problems),
+    )
+
+
+def _xml_format(
+    name: str, accepts: Callable[[Element], bool], read: Callable[[Element, str, Problems], list[Question]]
+) -> Format:
+    return Format(
+        name,
+        lambda source: source.is_xml and accepts(source.xml),
+        lambda source: read(source.xml, source.place, source.problems),
+    )
+
+
+def _data_set_format(name: str) -> Format:
+    data_set = _DATA_SETS[name]
+
+    def accepts(source: Input) -> bool:
+        if source.options.columns or not (source.has_records and source.records):
+            return False
+        return data_set.accepts(source.records[0].value)
+
+    def read(source: Input) -> list[Question]:
+        if source.has_records:
+            return data_set.read(source.records, source.problems)
+        return data_set.read([row for sheet in source.sheets for row in sheet.records()], source.problems)
+
+    return Format(name, accepts, read, ("text", "arrow", *WORKBOOKS))
+
+
+# Each of these modules has `accepts(first_record)` and `read(records, problems)`.
+_DATA_SETS = {"dream": dream, "race": race, "arc": arc, "multirc": multirc, "storycloze": storycloze}
+_XML_FORMATS = (
+    replace(_xml_format("moodle", moodle.accepts, moodle.read), write=moodle.write, suffix=".xml"),
+    Format("qti", _is_qti, _read_qti, ("package", "text"), write=qti.write, suffix=".zip"),
+    _xml_format("mcscript", xml_sets.MCSCRIPT.accepts, xml_sets.MCSCRIPT.read),
+    _xml_format("quail-xml", xml_sets.QUAIL.accepts, xml_sets.QUAIL.read),
+    _xml_format("copa-xml", xml_sets.is_copa, xml_sets.read_copa),
+)
+# The surest signs come first. A table's cells may hold anything, so a header outranks all that follows it.
+FORMATS = (
+    Format("xlsx", _always, _read_table, ("xlsx",)),
+    Format("xls", _always, _read_table, ("xls",)),
+    Format("ods", _always, _read_table, ("ods",)),
+    Format("docx", _always, _read_document, ("word",), write=printed.write, suffix=".docx"),
+    Format("pdf", _always, _read_document, ("pdf",)),
+    Format("html", lambda source: source.document is not None, _read_document),
+    *map(_data_set_format, _DATA_SETS),
+    Format("parquet", _always, _read_json, ("arrow",), other_names=("arrow",)),
+    Format("json", lambda source: source.has_records, _read_json, other_names=("jsonl",)),
+    *_XML_FORMATS,
+    Format("xml", lambda source: source.is_xml, _read_any_xml),
+    Format("mctest", lambda source: mctest.accepts(source.text), _read_mctest),
+    Format("csv", _has_header, _read_table, other_names=("tsv",)),
+    _text_format("blackboard", blackboard.accepts, blackboard.read),
+    _text_format("logiqa", logiqa.accepts, logiqa.read),
+    replace(_text_format("gift", gift.accepts, gift.read), write=gift.write, suffix=".gift"),
+    _text_format("dprd", dprd.accepts, dprd.read),
+    Format(
+        "typed",
+        lambda source: typed_test.is_test(source.outline),
+        lambda source: typed_test.read(source.outline, source.place, source.problems),
+        ("text", "word", "pdf"),
+        other_names=("aiken", "text2qti"),
+    ),
+)
+BY_NAME = {name: entry for entry in FORMATS for name in (entry.name, *entry.other_names)}

@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from reread.core import limits
 from reread.formats import arrow
-from reread.formats.kinds import kind_of
+from reread.formats.containers import container_of
 from reread.formats.problems import NotQuestions, TooLarge
 from reread.formats.sources import File, unpacking
 
@@ -61,15 +61,16 @@ def check_together(files: Iterable[File], place: str) -> None:
 
 
 def count(data: bytes, place: str, tally: Tally) -> None:
-    """A damaged file counts for as much as can be made out. Its reader will say what is wrong."""
-    kind = kind_of(data, place)
-    if kind in ("xlsx", "ods", "package"):
+    """Add a file to the tally. A damaged one counts for as much as can be made out."""
+    container = container_of(data, place)
+    zipped = {"xlsx": _count_xlsx, "ods": _count_ods, "package": _count_package}
+    if container in zipped:
         with unpacking(place), zipfile.ZipFile(io.BytesIO(data)) as archive:
-            {"xlsx": _count_xlsx, "ods": _count_ods, "package": _count_package}[kind](archive, tally)
-    elif arrow.matches(data):
+            zipped[container](archive, tally)
+    elif container == "arrow":
         for rows, size in arrow.sizes(data, place):
             tally.add(rows, size)
-    elif kind is None:
+    elif container == "text":
         tally.add(text_bytes=len(data))
         _count_text(data, tally)
 
@@ -92,12 +93,13 @@ def _count_text(data: bytes, tally: Tally) -> None:
 
 
 def _count_delimited(data: bytes, tally: Tally) -> None:
-    """Its lines, but for those inside a quoted cell."""
+    """Count its lines, but not those inside a quoted cell."""
     is_in_quotes = False
     for chunk in _chunks(io.BytesIO(data), b"\n"):
         pieces = chunk.split(b'"')
-        unquoted = b"_".join(pieces[is_in_quotes::2])
-        is_in_quotes ^= len(pieces) % 2 == 0
+        unquoted = b"_".join(pieces[1::2] if is_in_quotes else pieces[::2])
+        if len(pieces) % 2 == 0:
+            is_in_quotes = not is_in_quotes
         tally.add(_FILLED_LINE.subn(b"", unquoted)[1])
 
 
@@ -134,19 +136,23 @@ def _count_ods(archive: zipfile.ZipFile, tally: Tally) -> None:
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal is_counted
-        if (name := tag.rpartition(":")[2]) in repeats:
-            given = (value for key, value in attributes.items() if key.endswith("-repeated"))
-            repeats[name] = max(0, int(next(given, 1)))
-            is_counted = is_counted and name != "table-row"
-        if name == "p" or any(key.endswith((":value", ":date-value")) for key in attributes):
-            tally.add(rows=0 if is_counted else repeats["table-row"])
+        name = tag.rpartition(":")[2]
+        if name in repeats:
+            given = [value for key, value in attributes.items() if key.endswith("-repeated")]
+            repeats[name] = max(0, int(given[0])) if given else 1
+        if name == "table-row":
+            is_counted = False
+        is_filled = name == "p" or any(key.endswith((":value", ":date-value")) for key in attributes)
+        if is_filled and not is_counted:
+            tally.add(rows=repeats["table-row"])
             is_counted = True
 
     def text(characters: str) -> None:
         tally.add(text_bytes=len(characters.strip()) * repeats["table-row"] * repeats["table-cell"])
 
     parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.CharacterDataHandler = start, text
+    parser.StartElementHandler = start
+    parser.CharacterDataHandler = text
     try:
         parser.Parse(archive.read("content.xml"), True)
     except TooLarge:
@@ -156,7 +162,7 @@ def _count_ods(archive: zipfile.ZipFile, tally: Tally) -> None:
 
 
 def _chunks(stream: IO[bytes], end: bytes) -> Iterator[bytes]:
-    """A few megabytes at a time, each up to an `end` if it has one."""
+    """The stream in pieces of a few megabytes, each up to its last `end` if it has one."""
     rest = b""
     while block := stream.read(_CHUNK):
         chunk, found, after = (rest + block).rpartition(end)

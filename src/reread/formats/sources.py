@@ -1,11 +1,9 @@
 """The files under a path, whether it is a file, a folder or an archive. Nothing is unpacked to disk."""
 
-import codecs
 import gzip
 import io
-import json
-import logging
 import lzma
+import math
 import re
 import tarfile
 import zipfile
@@ -15,22 +13,29 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, cast
 
 from reread.core import limits
 from reread.core.errors import RereadError
+from reread.formats.problems import Problems
 
 PACKAGE_MANIFEST = "imsmanifest.xml"
 
 _ARCHIVE_NAME = re.compile(r"\.(zip|tar|tgz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
-_EMPTY = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE)
 _HIDDEN = re.compile(r"(^|/)(\.[^./]|__MACOSX|~\$)")
 
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # reread words those failures itself
+_SURE_ENCODINGS = ("utf_8", "utf_16", "utf_32")  # bytes are hardly ever valid in these by chance
+# Where several fit, these win in this order. To the detector, "it’s" in cp1252 is as likely to be Chinese.
+_USUAL_ENCODINGS = (*_SURE_ENCODINGS, "cp1252")
+# cp1254 would gain nothing, since Turkish always fits cp1252 as well.
+_RARER_ENCODINGS = ("utf_16_le", "utf_16_be", "cp1250", "cp1251", "cp1253", "gb18030", "cp932")
+_MOST_CHAOS = 0.5  # the detector's measure of garbled text
 
 
 @dataclass(frozen=True)
 class File:
+    """A file on disk, in an archive or in memory."""
+
     name: str  # within the folder or archive
     place: str  # as messages name it
     open: Callable[[], IO[bytes]]
@@ -42,7 +47,7 @@ class File:
 
     @property
     def stem(self) -> str:
-        """With its folders, so that files with the same stem lie side by side."""
+        """The name without its suffix. It keeps its folders, so equal stems lie side by side."""
         return self.name.removesuffix(PurePosixPath(self.name).suffix)
 
     def head(self, size: int) -> bytes:
@@ -59,34 +64,63 @@ class File:
         raise RereadError(f"{self.place} is over the limit of {limits.FILE_BYTES >> 20} MB a file. Split it.")
 
 
-def decoded(data: bytes) -> tuple[str, str] | None:
-    """The text and its encoding: Unicode if it can be, or else what Excel on Windows saves.
+@dataclass(frozen=True)
+class Decoded:
+    text: str  # with its line ends as they are
+    encoding: str
 
-    The order is fixed, since statistical detectors take valid UTF-8 with a few accents for a code page.
-    """
-    from bs4.dammit import UnicodeDammit
-
-    if data in _EMPTY:
-        return "", "utf-8"
-    found = UnicodeDammit(data, user_encodings=[json.detect_encoding(data), "cp1252"])
-    text, encoding = found.unicode_markup or "", found.original_encoding or ""
-    is_text = encoding.startswith(("utf", "cp1252")) and not found.contains_replacement_characters
-    return (text, encoding) if is_text and "\0" not in text else None
+    def note_encoding(self, place: str, problems: Problems) -> None:
+        if not self.encoding.startswith("utf"):
+            problems.note(
+                f"{place} is not Unicode, and is read as {self.encoding}. "
+                "If its letters look wrong, save it as UTF-8."
+            )
 
 
-def decode(data: bytes) -> str | None:
-    """The text, with plain line ends; None if this is not text."""
+def decoded(data: bytes) -> Decoded | None:
+    """The text and its encoding, or None if these bytes are not text."""
+    from charset_normalizer import from_bytes
+
+    # With a threshold, valid UTF-8 that is full of symbols would be dropped for some code page.
+    matches = from_bytes(
+        data,
+        cp_isolation=[*_USUAL_ENCODINGS, *_RARER_ENCODINGS],
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    )
+    usual = [
+        (name, match) for name in _USUAL_ENCODINGS for match in matches if name in match.could_be_from_charset
+    ]
+    for encoding, match in (*usual, *((match.encoding, match) for match in matches)):
+        is_plausible = encoding in _SURE_ENCODINGS or match.chaos < _MOST_CHAOS
+        if is_plausible and "\0" not in str(match):
+            return Decoded(str(match).removeprefix("\ufeff"), encoding)
+    return None
+
+
+def decode(data: bytes, place: str = "") -> str | None:
+    """The text with plain line ends, or None if this is not text. With a `place`, a code page is logged."""
     found = decoded(data)
-    return found[0].removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n") if found else None
+    if found is None:
+        return None
+    if place:
+        found.note_encoding(place, Problems())
+    return with_plain_line_ends(found.text)
+
+
+def with_plain_line_ends(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: Path) -> str:
-    if is_collection(path) or (text := decode(single_file(path).read())) is None:
+    text = None if is_collection(path) else decode(single_file(path).read(), str(path))
+    if text is None:
         raise RereadError(f"{path} is not a text file.")
     return text
 
 
 def is_collection(path: Path) -> bool:
+    """Whether it is a folder or an archive."""
     if not path.exists():
         raise RereadError(f"There is no file or folder {path}.")
     return path.is_dir() or _is_archive(path)
@@ -99,8 +133,7 @@ def single_file(path: Path, name: str | None = None) -> File:
             data = stream.read(limits.FILE_BYTES + 1)
         return File(name, str(path), partial(io.BytesIO, data), len(data))
     if path.suffix.lower() == ".gz":
-        unzipped: Any = partial(gzip.open, path)
-        return File(name[: -len(".gz")], str(path), unzipped, 0)
+        return File(name[: -len(".gz")], str(path), lambda: cast(IO[bytes], gzip.open(path)), 0)
     return File(name, str(path), lambda: path.open("rb"), path.stat().st_size)
 
 
@@ -109,7 +142,7 @@ def in_memory(data: bytes, place: str, name: str = "") -> File:
 
 
 def list_files(path: Path) -> list[File]:
-    """In order of name. Archives that lie in a folder are looked into."""
+    """The files in a folder or an archive, in order of name. Archives in a folder are looked into."""
     files: list[File] = []
     for found in sorted(path.rglob("*")) if path.is_dir() else [path]:
         name = found.relative_to(path).as_posix() if path.is_dir() else path.name

@@ -31,6 +31,8 @@ _SIGNS = {Look.BOLD: "**", Look.HIGHLIGHT: "**", Look.UNDERLINE: "_", Look.ITALI
 
 
 class Styled(str):
+    """Text in which some characters have a look."""
+
     looks: bytes  # a `Look` for each character
 
 
@@ -39,6 +41,7 @@ def looks(text: str) -> bytes:
 
 
 def styled(runs: Iterable[tuple[str, int]]) -> str:
+    """The text of some runs, each with its look."""
     runs = list(runs)
     return _with(
         "".join(text for text, _ in runs), b"".join(bytes([look]) * len(text) for text, look in runs)
@@ -53,16 +56,17 @@ def joined(parts: Iterable[str], between: str = "") -> str:
 def cut(text: str, start: int = 0, end: int | None = None) -> str:
     """A slice without the white space around it."""
     piece = text[start:end]
-    start, plain = start + len(piece) - len(piece.lstrip()), piece.strip()
+    plain = piece.strip()
+    start += len(piece) - len(piece.lstrip())
     return _with(plain, text.looks[start : start + len(plain)]) if isinstance(text, Styled) else plain
 
 
 def look_of(text: str) -> int:
-    """What all of its letters and digits have in common."""
+    """The look that all of its letters and digits have in common."""
     if not isinstance(text, Styled):
         return 0
-    own = {look for character, look in zip(text, text.looks, strict=True) if character.isalnum()}
-    return reduce(and_, own or set(text.looks) or {0})
+    of_letters = {look for character, look in zip(text, text.looks, strict=True) if character.isalnum()}
+    return reduce(and_, of_letters or set(text.looks) or {0})
 
 
 def asks_about_looks(question: str) -> bool:
@@ -70,28 +74,36 @@ def asks_about_looks(question: str) -> bool:
 
 
 def with_signs(text: str) -> str:
-    """With the words that stand out written as **bold**, _underlined_ or *italic*."""
-    common, start, pieces = look_of(text), 0, []
-    signs = (next((s for look, s in _SIGNS.items() if own & look & ~common), "") for own in looks(text))
-    for sign, run in groupby(signs):
-        piece = text[start : (start := start + sum(1 for _ in run))]
-        pieces.append(piece.replace(piece.strip(), sign + piece.strip() + sign) if piece.strip() else piece)
+    """The text, with the words that stand out written as **bold**, _underlined_ or *italic*."""
+    common = look_of(text)
+    pieces = []
+    start = 0
+    for sign, run in groupby(_sign(look & ~common) for look in looks(text)):
+        end = start + len(list(run))
+        piece = text[start:end]
+        words = piece.strip()
+        pieces.append(piece.replace(words, sign + words + sign) if words else piece)
+        start = end
     return "".join(pieces)
 
 
+def _sign(look: int) -> str:
+    return next((sign for known, sign in _SIGNS.items() if look & known), "")
+
+
 def as_plain_text(questions: Sequence[Question]) -> list[Question]:
-    """Bold and underlining leave signs in a question that asks about them, and in its passage."""
-    shared = {own.passage: str(own.passage) for own in questions}
-    shared |= {own.passage: with_signs(own.passage) for own in questions if asks_about_looks(own.question)}
-
-    def plain(question: Question) -> Question:
-        asked = (
-            with_signs(question.question) if asks_about_looks(question.question) else str(question.question)
-        )
-        return replace(question, passage=shared[question.passage], question=asked)
-
-    is_styled = any(isinstance(text, Styled) for own in questions for text in (own.passage, own.question))
-    return list(map(plain, questions)) if is_styled else list(questions)
+    """The questions without looks. These leave signs in one that asks about them, and in its passage."""
+    if not any(isinstance(text, Styled) for item in questions for text in (item.passage, item.question)):
+        return list(questions)
+    passages = {item.passage: str(item.passage) for item in questions}
+    for item in questions:
+        if asks_about_looks(item.question):
+            passages[item.passage] = with_signs(item.passage)
+    plain = []
+    for item in questions:
+        stem = with_signs(item.question) if asks_about_looks(item.question) else str(item.question)
+        plain.append(replace(item, passage=passages[item.passage], question=stem))
+    return plain
 
 
 def shifted(text: str, position: str | None) -> str:
@@ -104,9 +116,9 @@ def shifted(text: str, position: str | None) -> str:
     return f"^{text}" if re.fullmatch(r"[-−+]?[\w.]*[-−+]?\s*", text) else f"^({text})"
 
 
-def _with(text: str, own: bytes) -> str:
-    if not own.strip(b"\0"):
+def _with(text: str, character_looks: bytes) -> str:
+    if not character_looks.strip(b"\0"):
         return str(text)
     result = Styled(text)
-    result.looks = own
+    result.looks = character_looks
     return result

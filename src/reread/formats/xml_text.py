@@ -15,6 +15,7 @@ def matches(text: str) -> bool:
 
 
 def parse(text: str | bytes, place: str) -> Element:
+    # The standard parser expands entities, which can make a file a hundred times its counted size.
     try:
         root = ElementTree.fromstring(text.lstrip())
     except (ElementTree.ParseError, DefusedXmlException, LookupError, ValueError) as error:
@@ -26,10 +27,11 @@ def parse(text: str | bytes, place: str) -> Element:
 
 
 def add(parent: Element, path: str, text: str | None = None, **attributes: str) -> Element:
-    """New elements, each inside the one before. The last has the text and the attributes."""
+    """Add new elements, each inside the one before. The last has the text and the attributes."""
     for tag in path.split("/"):
         parent = SubElement(parent, tag)
-    parent.text, parent.attrib = text, attributes
+    parent.text = text
+    parent.attrib = attributes
     return parent
 
 

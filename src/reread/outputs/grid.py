@@ -10,19 +10,20 @@ from pathlib import Path
 from reread.core.errors import RereadError
 from reread.core.writing import atomic_file
 from reread.formats.tables import exported
-from reread.formats.tables.sheet import Valued
+from reread.formats.tables.sheet import Cell
 
-Cell = str | int | float
-Grid = Iterable[Sequence[Cell]]
+Content = Cell | str | int | float
+Grid = Iterable[Sequence[Content]]
 
 FLAGS_COLUMN = "reread_flags"  # a row that has any is tinted
-_NARROWEST, _WIDEST = 6, 50  # characters
+_NARROWEST = 6  # characters
+_WIDEST = 50
 
 
 def write_rows(
-    path: Path, names: Sequence[str], rows: Iterable[Mapping[str, Cell]], summary: Sequence[str] = ()
+    path: Path, names: Sequence[str], rows: Iterable[Mapping[str, Content]], summary: Sequence[str] = ()
 ) -> None:
-    """A workbook has the summary on a second sheet. CSV has no place for it."""
+    """Write a table. A workbook has the summary on a second sheet, and CSV has no place for it."""
     grid: Grid = ([row.get(name, "") for name in names] for row in rows)
     with atomic_file(path) as scratch:
         if path.suffix.lower() == ".xlsx":
@@ -35,16 +36,17 @@ def write_rows(
             writer.writerows(map(_in_csv, row) for row in chain([names], grid))
 
 
-def _in_csv(cell: Cell) -> str:
+def _in_csv(cell: Content) -> str:
     if "\0" in str(cell):
         raise RereadError("A text has a NUL character, which CSV cannot hold. Write .xlsx or .jsonl.")
     return exported.escape(str(cell))
 
 
-def _workbook(names: Sequence[str], grid: Sequence[Sequence[Cell]], summary: Sequence[str]) -> bytes:
+def _workbook(names: Sequence[str], grid: Sequence[Sequence[Content]], summary: Sequence[str]) -> bytes:
     import xlsxwriter
 
-    book = xlsxwriter.Workbook(data := io.BytesIO(), {"in_memory": True, "nan_inf_to_errors": True})
+    data = io.BytesIO()
+    book = xlsxwriter.Workbook(data, {"in_memory": True, "nan_inf_to_errors": True})
     style = cache(lambda **settings: book.add_format(settings))
     sheet = book.add_worksheet("reread")
     for column, name in enumerate(names):
@@ -55,15 +57,17 @@ def _workbook(names: Sequence[str], grid: Sequence[Sequence[Cell]], summary: Seq
         is_flagged = FLAGS_COLUMN in names and row[names.index(FLAGS_COLUMN)]
         tint = {"bg_color": "#FFF2CC"} if is_flagged else {}
         for column, cell in enumerate(row):
-            if isinstance(cell, Valued) and cell.value is not None:
-                sheet.write(number, column, cell.value, style(num_format=cell.style, **tint))
-            elif isinstance(cell, str) and cell:
-                # The prefix keeps "=1" text when someone edits it.
-                sheet.write_string(
-                    number, column, cell, style(quote_prefix=exported.escape(cell) != cell, **tint)
-                )
-            else:
+            text = str(cell)
+            if isinstance(cell, Cell) and cell.value is not None:
+                sheet.write(number, column, cell.value, style(num_format=cell.number_format, **tint))
+            elif isinstance(cell, int | float):
                 sheet.write(number, column, cell, style(**tint))
+            elif text:
+                # The prefix keeps "=1" text when someone edits it.
+                is_like_a_formula = exported.escape(text) != text
+                sheet.write_string(number, column, text, style(quote_prefix=is_like_a_formula, **tint))
+            else:
+                sheet.write_blank(number, column, None, style(**tint))
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, len(grid), len(names) - 1)
     if summary:

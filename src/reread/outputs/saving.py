@@ -1,24 +1,17 @@
 """Results into a file of the kind that its name asks for."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from reread.auditing.findings import FLAGS, Audit
+from reread.auditing.findings import FLAGS, Audit, Finding
 from reread.core.files import Fields
-from reread.core.question import Question, letters
+from reread.core.question import letters
 from reread.core.writing import atomic_file, write_lines
-from reread.formats.platforms import gift, moodle, qti
-from reread.formats.typed import printed
+from reread.formats.registry import writer_for
 from reread.outputs import reports, spreadsheet
-
-_TESTS: dict[str, Callable[[Sequence[Question], int, str], bytes]] = {
-    ".gift": lambda questions, seed, _: gift.write(questions, seed),
-    ".xml": lambda questions, seed, _: moodle.write(questions, seed),
-    ".zip": qti.write,
-    ".docx": printed.write,
-}
+from reread.outputs.grid import Content
 
 
 def save_records(path: Path, records: Iterable[Fields]) -> None:
@@ -26,13 +19,13 @@ def save_records(path: Path, records: Iterable[Fields]) -> None:
 
 
 def save_questions(path: Path, items: Sequence[Any], title: str, seed: int = 0) -> None:
-    """`seed` shuffles the options of those whose key was stored apart from its distractors."""
+    """Write questions or examples. `seed` shuffles options whose key was stored apart from them."""
     suffix = path.suffix.lower()
     if suffix == ".jsonl":
         save_records(path, (item.to_record() for item in items))
-    elif suffix in _TESTS:
+    elif write := writer_for(suffix):
         with atomic_file(path) as scratch:
-            scratch.write_bytes(_TESTS[suffix](items, seed, title))
+            scratch.write_bytes(write(items, seed, title))
     else:
         spreadsheet.write_questions(path, items)
 
@@ -42,9 +35,8 @@ def save_answers(
 ) -> None:
     match path.suffix.lower():
         case ".html":
-            write_lines(
-                path, [(reports.eval_report if scored else reports.answer_report)(items, answers, title)]
-            )
+            report = reports.eval_report if scored else reports.answer_report
+            write_lines(path, [report(items, answers, title)])
         case ".jsonl":
             save_records(path, (answer.to_record() for answer in answers))
         case _:
@@ -58,17 +50,17 @@ def save_audit(path: Path, audit: Audit, title: str) -> None:
         case ".jsonl":
             save_records(path, (finding.to_record() for finding in audit.findings))
         case _:
-            cells = (
-                {
-                    "rank": rank,
-                    "flags": "; ".join(FLAGS[flag] for flag in finding.reasons),
-                    "reasons": "\n".join(finding.reasons.values()),
-                    "suggested_key": ",".join(letters(finding.question)[i] for i in finding.suggested or ()),
-                    "key_probability": round(finding.key_probability, 4),
-                    **spreadsheet.answer_cells(finding.question, finding.answer),
-                }
-                for rank, finding in enumerate(audit.findings, 1)
-            )
-            spreadsheet.write_beside(
-                path, [finding.question for finding in audit.findings], cells, audit.summary
-            )
+            questions = [finding.question for finding in audit.findings]
+            cells = (_finding_cells(finding, rank) for rank, finding in enumerate(audit.findings, 1))
+            spreadsheet.write_beside(path, questions, cells, audit.summary)
+
+
+def _finding_cells(finding: Finding, rank: int) -> dict[str, Content]:
+    return {
+        "rank": rank,
+        "flags": "; ".join(FLAGS[flag] for flag in finding.reasons),
+        "reasons": "\n".join(finding.reasons.values()),
+        "suggested_key": ",".join(letters(finding.question)[index] for index in finding.suggested or ()),
+        "key_probability": round(finding.key_probability, 4),
+        **spreadsheet.answer_cells(finding.question, finding.answer),
+    }

@@ -1,13 +1,15 @@
 """ARC (Clark et al., 2018) and OpenBookQA (Mihaylov et al., 2018), as published and as the hub has them."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from pydantic import AliasChoices, Field
 
+from reread.core.files import Fields
 from reread.core.question import Question
 from reread.core.validation import RecordSchema, validated
 from reread.formats.datasets.labels import index_of
+from reread.formats.json_text import Record, read_each
+from reread.formats.problems import Problems
 
 
 class _Choice(RecordSchema):
@@ -34,20 +36,29 @@ class _OnTheHub(RecordSchema):
     choices: _Columns
 
 
-def matches(record: Mapping[str, Any]) -> bool:
-    question, choices = record.get("question"), record.get("choices")
-    return (isinstance(question, dict) and "stem" in question) or (
-        isinstance(choices, dict) and "text" in choices
-    )
+def accepts(record: object) -> bool:
+    if not isinstance(record, dict):
+        return False
+    is_published = isinstance(record.get("question"), dict) and "stem" in record["question"]
+    is_from_the_hub = isinstance(record.get("choices"), dict) and "text" in record["choices"]
+    return is_published or is_from_the_hub
 
 
-def questions(record: Mapping[str, Any]) -> list[Question]:
+def read(records: Sequence[Record], problems: Problems) -> list[Question]:
+    return read_each(records, _questions, problems)
+
+
+def _questions(record: Fields) -> list[Question]:
     if isinstance(record.get("question"), dict):
-        stem = validated(_Published, record).question
-        asked, texts, labels = stem.stem, [c.text for c in stem.choices], [c.label for c in stem.choices]
+        published = validated(_Published, record).question
+        asked = published.stem
+        texts = [choice.text for choice in published.choices]
+        labels = [choice.label for choice in published.choices]
     else:
         row = validated(_OnTheHub, record)
-        asked, texts, labels = row.question, row.choices.text, row.choices.label
+        asked = row.question
+        texts = row.choices.text
+        labels = row.choices.label
     correct = index_of(record.get("answerKey"), labels)  # some questions are labelled 1 to 4
     meta = {"fact": record["fact1"]} if "fact1" in record else {}
     return [Question(id=record.get("id", ""), question=asked, options=texts, correct=correct, meta=meta)]

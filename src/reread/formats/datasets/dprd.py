@@ -12,31 +12,45 @@ _POSSESSIVES = ("his", "its", "their")
 _COMMON_START = re.compile(r"^(The|An?|My|His|Her|Their|Our|Some|This|That)(?= )")
 
 
-def matches(text: str) -> bool:
-    return bool(_OPENING.match(text[:2000]))
+def accepts(text: str) -> bool:
+    """Whether it opens with such blocks. The shape is not enough, since a typed test may have it too."""
+    head = text[:2000]
+    return bool(_OPENING.match(head)) and any(map(_is_sound, _blocks(head)))
+
+
+def _blocks(text: str) -> list[list[str]]:
+    return [[line.strip() for line in block.split("\n")] for block in re.split(r"\n\s*\n", text.strip())]
+
+
+def _is_sound(lines: list[str]) -> bool:
+    try:
+        return _question(lines).correct is not None
+    except RereadError:
+        return False
 
 
 def read(text: str, place: str, problems: Problems) -> list[Question]:
-    """The pronoun becomes a blank, which the candidates fit."""
     questions = []
-    for number, block in enumerate(re.split(r"\n\s*\n", text.strip()), 1):
+    for number, lines in enumerate(_blocks(text), 1):
         with problems.at(f"{place}, sentence {number}"):
-            if len(lines := block.split("\n")) != 4:
-                raise RereadError(
-                    f"It has {len(lines)} lines, for a sentence, a pronoun, candidates and a key."
-                )
-            sentence, pronoun, listed, key = map(str.strip, lines)
-            candidates = [candidate.strip() for candidate in listed.split(",")]
-            found = _pronoun(sentence, pronoun, candidates)
-            blank = "_'s" if pronoun.lower() in _POSSESSIVES else "_"
-            question = Question(
-                question=sentence[: found.start()] + blank + sentence[found.end() :],
-                options=[_COMMON_START.sub(lambda word: word[0].lower(), name) for name in candidates],
-                correct=index_of(key, candidates),
-                meta={"pronoun": pronoun},
-            )
-            questions.append(question)
+            questions.append(_question(lines))
     return questions
+
+
+def _question(lines: list[str]) -> Question:
+    """The sentence with a blank in its pronoun's place, which the candidates fit."""
+    if len(lines) != 4:
+        raise RereadError(f"It has {len(lines)} lines, for a sentence, a pronoun, candidates and a key.")
+    sentence, pronoun, listed, key = lines
+    candidates = [candidate.strip() for candidate in listed.split(",")]
+    found = _pronoun(sentence, pronoun, candidates)
+    blank = "_'s" if pronoun.lower() in _POSSESSIVES else "_"
+    return Question(
+        question=sentence[: found.start()] + blank + sentence[found.end() :],
+        options=[_COMMON_START.sub(lambda word: word[0].lower(), name) for name in candidates],
+        correct=index_of(key, candidates),
+        meta={"pronoun": pronoun},
+    )
 
 
 def _pronoun(sentence: str, pronoun: str, candidates: list[str]) -> re.Match[str]:

@@ -1,10 +1,13 @@
 """DREAM (Sun et al., 2019): a dialogue with its questions, or a question in each row on the hub."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from reread.core.files import Fields
 from reread.core.question import Question
 from reread.core.validation import RecordSchema, validated
 from reread.formats.datasets.labels import index_of
+from reread.formats.json_text import Record, numbered_within, read_each
+from reread.formats.problems import Problems
 
 
 class _Asked(RecordSchema):
@@ -20,17 +23,25 @@ class _Dialogue(RecordSchema):
     number: int = 1  # of its first question
 
 
-def matches(record: object) -> bool:
+def accepts(record: object) -> bool:
     if isinstance(record, list):
         return [type(part) for part in record] == [list, list, str]
     return isinstance(record, dict) and record.keys() >= {"dialogue", "choice"}
 
 
-def questions(record: object) -> Iterator[Question]:
+def read(records: Sequence[Record], problems: Problems) -> list[Question]:
+    numbered = numbered_within(records, "dialogue_id")
+    return read_each((row._replace(value=_as_dialogue(row.value)) for row in numbered), _questions, problems)
+
+
+def _as_dialogue(record: object) -> object:
+    """The publisher's list, or the hub's row, with the fields of a `_Dialogue`."""
     if isinstance(record, list):
-        record = dict(zip(("dialogue", "questions", "dialogue_id"), record, strict=False))
-    elif isinstance(record, dict):
-        record = {**record, "questions": [record]}
+        return dict(zip(("dialogue", "questions", "dialogue_id"), record, strict=False))
+    return {**record, "questions": [record]} if isinstance(record, dict) else record
+
+
+def _questions(record: Fields) -> Iterator[Question]:
     found = validated(_Dialogue, record)
     for number, asked in enumerate(found.questions, found.number):
         yield Question(

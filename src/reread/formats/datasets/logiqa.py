@@ -10,7 +10,7 @@ from reread.formats.problems import Problems
 _OPENING = re.compile(r"\s*+[a-d] *\n(?:.+\n){5}.+(?:\n\s*+[a-d] *\n|\s*\Z)")
 
 
-def matches(text: str) -> bool:
+def accepts(text: str) -> bool:
     return bool(_OPENING.match(text[:20_000]))
 
 
@@ -18,14 +18,16 @@ def read(text: str, place: str, problems: Problems) -> list[Question]:
     questions = []
     for number, block in enumerate(re.split(r"\n[ \t]*+\n\s*+", text.strip()), 1):
         with problems.at(f"{place}, question {number}"):
-            if len(lines := [line.strip() for line in block.split("\n")]) != 7:
+            lines = [line.strip() for line in block.split("\n")]
+            if len(lines) != 7:
                 raise RereadError(
                     f"It has {len(lines)} lines, for a key, a passage, a question and four options."
                 )
             key, passage, asked, *labelled = lines
             # The set's labels are uneven: "A.", "A ", "A?" or none.
             options = [
-                re.sub(rf"^{a}(?:[.?,:．、]\s*|\s+)", "", b) for a, b in zip("ABCD", labelled, strict=True)
+                re.sub(rf"^{letter}(?:[.?,:．、]\s*|\s+)", "", option)
+                for letter, option in zip("ABCD", labelled, strict=True)
             ]
             questions.append(
                 Question(passage=passage, question=asked, options=options, correct=index_of(key, "abcd"))

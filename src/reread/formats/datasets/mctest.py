@@ -12,7 +12,7 @@ _FIRST_LINE = re.compile(r"\s*+(?:[^\t\n]*\t){3}\"?(?:one|multiple): ")
 _FIELDS = 23  # an id, its author's notes, the story, and four times a question with four options
 
 
-def matches(text: str) -> bool:
+def accepts(text: str) -> bool:
     return bool(_FIRST_LINE.match(text))
 
 
@@ -24,9 +24,9 @@ def read(text: str, keys: str | None, place: str, problems: Problems) -> list[Qu
             f"{place} has {len(stories)} stories, and its .ans file has {len(key_lines)} lines."
         )
     questions: list[Question] = []
-    for index, (number, cells) in enumerate(stories):
-        with problems.at(f"{place}, line {number}"):
-            questions += _story(cells, [""] * 4 if keys is None else key_lines[index])
+    for index, row in enumerate(stories):
+        with problems.at(f"{place}, line {row.number}"):
+            questions += _story(row.texts, [""] * 4 if keys is None else key_lines[index])
     return questions
 
 
@@ -41,7 +41,7 @@ def _story(fields: list[str], keys: list[str]) -> list[Question]:
     questions = []
     for number, key in enumerate(keys):
         asked, *options = rest[5 * number : 5 * number + 5]
-        needs, _, text = asked.partition(": ")  # whether the answer takes one sentence or multiple
+        sentences, _, text = asked.partition(": ")  # whether the answer takes one sentence or multiple
         questions.append(
             Question(
                 id=f"{name}-{number + 1}",
@@ -49,7 +49,7 @@ def _story(fields: list[str], keys: list[str]) -> list[Question]:
                 question=text,
                 options=options,
                 correct=index_of(key.upper(), "ABCD"),
-                meta={"sentences": needs},
+                meta={"sentences": sentences},
             )
         )
     return questions

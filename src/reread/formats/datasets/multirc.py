@@ -1,14 +1,14 @@
 """MultiRC (Khashabi et al., 2018): as published, as in SuperGLUE, and an option to a row as on the hub."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
 from pydantic import AliasChoices, Field
 
+from reread.core.files import Fields
 from reread.core.question import Question
 from reread.core.validation import RecordSchema, validated
-from reread.formats.json_text import Record
+from reread.formats.json_text import Record, read_each
 from reread.formats.problems import Problems
 
 _MARKUP = re.compile(r"(?:<br>|<b>Sent \d+: </b>)+")
@@ -48,12 +48,20 @@ class _Row(RecordSchema):
     label: object = -1
 
 
-def matches(record: Mapping[str, Any]) -> bool:
+def accepts(record: object) -> bool:
+    if not isinstance(record, dict):
+        return False
     paragraph = record.get("paragraph") or record.get("passage")
-    return isinstance(paragraph, dict) and "questions" in paragraph
+    return _is_one_option(record) or (isinstance(paragraph, dict) and "questions" in paragraph)
 
 
-def questions(record: Mapping[str, Any]) -> Iterator[Question]:
+def read(records: Sequence[Record], problems: Problems) -> list[Question]:
+    if records and _is_one_option(records[0].value):
+        records = _nested(records, problems)
+    return read_each(records, _questions, problems)
+
+
+def _questions(record: Fields) -> Iterator[Question]:
     found = validated(_Record, record)
     passage = _MARKUP.sub(" ", found.paragraph.text).strip()
     for asked in found.paragraph.questions:
@@ -73,11 +81,11 @@ def question_id(paragraph: object, question: object) -> str:
     return f"{paragraph}=={question}"
 
 
-def is_flat(record: Mapping[str, Any]) -> bool:
-    return isinstance(record.get("idx"), dict) and "paragraph" in record
+def _is_one_option(record: object) -> bool:
+    return isinstance(record, dict) and isinstance(record.get("idx"), dict) and "paragraph" in record
 
 
-def nest(rows: Sequence[Record], problems: Problems) -> list[Record]:
+def _nested(rows: Sequence[Record], problems: Problems) -> list[Record]:
     """The hub's rows, gathered into a record of SuperGLUE's shape for each question."""
     nested: dict[str, Record] = {}
     for row in rows:

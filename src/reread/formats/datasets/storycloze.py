@@ -1,19 +1,25 @@
 """The Story Cloze Test (Mostafazadeh et al., 2016): four sentences, two endings and no question."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from reread.core.errors import RereadError
+from reread.core.files import Fields
 from reread.core.question import Question
 from reread.formats.datasets.labels import index_of
+from reread.formats.json_text import Record, read_each
+from reread.formats.problems import Problems
 from reread.formats.tables.headers import normalise
 
 
-def matches(record: Mapping[str, Any]) -> bool:
-    return "inputsentence1" in _fields(record)
+def accepts(record: object) -> bool:
+    return isinstance(record, dict) and "inputsentence1" in _fields(record)
 
 
-def questions(record: Mapping[str, Any]) -> list[Question]:
+def read(records: Sequence[Record], problems: Problems) -> list[Question]:
+    return read_each(records, _questions, problems)
+
+
+def _questions(record: Fields) -> list[Question]:
     fields = _fields(record)
     story = [fields.get(f"inputsentence{number}", "") for number in range(1, 5)]
     endings = [fields.get(f"sentencequiz{number}", "") for number in (1, 2)]
@@ -24,7 +30,7 @@ def questions(record: Mapping[str, Any]) -> list[Question]:
     return [Question(id=name, passage=" ".join(story), options=endings, correct=correct)]
 
 
-def _fields(record: Mapping[str, Any]) -> dict[str, str]:
+def _fields(record: Fields) -> dict[str, str]:
     """The publisher's `RandomFifthSentenceQuiz1` is the hub's `sentence_quiz1`."""
     names = (normalise(str(name)).removeprefix("randomfifth") for name in record)
     return {name: str(value or "").strip() for name, value in zip(names, record.values(), strict=True)}

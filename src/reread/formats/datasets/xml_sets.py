@@ -1,6 +1,6 @@
 """Published sets in XML, as data: MCScript (SemEval-2018 Task 11), QuAIL and COPA."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from reread.core.errors import RereadError
@@ -10,57 +10,68 @@ from reread.formats.problems import Problems
 from reread.formats.tables.layouts import COPA_QUESTIONS
 
 
-class _Tags(NamedTuple):
+@dataclass(frozen=True)
+class StorySet:
+    """A set of stories with questions, described by its tags."""
+
     story: str
     passage: str
     question: str
     option: str
-    words_in: str | None = None  # an attribute, in place of the element's own text
+    words_in: str | None = None  # an attribute, in place of the element's text
+
+    def accepts(self, root: Element) -> bool:
+        return root.find(f"{self.story}/{self.passage}") is not None
+
+    def read(self, root: Element, place: str, problems: Problems) -> list[Question]:
+        questions = []
+        for story in root.iterfind(self.story):
+            for element in story.iterfind(f"questions/{self.question}"):
+                with problems.at(f"{place}, {self.story} {story.get('id')}, question {element.get('id')}"):
+                    questions.append(self._question(story, element))
+        return questions
+
+    def _question(self, story: Element, element: Element) -> Question:
+        answers = element.findall(self.option)
+        passage = story.findtext(self.passage, "")
+        correct = [i for i, answer in enumerate(answers) if answer.get("correct", "").lower() == "true"]
+        return Question(
+            id=f"{_needed(story, 'id')}-{_needed(element, 'id')}",
+            passage=passage if self.words_in else passage.strip(),
+            question=self._words(element),
+            options=list(map(self._words, answers)),
+            correct=correct or None,
+            group=element.get("type") or None,
+        )
+
+    def _words(self, element: Element) -> str:
+        return _needed(element, self.words_in) if self.words_in else (element.text or "").strip()
 
 
-_SETS = (_Tags("instance", "text", "question", "answer", "text"), _Tags("text", "text_body", "q", "a"))
+MCSCRIPT = StorySet("instance", "text", "question", "answer", words_in="text")
+QUAIL = StorySet("text", "text_body", "q", "a")
 
 
-def read(root: Element, place: str, problems: Problems) -> list[Question] | None:
-    """None for any other XML."""
+def is_copa(root: Element) -> bool:
+    return root.tag == "copa-corpus"
+
+
+def read_copa(root: Element, place: str, problems: Problems) -> list[Question]:
     questions = []
-    for item in root.iterfind("item") if root.tag == "copa-corpus" else ():
+    for item in root.iterfind("item"):
         with problems.at(f"{place}, item {item.get('id')}"):
             questions.append(_from_copa(item))
-    tags = next((own for own in _SETS if root.find(f"{own.story}/{own.passage}") is not None), None)
-    if tags is None:
-        return questions or None
-    for story in root.iterfind(tags.story):
-        for element in story.iterfind(f"questions/{tags.question}"):
-            with problems.at(f"{place}, {tags.story} {story.get('id')}, question {element.get('id')}"):
-                questions.append(_question(story, element, tags))
     return questions
 
 
-def _question(story: Element, element: Element, tags: _Tags) -> Question:
-    def words(own: Element) -> str:
-        return _needed(own, tags.words_in) if tags.words_in else (own.text or "").strip()
-
-    answers, passage = element.findall(tags.option), story.findtext(tags.passage, "")
-    correct = [index for index, answer in enumerate(answers) if answer.get("correct", "").lower() == "true"]
-    return Question(
-        id=f"{_needed(story, 'id')}-{_needed(element, 'id')}",
-        passage=passage if tags.words_in else passage.strip(),
-        question=words(element),
-        options=list(map(words, answers)),
-        correct=correct or None,
-        group=element.get("type") or None,
-    )
-
-
 def _from_copa(item: Element) -> Question:
-    key, asked = item.get("most-plausible-alternative"), _needed(item, "asks-for")
+    asked = _needed(item, "asks-for")
     return Question(
         id=item.get("id", ""),
         passage=item.findtext("p", ""),
         question=COPA_QUESTIONS.get(asked, asked),
         options=[item.findtext(tag, "") for tag in ("a1", "a2")],
-        correct=index_of(key, "12"),
+        correct=index_of(item.get("most-plausible-alternative"), "12"),
     )
 
 

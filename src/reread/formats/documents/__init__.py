@@ -4,11 +4,11 @@ import re
 
 from reread.core import limits
 from reread.core.errors import RereadError
+from reread.formats.containers import container_of
 from reread.formats.documents import markup, pdf, word
 from reread.formats.documents.lines import Document
-from reread.formats.kinds import kind_of
 from reread.formats.problems import Problems
-from reread.formats.sources import decode
+from reread.formats.sources import decoded, with_plain_line_ends
 
 SUFFIXES = (".docx", ".pdf", ".html", ".htm", ".xhtml")
 MARKDOWN = (".md", ".markdown")
@@ -19,17 +19,22 @@ _PAGE = re.compile(
 
 
 def read(data: bytes, place: str, suffix: str, problems: Problems) -> Document | None:
-    """None for any other kind of file. Markdown is told from plain text only by its name."""
-    kind = kind_of(data, place)
-    if kind == "word":
+    """The document, or None for any other file. Markdown is told from plain text only by its name."""
+    container = container_of(data, place)
+    if container == "word":
         return word.read(data, place)
-    if kind == "pdf":
+    if container == "pdf":
         return pdf.read(data, place, problems)
     is_page = suffix in SUFFIXES or _PAGE.match(data[:4000].replace(b"\0", b"").decode("ascii", "ignore"))
-    if kind or not (is_page or suffix in MARKDOWN) or (text := decode(data)) is None:
+    if container != "text" or not (is_page or suffix in MARKDOWN):
         return None
+    found = decoded(data)
+    if found is None:
+        return None
+    text = with_plain_line_ends(found.text)
     if len(data) > limits.DOCUMENT_BYTES:
         raise RereadError(f"{place} is over the limit of {limits.DOCUMENT_BYTES >> 20} MB of text. Split it.")
     if is_page and not re.search("<[a-zA-Z]", text):
         return None
+    found.note_encoding(place, problems)
     return Document(markup.page_lines(text if is_page else markup.from_markdown(text)))

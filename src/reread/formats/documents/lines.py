@@ -9,10 +9,12 @@ from reread.text.sentences import wraps
 
 
 class Line(NamedTuple):
+    """A line of a document, and how it stands to the line before."""
+
     text: str  # not empty; it may be `Styled`
     follows: bool = False  # directly under the line before, in the same paragraph
     wrapped: bool = False  # and the break between them is there only for their width
-    role: str = ""  # "heading", or what a style of reread's own says: "passage", "question" or "option"
+    role: str = ""  # "heading", or what one of reread's styles says: "passage", "question" or "option"
 
 
 class Document(NamedTuple):
@@ -21,7 +23,8 @@ class Document(NamedTuple):
 
 
 def typed_lines(text: str) -> list[Line]:
-    lines, before = [], ""
+    lines = []
+    before = ""
     for line in text.split("\n"):
         if line.strip():
             lines.append(Line(line.strip(), bool(before), bool(before) and wraps(before, line)))
@@ -31,15 +34,18 @@ def typed_lines(text: str) -> list[Line]:
 
 def broken(paragraph: str, role: str = "") -> Iterator[Line]:
     """The lines of a paragraph that has breaks in it."""
-    start, follows = 0, False
+    start = 0
+    follows = False
     for piece in paragraph.split("\n"):
         if text := cut(paragraph, start, start + len(piece)):
             yield Line(text, follows, role=role)
-        start, follows = start + len(piece) + 1, bool(text)
+        start += len(piece) + 1
+        follows = bool(text)
 
 
 def running_text(lines: Iterable[Line]) -> str:
     parts = []
     for line in lines:
-        parts += [" " if line.wrapped else "\n" if line.follows else "\n\n", line.text]
+        line_break = "\n" if line.follows else "\n\n"
+        parts += [" " if line.wrapped else line_break, line.text]
     return joined(parts[1:])

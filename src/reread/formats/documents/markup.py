@@ -12,8 +12,14 @@ from reread.formats.styled import Look, cut, joined, shifted, styled
 BLOCKS = (
     "p div li ul ol tr table h1 h2 h3 h4 h5 h6 blockquote pre hr body section article main dl dt dd figure"
 ).split()
-_LOOKS = {"b": Look.BOLD, "strong": Look.BOLD, "u": Look.UNDERLINE, "mark": Look.HIGHLIGHT}
-_LOOKS |= {"i": Look.ITALIC, "em": Look.ITALIC}
+_LOOKS = {
+    "b": Look.BOLD,
+    "strong": Look.BOLD,
+    "u": Look.UNDERLINE,
+    "mark": Look.HIGHLIGHT,
+    "i": Look.ITALIC,
+    "em": Look.ITALIC,
+}
 _CSS = {r"weight:\s*(bold|[6-9]00)": "b", "underline": "u", "italic": "i"}
 _UNSEEN = ("script", "style", "title", "template", "svg", "noscript")
 _AROUND_AN_ARTICLE = ("nav", "footer", "aside", "button", "select", "figcaption")
@@ -25,15 +31,15 @@ PICTURE = "[picture"
 
 def plain(markup: str) -> str:
     """A question's or an option's words, a line for each paragraph. A picture leaves a sign."""
-    return joined((line.text for line in _Parser(markup, _UNSEEN, pictures=True).lines), "\n")
+    return joined((line.text for line in _Parser(_UNSEEN, pictures=True).lines_of(markup)), "\n")
 
 
 def page_lines(page: str) -> list[Line]:
-    """Without menus and the like. Where the page says what its main part is, only that."""
+    """A page's lines without menus and the like. If it says what its main part is, only that is read."""
     start = re.search(r"<main[\s>]", page, re.IGNORECASE)
     end = re.search(r"</main>", page, re.IGNORECASE)
     main = page[start.start() : end.end()] if start and end else page
-    return _Parser(main, _UNSEEN + _AROUND_AN_ARTICLE, pictures=False).lines
+    return _Parser(_UNSEEN + _AROUND_AN_ARTICLE, pictures=False).lines_of(main)
 
 
 def from_markdown(text: str) -> str:
@@ -44,12 +50,13 @@ def from_markdown(text: str) -> str:
 
 
 def as_html(text: str) -> str:
-    """On one line. XML cannot hold control characters, and they are not words."""
+    """The text as HTML on one line."""
     return "<br>".join(html.escape(writable(line), False) for line in text.strip().splitlines())
 
 
 def writable(text: str) -> str:
-    return re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", lambda found: " " * found[0].isspace(), text)
+    """The text without control characters, which XML cannot hold."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", lambda found: " " if found[0].isspace() else "", text)
 
 
 def _unclosed_as_text(markup: str) -> str:
@@ -61,19 +68,23 @@ def _unclosed_as_text(markup: str) -> str:
 
 
 class _Parser(HTMLParser):
-    def __init__(self, markup: str, unseen: tuple[str, ...], *, pictures: bool) -> None:
+    def __init__(self, unseen: tuple[str, ...], *, pictures: bool) -> None:
         super().__init__()
-        self.unseen, self.pictures = unseen, pictures
+        self.unseen = unseen
+        self.pictures = pictures
         self.lines: list[Line] = []
         self.runs: list[tuple[str, int]] = []
         self.open: dict[str, list[list[str]]] = {}  # for each open element, the tags that it acts as
         self.inside: Counter[str] = Counter()
         self.lists: list[Iterator[str]] = []
         self.label = ""
+
+    def lines_of(self, markup: str) -> list[Line]:
         markup = re.sub(r"<!\[(?!CDATA)", "<!-[", markup)  # the parser fails on Word's <![if ...]>
         self.feed(_unclosed_as_text(markup))
         self.close()
         self._end_paragraph()
+        return self.lines
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}
@@ -107,14 +118,19 @@ class _Parser(HTMLParser):
         if not self.inside["pre"]:
             data = re.sub(r"[ \t\r\n]+", " ", data)
             data = data.lstrip(" ") if self.runs and self.runs[-1][0].endswith(" ") else data
-        position = "superscript" if self.inside["sup"] else "subscript" if self.inside["sub"] else None
+        position = None
+        if self.inside["sup"]:
+            position = "superscript"
+        elif self.inside["sub"]:
+            position = "subscript"
         look = sum({look for tag, look in _LOOKS.items() if self.inside[tag]})
-        self.runs += [(shifted(data, position), look)] if data else []
+        if data:
+            self.runs.append((shifted(data, position), look))
 
     def _end_paragraph(self) -> None:
         if text := cut(styled(self.runs)):
             is_heading = any(self.inside[f"h{level}"] for level in range(1, 7))
-            self.lines += broken(joined([self.label, text]), "heading" * is_heading)
+            self.lines += broken(joined([self.label, text]), "heading" if is_heading else "")
             self.label = ""
         self.runs = []
 

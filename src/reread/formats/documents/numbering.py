@@ -16,38 +16,38 @@ def value(element: Element, *path: str) -> str | None:
 
 
 class Numbering:
-    """Lists that share a definition share their count, except where one overrides its start."""
+    """The counters of lists. Those with one definition share a count, unless one overrides its start."""
 
     def __init__(self, root: Element) -> None:
         children = list(root) if root is not None else []
-        self.lists = {own.get(f"{W}numId"): own for own in children if own.tag == f"{W}num"}
+        self.lists = {child.get(f"{W}numId"): child for child in children if child.tag == f"{W}num"}
         self.definitions = {
-            own.get(f"{W}abstractNumId"): own for own in children if own.tag == f"{W}abstractNum"
+            child.get(f"{W}abstractNumId"): child for child in children if child.tag == f"{W}abstractNum"
         }
-        self.by_style = {value(own, "styleLink"): own for own in self.definitions.values()}
+        self.by_style = {value(child, "styleLink"): child for child in self.definitions.values()}
         self.counts: dict[Element, dict[int, int]] = {}
         self.begun: set[tuple[str, int]] = set()
 
     def label(self, name: str | None, depth: int) -> str:
-        """The next paragraph's, such as "2. " or "(b) "."""
-        own = self.lists.get(name)
-        definition = self.definitions.get(value(own, "abstractNumId"))
+        """The next paragraph's label, such as "2. " or "(b) "."""
+        instance = self.lists.get(name)
+        definition = self.definitions.get(value(instance, "abstractNumId"))
         if linked := value(definition, "numStyleLink"):
             definition = self.by_style.get(linked)
-        if name is None or own is None or definition is None:
+        if name is None or instance is None or definition is None:
             return ""
 
         def level(number: int) -> Element:
             which = f"[@{W}ilvl='{number}']"
-            changed = own.find(f"{W}lvlOverride{which}/{W}lvl")
+            changed = instance.find(f"{W}lvlOverride{which}/{W}lvl")
             return definition.find(f"{W}lvl{which}") if changed is None else changed
 
         def start(number: int) -> int:
-            override = value(own, f"lvlOverride[@{W}ilvl='{number}']", "startOverride")
+            override = value(instance, f"lvlOverride[@{W}ilvl='{number}']", "startOverride")
             return int(override or value(level(number), "start") or 0)
 
         counts = self.counts.setdefault(definition, {})
-        restarts = value(own, f"lvlOverride[@{W}ilvl='{depth}']", "startOverride") is not None
+        restarts = value(instance, f"lvlOverride[@{W}ilvl='{depth}']", "startOverride") is not None
         if restarts and (name, depth) not in self.begun:
             counts.pop(depth, None)
         self.begun.add((name, depth))

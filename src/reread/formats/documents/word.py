@@ -15,9 +15,15 @@ from reread.formats.tables.sheet import Row, Sheet
 # The styles of the files that reread writes, in which a paragraph is taken whole, whatever it says.
 STYLES = {"passage": "Test Passage", "question": "Test Question", "option": "Test Option"}
 
+_ROLES = {style: role for role, style in STYLES.items()}
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-_LOOKS = {"b": Look.BOLD, "i": Look.ITALIC, "u": Look.UNDERLINE, "color": Look.COLOUR}
-_LOOKS |= {"highlight": Look.HIGHLIGHT}
+_LOOKS = {
+    "b": Look.BOLD,
+    "i": Look.ITALIC,
+    "u": Look.UNDERLINE,
+    "color": Look.COLOUR,
+    "highlight": Look.HIGHLIGHT,
+}
 _OFF = (None, "0", "false", "none", "auto", "000000")
 _CHARACTERS = {f"{W}tab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _UNSEEN = ("del", "moveFrom", "pPr", "Fallback", "txbxContent")
@@ -29,7 +35,7 @@ def read(data: bytes, place: str) -> Document:
 
     try:
         file = docx.Document(io.BytesIO(data))
-        parts = {own.reltype.rpartition("/")[2]: own for own in file.part.rels.values()}
+        parts = {link.reltype.rpartition("/")[2]: link for link in file.part.rels.values()}
         numbering = parts["numbering"].target_part.element if "numbering" in parts else None
         reader = _Reader(place, file.styles.element, Numbering(numbering))
         return Document(list(reader.blocks(file.element.body)), reader.tables)
@@ -39,7 +45,8 @@ def read(data: bytes, place: str) -> Document:
 
 class _Reader:
     def __init__(self, place: str, styles: Element, numbering: Numbering) -> None:
-        self.place, self.numbering = place, numbering
+        self.place = place
+        self.numbering = numbering
         self.styles = {style.get(f"{W}styleId"): style for style in styles.iter(f"{W}style")}
         self.tables: list[Sheet] = []
         self.inherited = cache(self._inherited)
@@ -48,7 +55,7 @@ class _Reader:
         for child in parent:
             if child.tag == f"{W}p":
                 for box in child.iter(f"{W}txbxContent"):  # each is stored twice, for old programs
-                    if not any(own.tag.endswith("}Fallback") for own in box.iterancestors()):
+                    if not any(outer.tag.endswith("}Fallback") for outer in box.iterancestors()):
                         yield from self.blocks(box)
                 yield from self._paragraph(child)
             elif child.tag == f"{W}tbl":
@@ -61,9 +68,11 @@ class _Reader:
         for number, row in enumerate(table.iterfind(f"{W}tr"), 1):
             cells = [list(self.blocks(cell)) for cell in row.iterfind(f"{W}tc")]
             texts = [joined((line.text for line in cell), "\n") for cell in cells]
-            rows += [Row(number, texts)] if any(texts) else []
+            if not any(texts):
+                continue
+            rows.append(Row(number, texts))
             if all(len(cell) < 2 for cell in cells):
-                yield from [Line(joined(filter(None, texts), "\t"))] if any(texts) else []
+                yield Line(joined(filter(None, texts), "\t"))
                 continue
             label = ""
             for first, *rest in filter(None, cells):
@@ -84,13 +93,11 @@ class _Reader:
         text = cut(styled(self._runs(paragraph, style)))
         label = self.numbering.label(setting("numPr", "numId"), int(setting("numPr", "ilvl") or 0))
         name = value(self.styles.get(style), "name") or ""
-        own_role = next((role for role, own in STYLES.items() if own == name), None)
-        if text and own_role:
-            yield Line(joined([label, text]), role=own_role)
+        if text and name in _ROLES:
+            yield Line(joined([label, text]), role=_ROLES[name])
         elif text:
-            yield from broken(
-                joined([label, text]), "heading" * name.lower().startswith(("heading", "title"))
-            )
+            is_heading = name.lower().startswith(("heading", "title"))
+            yield from broken(joined([label, text]), "heading" if is_heading else "")
 
     def _runs(self, parent: Element, style: str | None) -> Iterator[tuple[str, int]]:
         for child in parent:
@@ -104,10 +111,10 @@ class _Reader:
 
     def _run(self, run: Element, style: str | None) -> Iterator[tuple[str, int]]:
         properties = run.find(f"{W}rPr")
-        own = {} if properties is None else {child.tag: child.get(f"{W}val", "") for child in properties}
+        direct = {} if properties is None else {child.tag: child.get(f"{W}val", "") for child in properties}
 
         def setting(name: str) -> str | None:
-            found = own.get(W + name, self.inherited(own.get(f"{W}rStyle"), "rPr", name))
+            found = direct.get(W + name, self.inherited(direct.get(f"{W}rStyle"), "rPr", name))
             return self.inherited(style, "rPr", name) if found is None else found
 
         if setting("vanish") not in _OFF:
@@ -121,14 +128,17 @@ class _Reader:
 
     def _inherited(self, style: str | None, *path: str) -> str | None:
         for _ in range(10):  # a damaged file may have a circle of styles
-            if style not in self.styles or (found := value(self.styles[style], *path)) is not None:
-                return found if style in self.styles else None
+            if style not in self.styles:
+                return None
+            found = value(self.styles[style], *path)
+            if found is not None:
+                return found
             style = value(self.styles[style], "basedOn")
         return None
 
 
 def _formula(element: Element) -> str:
-    """On one line, with its fractions, powers and roots."""
+    """A formula on one line, with its fractions, powers and roots."""
     name = str(element.tag).removeprefix(_MATH)
     inside = (element.text or "") if name == "t" else "".join(map(_formula, element))
     bracketed = inside if inside.isalnum() else f"({inside})"

@@ -1,9 +1,8 @@
 """Which columns of a table hold an example's texts and its label."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
-from reread.core.errors import RereadError, unknown
+from reread.core.errors import Remedy, RereadError, unknown
 from reread.formats.tables.headers import normalise, position
 
 _ROLES = ("text", "second", "label", "id", "group")
@@ -25,13 +24,13 @@ _SINGLES = {
 _KNOWN = {name for pair in _PAIRS for name in pair} | set(" ".join(_SINGLES.values()).split())
 
 
-def likeness(cells: Sequence[str], mapping: Mapping[str, Any] | None) -> int:
+def likeness(cells: Sequence[str], mapping: Mapping[str, object] | None) -> int:
     """How much a row looks like a header."""
     mapped = {normalise(_one(role, name)) for role, name in (mapping or {}).items()}
     return len({normalise(cell) for cell in cells[:200]} & (_KNOWN | mapped))
 
 
-def find(names: Sequence[str], mapping: Mapping[str, Any] | None, *, pairs: bool) -> dict[str, int]:
+def find(names: Sequence[str], mapping: Mapping[str, object] | None, *, pairs: bool) -> dict[str, int]:
     """The column of each role that has one."""
     plain = [normalise(name) for name in names]
     roles = {}
@@ -46,16 +45,20 @@ def find(names: Sequence[str], mapping: Mapping[str, Any] | None, *, pairs: bool
     elif pair and "text" not in roles:
         first, second = (names[free[name]] for name in pair)
         raise RereadError(
-            f"The columns {first!r} and {second!r} are a pair of texts. Use --task entailment or similarity, "
-            f'or choose one with --column "text={first}".'
+            f"The columns {first!r} and {second!r} are a pair of texts.",
+            Remedy(
+                "Set {task} to entailment or similarity, or choose one with {columns}.",
+                columns={"text": first},
+            ),
         )
     for role, known in _SINGLES.items():
-        if role not in roles and (found := next((name for name in known.split() if name in free), None)):
-            roles[role] = free[found]
+        found = [free[name] for name in known.split() if name in free]
+        if found:
+            roles.setdefault(role, found[0])
     return roles
 
 
-def _one(role: str, names: Any) -> str:
+def _one(role: str, names: object) -> str:
     if isinstance(names, list | tuple) and len(names) != 1:
         raise RereadError(f"The {role} takes one column, not {len(names)}.")
     return str(names[0] if isinstance(names, list | tuple) else names)

@@ -16,13 +16,19 @@ _WITHOUT_HEADER = {
 
 
 def sheet(text: str, place: str) -> Sheet | None:
-    """None if the text is none of these."""
+    """The rows of one of these sets, or None for any other text."""
     first = text.lstrip("\n").partition("\n")[0]
     names = next((names for shape, names in _WITHOUT_HEADER.items() if re.fullmatch(shape, first)), None)
     if not (names or _HEADERS.fullmatch(first)):
         return None
     rows = [Row(number, line.split("\t")) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if first.endswith("\tgold_label"):  # a row has from one annotator's label to five before this one
-        width = len(rows[0].cells)
-        rows = [Row(n, [*[*cells[:-1], *[""] * width][: width - 1], cells[-1]]) for n, cells in rows]
+        width = len(rows[0].texts)
+        rows = [_with_label_last(row, width) for row in rows]
     return Sheet(place, [Row(0, names), *rows] if names else rows)
+
+
+def _with_label_last(row: Row, width: int) -> Row:
+    *others, label = row.texts
+    padded = others + [""] * width
+    return Row(row.number, [*padded[: width - 1], label])

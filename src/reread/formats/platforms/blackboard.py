@@ -8,24 +8,27 @@ from reread.formats.marks import TRUE_OR_FALSE, truth
 from reread.formats.problems import Problems
 from reread.formats.tables import delimited
 
-_KINDS = "MC MA TF ESS ORD MAT FIB FIB_PLUS FIL NUM SR OP JUMBLED_SENTENCE QUIZ_BOWL".split()
+_OTHER_KINDS = "ESS ORD MAT FIB FIB_PLUS FIL NUM SR OP JUMBLED_SENTENCE QUIZ_BOWL".split()
+_KINDS = ["MC", "MA", "TF", *_OTHER_KINDS]
 
 
-def matches(text: str) -> bool:
+def accepts(text: str) -> bool:
+    """Whether most of its first lines start with a kind of item and a tab."""
     starts = [line.partition("\t") for line in text[:20_000].split("\n") if line.strip()]
-    return 2 * sum(kind.strip(' "').upper() in _KINDS and bool(tab) for kind, tab, _ in starts) > len(starts)
+    items = [kind for kind, tab, _ in starts if tab and kind.strip(' "').upper() in _KINDS]
+    return 2 * len(items) > len(starts)
 
 
 def read(text: str, place: str, problems: Problems) -> list[Question]:
     found = ExamBuilder(place, problems)
     rows = list(delimited.split(text, "\t"))
-    is_formatted = is_formatting(row.cells for row in rows)
+    is_formatted = is_formatting(row.texts for row in rows)
     for row in rows:
-        kind, *cells = (without_html(cell.strip()) if is_formatted else cell.strip() for cell in row.cells)
+        kind, *cells = (without_html(cell.strip()) if is_formatted else cell.strip() for cell in row.texts)
         while cells and not cells[-1]:
             cells.pop()
         with problems.at(f"{place}, line {row.number}"):
-            if kind.upper() in _KINDS[3:]:
+            if kind.upper() in _OTHER_KINDS:
                 found.leave_out()
             else:
                 _read_item(kind.upper(), cells, found)
@@ -40,7 +43,8 @@ def _read_item(kind: str, cells: list[str], found: ExamBuilder) -> None:
             raise RereadError("A TF item has its statement, and then true or false.")
         found.ask(cells[0], TRUE_OR_FALSE, [0 if truth(cells[1]) else 1])
         return
-    options, verdicts = cells[1::2], [cell.lower() for cell in cells[2::2]]
+    options = cells[1::2]
+    verdicts = [cell.lower() for cell in cells[2::2]]
     if not options or len(options) != len(verdicts) or set(verdicts) - {"correct", "incorrect"}:
         raise RereadError("Each option has to be followed by a tab, and by correct or incorrect.")
     key = [index for index, verdict in enumerate(verdicts) if verdict == "correct"]

@@ -17,30 +17,46 @@ from reread.text.counting import counted
 
 logger = logging.getLogger(__name__)
 
-_SIGN = re.compile(
-    r"(?<!\\)\{\s*+(?:[=~]|(?:T|F|TRUE|FALSE)\s*+[#}])|^\$CATEGORY:|^::[^:\n]{1,200}::", re.MULTILINE
-)
+_HEADING = re.compile(r"^\$CATEGORY:|^::[^:\n]{1,200}::", re.MULTILINE)
+_CHOICES = re.compile(r"(?<!\\)\{\s*+(?:=(?:\\.|[^{}~\\])*+~|~(?:\\.|[^{}~=\\])*+[~=])(?:\\.|[^{}\\])*+")
+_LAST_ANSWER = re.compile(r"(?<!\\)\{\s*+(?:T|F|TRUE|FALSE|[=~][^{}]*+)\s*+(?:#[^{}]*+)?\}\W{0,3}\Z")
+# An option after the first, on its own line or beside the first. "A." alone may be an initial.
+_LATER_OPTION = re.compile(r"^\*?\(?(?:[B-H]|A[.)].{1,200}\s\*?\(?B)[.)]", re.MULTILINE | re.IGNORECASE)
+_MOST_TEXTS = 3  # to a question, in a file that has only true-or-false or short answers
 # While an item is parsed, what it escapes is hidden as a lone surrogate, which no text holds.
 _HIDDEN = {character: chr(0xD800 + place) for place, character in enumerate("~=#{}:\\n")}
-_SHOWN = str.maketrans({hidden: own.replace("n", "\n") for own, hidden in _HIDDEN.items()})
+_SHOWN = str.maketrans({hidden: shown.replace("n", "\n") for shown, hidden in _HIDDEN.items()})
 _ESCAPE = re.compile(r"\\([~=#{}:\\n])")
 _FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")
 _WEIGHT = re.compile(r"\s*+%(-?\d{1,3}(?:\.\d+)?)%")
 
 
-def matches(text: str) -> bool:
-    return bool(_SIGN.search(text))
+def accepts(text: str) -> bool:
+    """Whether its items have GIFT's answers. Braces are not enough, since a text or a test may use them."""
+    if "{" not in text and not _HEADING.search(text):
+        return False
+    items = [item for _, item in _items(text)]
+    answered = sum(map(_has_answers, items))
+    typed = sum(1 for item in items if _LATER_OPTION.search(item) and not _has_answers(item))
+    if _HEADING.search(text):
+        return answered >= typed
+    has_choices = any(map(_CHOICES.search, items))
+    return answered > typed and (has_choices or len(items) - answered <= _MOST_TEXTS * answered)
+
+
+def _has_answers(item: str) -> bool:
+    """Whether it has choices in braces with no lettered options under them, or else ends in an answer."""
+    if choices := _CHOICES.search(item):
+        return not _LATER_OPTION.search(item, choices.end())
+    return bool(_LAST_ANSWER.search(item)) and not _LATER_OPTION.match(item.rpartition("\n")[2])
 
 
 def read(text: str, place: str, problems: Problems) -> list[Question]:
     found = ExamBuilder(place, problems)
     items = {number: _ESCAPE.sub(lambda escape: _HIDDEN[escape[1]], item) for number, item in _items(text)}
     fields = (re.split(r"::|[{}~=#]", item) for item in items.values() if "[html]" not in item)
-    usual = (
-        "moodle"
-        if is_formatting([part.translate(_SHOWN).strip() for part in item] for item in fields)
-        else "plain"
-    )
+    has_html = is_formatting([part.translate(_SHOWN).strip() for part in item] for item in fields)
+    usual = "moodle" if has_html else "plain"
     for number, item in items.items():
         with problems.at(f"{place}, line {number}"):
             _read_item(item, usual, found)
@@ -48,53 +64,78 @@ def read(text: str, place: str, problems: Problems) -> list[Question]:
 
 
 def _items(text: str) -> Iterator[tuple[int, str]]:
-    """Blank lines part them. People also leave them between braces, where they can mean nothing else."""
+    """Each item with the number of its first line. Blank lines part them, except between braces."""
     lines: list[str] = []
-    first, is_open = 1, False
+    first = 1
+    is_open = False
     for number, line in enumerate([*map(str.strip, text.split("\n")), "", "::"], 1):
         if lines and (line.startswith("::") or not (line or is_open)):
             yield first, "\n".join(lines)
-            lines, is_open = [], False
+            lines = []
+            is_open = False
         if line and not line.startswith(("//", "$CATEGORY:")):
-            first = first if lines else number
+            if not lines:
+                first = number
             lines.append(line)
             braces = re.findall("[{}]", re.sub(r"\\.", "", line))
-            is_open = braces[-1] == "{" if braces else is_open
+            if braces:
+                is_open = braces[-1] == "{"
 
 
 def _read_item(item: str, usual: str, found: ExamBuilder) -> None:
-    """`usual` is the format of an item that names none."""
-    title, _, item = (
-        item[2:].partition("::") if item.startswith("::") and "::" in item[2:] else ("", "", item)
-    )
-    form = named[1] if (named := _FORMAT.match(item)) else usual
+    """Add an item to those found. `usual` is the text format of one that names none."""
+    title = ""
+    if item.startswith("::") and "::" in item[2:]:
+        title, _, item = item[2:].partition("::")
+    named = _FORMAT.match(item)
+    form = named[1] if named else usual
     before, opened, rest = item.partition("{")
     answers, closed, after = rest.partition("}")
     if not opened:
-        return found.text(_text(item, form))
+        found.text(_text(item, form))
+        return
     if not closed or "{" in rest:
         raise RereadError(r"Its braces do not pair up. Write \{ and \} for those in the text.")
     answers, _, feedback = answers.strip().partition("####")
     has_gap = bool(_text(after, form))
     stem = _text(before + BLANK + after if has_gap else before, form)
-    if (verdict := answers.partition("#")[0].strip().upper()) in ("T", "TRUE", "F", "FALSE"):
-        options, weights = list(TRUE_OR_FALSE), [100.0 * (verdict[0] == own) for own in "TF"]
+    verdict = answers.partition("#")[0].strip().upper()
+    if verdict in ("T", "TRUE", "F", "FALSE"):
+        options = list(TRUE_OR_FALSE)
+        weights = [100.0, 0.0] if verdict.startswith("T") else [0.0, 100.0]
     elif "~" in answers and not answers.startswith("#"):
-        options, weights = [], []
-        for mark, answer in re.findall(r"([~=])([^~=]*)", answers):
-            weight = _WEIGHT.match(answer)
-            options.append(_text(answer[weight.end() if weight else 0 :].partition("#")[0], form))
-            weights.append(float(weight[1]) if weight else 100.0 * (mark == "="))
+        options, weights = _choices(answers, form)
     else:
-        return found.leave_out()
-    multiple = "~" in answers and "=" not in answers and min(weights) < 0
-    name, key = markup.plain(title.translate(_SHOWN)), exam.key_by_weight(weights)
-    return found.ask(stem, options, key, name=name, multiple=multiple, feedback=_text(feedback, form))
+        found.leave_out()
+        return
+    found.ask(
+        stem,
+        options,
+        exam.key_by_weight(weights),
+        name=markup.plain(title.translate(_SHOWN)),
+        multiple="~" in answers and "=" not in answers and min(weights) < 0,
+        feedback=_text(feedback, form),
+    )
+
+
+def _choices(answers: str, form: str) -> tuple[list[str], list[float]]:
+    """The options between an item's braces, and their weights in percent."""
+    options = []
+    weights = []
+    for mark, answer in re.findall(r"([~=])([^~=]*)", answers):
+        if weight := _WEIGHT.match(answer):
+            weights.append(float(weight[1]))
+            answer = answer[weight.end() :]
+        else:
+            weights.append(100.0 if mark == "=" else 0.0)
+        options.append(_text(answer.partition("#")[0], form))
+    return options, weights
 
 
 def _text(text: str, form: str) -> str:
     if named := _FORMAT.match(text):
-        form, text = named[1], text[named.end() :]
+        form = named[1]
+        text = text[named.end() :]
     return formatted(text.translate(_SHOWN), form)
 
 
@@ -107,8 +148,8 @@ def formatted(text: str, form: str) -> str:
     return text.strip() if form.startswith("plain") else without_html(text.strip())
 
 
-def write(questions: Sequence[Question], seed: int = 0) -> bytes:
-    """A passage is a description above its questions. GIFT has no way to turn shuffling off."""
+def write(questions: Sequence[Question], seed: int = 0, title: str = "") -> bytes:
+    """The questions as GIFT, each passage as a description above its questions. GIFT has no title."""
     items = list(exam.items(questions, seed, keeps_order=False))
     blocks = [
         f"::Passage::[html]{_escaped(item)}\n" if isinstance(item, str) else _block(item) for item in items
@@ -124,15 +165,19 @@ def write(questions: Sequence[Question], seed: int = 0) -> bytes:
 
 def _block(question: Question) -> str:
     weights = exam.weights(question, "GIFT")
-    marks = (f"~%{own}%" if question.multiple else "~" if own == "0" else "=" for own in weights)
+    if question.multiple:
+        marks = [f"~%{weight}%" for weight in weights]
+    else:
+        marks = ["~" if weight == "0" else "=" for weight in weights]
     lines = [f"{mark}[html]{_escaped(text)}" for mark, text in zip(marks, question.options, strict=True)]
-    lines += [f"####[html]{_escaped(own)}"] if (own := exam.feedback(question)) else []
+    if feedback := exam.feedback(question):
+        lines.append(f"####[html]{_escaped(feedback)}")
     answers = "".join(f"  {line}\n" for line in lines)
     return f"::{_escaped(question.id) or 'Question'}::[html]{_escaped(question.question)} {{\n{answers}}}\n"
 
 
 def _escaped(text: str) -> str:
-    """As HTML on one line, since Moodle shows it as HTML and a blank line would end the question."""
+    """The text as HTML on one line, since Moodle shows HTML and a blank line would end the question."""
     # GIFT has no sure escape for these: a leading % is a weight, // a comment and [ a format.
     escaped = re.sub(r"[\\%\[]|/(?=/)", lambda found: f"&#{ord(found[0])};", markup.as_html(text))
     return re.sub(r"[~=#{}:]", r"\\\g<0>", escaped)

@@ -12,46 +12,53 @@ from reread.formats.problems import Problems
 from reread.formats.xml_text import add
 from reread.text.labels import as_number
 
-_CHOICES = ("multichoice", "truefalse", "multichoiceset", "oumultiresponse")
+_SELECT_ALL = ("multichoiceset", "oumultiresponse")
+_CHOICES = ("multichoice", "truefalse", *_SELECT_ALL)
+
+
+def accepts(root: Element) -> bool:
+    return root.tag == "quiz"
 
 
 def read(root: Element, place: str, problems: Problems) -> list[Question]:
     found = ExamBuilder(place, problems)
     for number, item in enumerate(root.iterfind("question"), 1):
-        kind, stem = item.get("type"), _text(item.find("questiontext"), "html")
+        kind = item.get("type")
         if kind == "category":
             found.end_passage()
         elif kind == "description":
-            found.text(stem)
-        elif kind not in _CHOICES:
-            found.leave_out()
-        else:
-            answers, form = (
-                item.findall("answer"),
-                next((o.get("format") for o in item.iter("questiontext")), None),
-            )
+            found.text(_text(item.find("questiontext"), "html"))
+        elif kind in _CHOICES:
             with problems.at(f"{place}, item {number}"):
-                found.ask(
-                    stem,
-                    [_text(answer, form or "html") for answer in answers],
-                    exam.key_by_weight([as_number(answer.get("fraction")) or 0 for answer in answers]),
-                    name=item.findtext("name/text", ""),
-                    multiple=kind in _CHOICES[2:] or item.findtext("single", "").strip() in ("false", "0"),
-                    feedback=_text(item.find("generalfeedback"), "html"),
-                )
+                _read_question(item, found)
+        else:
+            found.leave_out()
     return found.questions()
 
 
-def _text(field: Element | None, form: str) -> str:
-    text = None if field is None else field.find("text")
-    return (
-        ""
-        if field is None or text is None
-        else formatted("".join(text.itertext()), field.get("format", form))
+def _read_question(item: Element, found: ExamBuilder) -> None:
+    stem = item.find("questiontext")
+    stem_format = None if stem is None else stem.get("format")
+    answers = item.findall("answer")
+    found.ask(
+        _text(stem, "html"),
+        [_text(answer, stem_format or "html") for answer in answers],
+        exam.key_by_weight([as_number(answer.get("fraction")) or 0 for answer in answers]),
+        name=item.findtext("name/text", ""),
+        multiple=item.get("type") in _SELECT_ALL or item.findtext("single", "").strip() in ("false", "0"),
+        feedback=_text(item.find("generalfeedback"), "html"),
     )
 
 
-def write(questions: Sequence[Question], seed: int = 0) -> bytes:
+def _text(field: Element | None, default_format: str) -> str:
+    text = None if field is None else field.find("text")
+    if field is None or text is None:
+        return ""
+    return formatted("".join(text.itertext()), field.get("format", default_format))
+
+
+def write(questions: Sequence[Question], seed: int = 0, title: str = "") -> bytes:
+    """The questions as Moodle XML, which has no title."""
     root = Element("quiz")
     for item in exam.items(questions, seed):
         if isinstance(item, str):

@@ -26,42 +26,46 @@ _NOT_CHOICES = ("matching_question", "multiple_dropdowns_question", "fill_in_mul
 
 
 def read(root: Element, place: str, problems: Problems) -> list[Question]:
-    _read_items(root, found := ExamBuilder(place, problems))
+    found = ExamBuilder(place, problems)
+    _read_items(root, found)
     return found.questions()
 
 
 def read_package(data: bytes, place: str, problems: Problems) -> list[Question]:
-    """Canvas may hold a quiz twice, and only its own copy has all the kinds of item."""
+    """The questions in a zip. Canvas may hold a quiz twice, and only the .qti copy has every item."""
     with unpacking(place), zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = sorted(archive.namelist(), key=lambda name: not name.endswith(".qti"))
         parts = {name: archive.read(name) for name in names if name.endswith((".xml", ".qti", ".dat"))}
     roots = {
-        name: xml_text.parse(own, f"{place}/{name}")
-        for name, own in parts.items()
-        if b"questestinterop" in own
+        name: xml_text.parse(part, f"{place}/{name}")
+        for name, part in parts.items()
+        if b"questestinterop" in part
     }
     if not roots:
-        is_newer = any(b"assessmentItem" in own or b"qti-assessment-item" in own for own in parts.values())
+        is_newer = any(b"assessmentItem" in part or b"qti-assessment-item" in part for part in parts.values())
         raise NotQuestions(f"{place} {NEWER if is_newer else 'is a course package with no quiz in it.'}")
-    found, seen = ExamBuilder(place, problems), set()
+    found = ExamBuilder(place, problems)
+    seen = set()
     for name, root in roots.items():
-        quiz = next((own.get("ident") for own in root.iterfind("assessment")), None) or name
+        assessment = root.find("assessment")
+        quiz = name if assessment is None else assessment.get("ident") or name
         if quiz in seen or root.find(".//item") is None:
             continue
         seen.add(quiz)
         found.end_passage()
-        if settings := parts.get(f"{quiz}/{_SETTINGS}") or parts.get(
-            posixpath.join(posixpath.dirname(name), _SETTINGS)
-        ):
+        beside = posixpath.join(posixpath.dirname(name), _SETTINGS)
+        if settings := parts.get(f"{quiz}/{_SETTINGS}") or parts.get(beside):
             description = markup.plain(xml_text.parse(settings, place).findtext("description", ""))
-            found.text(description if any(is_prose(own, 2) for own in description.split("\n")) else "")
+            if any(is_prose(paragraph, 2) for paragraph in description.split("\n")):
+                found.text(description)
         _read_items(root, found)
     return found.questions()
 
 
 def _read_items(root: Element, found: ExamBuilder) -> None:
     for element in root.iter():
-        if element.tag == "section" and (above := element.find("presentation_material")) is not None:
+        above = element.find("presentation_material")
+        if element.tag == "section" and above is not None:
             found.text(_text(above.iter()))
         elif element.tag == "item":
             with found.problems.at(f"{found.place}, item {element.get('ident')}"):
@@ -69,46 +73,44 @@ def _read_items(root: Element, found: ExamBuilder) -> None:
 
 
 def _read_item(item: Element, found: ExamBuilder) -> None:
-    fields = {own.findtext("fieldlabel"): own.findtext("fieldentry") for own in item.iter("qtimetadatafield")}
-    kind, shown = (
-        fields.get("question_type"),
-        [part for own in item.iter("presentation") for part in own.iter()],
+    fields = item.iter("qtimetadatafield")
+    kind = {field.findtext("fieldlabel"): field.findtext("fieldentry") for field in fields}.get(
+        "question_type"
     )
-    responses = [own for own in shown if own.tag.startswith("response_") and own.tag != "response_label"]
-    labels = [own for own in shown if own.tag == "response_label"]
+    shown = [part for presentation in item.iter("presentation") for part in presentation.iter()]
+    responses = [part for part in shown if part.tag.startswith("response_") and part.tag != "response_label"]
+    labels = [part for part in shown if part.tag == "response_label"]
     in_options = {part for label in labels for part in label.iter()}
     stem = _text(part for part in shown if part not in in_options)
     if not responses and kind in (None, "text_only_question"):
         found.text(stem)
-    elif (
-        [own.tag for own in responses] != ["response_lid"]
-        or kind in _NOT_CHOICES
-        or (cardinality := responses[0].get("rcardinality", "").lower()) == "ordered"
-    ):
+        return
+    is_choice = [response.tag for response in responses] == ["response_lid"] and kind not in _NOT_CHOICES
+    cardinality = responses[0].get("rcardinality", "").lower() if is_choice else None
+    if not is_choice or cardinality == "ordered":
         found.leave_out()
-    else:
-        scores, multiple = _scores(item), cardinality == "multiple"
-        own = [scores.get(label.get("ident"), 0) for label in labels]
-        found.ask(
-            stem,
-            [_text(label.iter()) for label in labels],
-            [index for index, score in enumerate(own) if score > 0 and (multiple or score == max(own))]
-            or None,
-            name=item.get("title", ""),
-            multiple=multiple,
-            feedback=_text(item.iterfind("itemfeedback[@ident='general_fb']//mattext")),
-        )
+        return
+    multiple = cardinality == "multiple"
+    by_label = _scores(item)
+    scores = [by_label.get(label.get("ident"), 0) for label in labels]
+    key = [index for index, score in enumerate(scores) if score > 0 and (multiple or score == max(scores))]
+    found.ask(
+        stem,
+        [_text(label.iter()) for label in labels],
+        key or None,
+        name=item.get("title", ""),
+        multiple=multiple,
+        feedback=_text(item.iterfind("itemfeedback[@ident='general_fb']//mattext")),
+    )
 
 
 def _scores(item: Element) -> dict[str | None, float]:
-    """What choosing each option adds."""
+    """The score that choosing each option adds, by the option's identifier."""
     scores: dict[str | None, float] = {}
     for condition in item.iter("respcondition"):
-        changes = [own for own in condition.iter("setvar") if own.get("action") != "Subtract"]
-        score = max(
-            (100 if own.text == "SCORE.max" else as_number(own.text) or 0 for own in changes), default=0
-        )
-        negated = {test for own in condition.iter("not") for test in own.iter("varequal")}
+        gains = [change.text for change in condition.iter("setvar") if change.get("action") != "Subtract"]
+        score = max((100 if gain == "SCORE.max" else as_number(gain) or 0 for gain in gains), default=0)
+        negated = {test for negation in condition.iter("not") for test in negation.iter("varequal")}
         for test in condition.iter("varequal"):
             if test not in negated and score > 0:
                 scores[(test.text or "").strip()] = score
@@ -118,15 +120,18 @@ def _scores(item: Element) -> dict[str | None, float]:
 def _text(parts: Iterable[Element]) -> str:
     def words(part: Element) -> str:
         if part.tag not in _TEXTS:
-            return f"{markup.PICTURE}]" * (part.tag == "matimage")
+            return f"{markup.PICTURE}]" if part.tag == "matimage" else ""
         is_html = part.tag != "mattext" or "html" in part.get("texttype", "")
-        return (markup.plain if is_html else str.strip)("".join(part.itertext()))
+        text = "".join(part.itertext())
+        return markup.plain(text) if is_html else text.strip()
 
     return joined(filter(None, map(words, parts)), "\n")
 
 
 def write(questions: Sequence[Question], seed: int = 0, title: str = "Quiz") -> bytes:
-    name, title = f"g{fingerprint([own.to_record() for own in questions], seed)}", markup.writable(title)
+    """The questions as a zipped package."""
+    name = f"g{fingerprint([question.to_record() for question in questions], seed)}"
+    title = markup.writable(title)
     root = Element("questestinterop", xmlns="http://www.imsglobal.org/xsd/ims_qtiasiv1p2")
     section = add(add(root, "assessment", ident=name, title=title), "section", ident="root_section")
     for number, item in enumerate(exam.items(questions, seed), 1):
@@ -137,7 +142,8 @@ def write(questions: Sequence[Question], seed: int = 0, title: str = "Quiz") -> 
     add(settings, "shuffle_answers", str(all(question.can_reorder for question in questions)).lower())
     add(settings, "quiz_type", "assignment")
     files = {PACKAGE_MANIFEST: _manifest(name), f"{name}/{name}.xml": root, f"{name}/{_SETTINGS}": settings}
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
         for path, element in files.items():
             archive.writestr(zipfile.ZipInfo(path), xml_text.written(element), zipfile.ZIP_DEFLATED)
     return data.getvalue()
@@ -152,7 +158,8 @@ def _manifest(name: str) -> Element:
     quiz = add(resources, "resource", identifier=name, type="imsqti_xmlv1p2")
     add(quiz, "file", href=f"{name}/{name}.xml")
     add(quiz, "dependency", identifierref=f"{name}_settings")
-    kind, path = "associatedcontent/imscc_xmlv1p1/learning-application-resource", f"{name}/{_SETTINGS}"
+    kind = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
+    path = f"{name}/{_SETTINGS}"
     add(add(resources, "resource", identifier=f"{name}_settings", type=kind, href=path), "file", href=path)
     return root
 
@@ -161,10 +168,8 @@ def _add_item(section: Element, name: str, item: str | Question) -> None:
     if isinstance(item, str):
         _add_stem(section, name, "Passage", "text_only_question", item)
         return
-    kind, key = (
-        f"multiple_{'answers' if item.multiple else 'choice'}_question",
-        exam.require_key(item, "QTI"),
-    )
+    kind = "multiple_answers_question" if item.multiple else "multiple_choice_question"
+    key = exam.require_key(item, "QTI")
     element, shown = _add_stem(section, name, item.id or "Question", kind, item.question)
     response = add(
         shown, "response_lid", ident="response1", rcardinality="Multiple" if item.multiple else "Single"
@@ -198,7 +203,8 @@ def _add_stem(section: Element, name: str, title: str, kind: str, text: str) -> 
         field = add(fields, "qtimetadatafield")
         add(field, "fieldlabel", label)
         add(field, "fieldentry", entry)
-    _add_text(shown := add(item, "presentation"), text)
+    shown = add(item, "presentation")
+    _add_text(shown, text)
     return item, shown
 
 

@@ -1,6 +1,5 @@
 """A question bank: which of its sheets hold questions, and where their headers are."""
 
-import re
 import string
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,44 +11,66 @@ from reread.formats.options import ReadOptions
 from reread.formats.problems import ANY, Choice, NotQuestions, Problems, Unclear, column
 from reread.formats.tables import headers, joins, unread
 from reread.formats.tables.layouts import layout_of
-from reread.formats.tables.passages import Passages
+from reread.formats.tables.passages import passages_of
 from reread.formats.tables.rows import RowReader
 from reread.formats.tables.sheet import Row, Sheet
 from reread.formats.tables.table import Table, has_formatting
 
 
 def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Problems) -> list[Question]:
-    names = [sheet.name or "" for sheet in sheets]
-    wanted = [sheet for sheet in sheets if (sheet.name or "").casefold() == (options.sheet or "").casefold()]
-    if options.sheet and not wanted:
-        raise unknown("sheet", options.sheet, names)
-    tables, others, reasons = [], [], {}
-    for sheet in (sheet for sheet in sheets if sheet.rows):
-        is_wanted = not options.sheet or sheet in wanted
-        if len(sheets) > 1 and not _has_options(sheet, options):
-            others.append(sheet)
-        try:
-            tables += [_table(sheet, options, problems)] if is_wanted else []
-        except RereadError as reason:
-            if sheet not in others and not isinstance(reason, NotQuestions):
-                raise
-            reasons[sheet.place] = reason
-    if not tables:
-        raise next(iter(reasons.values()), NotQuestions(f"{place} has no sheet of questions."))
-    if several := len(tables) > 1:
+    tables, others, unread_sheets = _sort_sheets(sheets, place, options, problems)
+    is_alone = len(tables) == 1
+    if not is_alone:
         listed = ", ".join(repr(table.sheet.name) for table in tables)
         problems.note(f"{place}: reading all of the sheets {listed}.", choice=Choice("sheet", ANY))
-    others = [sheet for sheet in others if not any(sheet is table.sheet for table in tables)]
-    questions: list[Question] = []
     is_formatted = has_formatting(sheets, options)
+    questions: list[Question] = []
     for table in tables:
         table.has_formatting = is_formatted
-        own, beside = _questions(table, others, is_alone=not several)
-        questions += [replace(q, group=q.group or table.sheet.name) for q in own] if several else own
-        reasons = {} if table.sheet.is_whole else {k: v for k, v in reasons.items() if k not in beside.used}
-    for skipped in reasons.values():
-        problems.note(f"Passed over a sheet. {getattr(skipped, 'cause', str(skipped)).splitlines()[0]}")
+        found, joined = _questions(table, others, is_alone=is_alone)
+        if not is_alone:
+            found = [replace(question, group=question.group or table.sheet.name) for question in found]
+        questions += found
+        for used in joined.sheets:
+            unread_sheets.pop(used, None)
+        if table.sheet.rows_stand_alone:  # then the other sheet is reread's summary
+            unread_sheets.clear()
+    for reason in unread_sheets.values():
+        problems.note(f"Passed over a sheet. {reason.cause.splitlines()[0]}")
     return questions
+
+
+def _sort_sheets(
+    sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Problems
+) -> tuple[list[Table], list[Sheet], dict[str, RereadError]]:
+    """The tables of questions, the sheets that may hold passages or keys, and why each other is no table."""
+
+    def is_wanted(sheet: Sheet) -> bool:
+        return not options.sheet or (sheet.name or "").casefold() == options.sheet.casefold()
+
+    if options.sheet and not any(map(is_wanted, sheets)):
+        raise unknown("sheet", options.sheet, [sheet.name or "" for sheet in sheets])
+    tables = []
+    others = []
+    reasons = {}
+    for sheet in sheets:
+        if not sheet.rows:
+            continue
+        may_be_other = len(sheets) > 1 and not _has_options(sheet, options)
+        if is_wanted(sheet):
+            try:
+                tables.append(_table(sheet, options, problems))
+                continue
+            except RereadError as reason:
+                if not (may_be_other or isinstance(reason, NotQuestions)):
+                    raise
+                reasons[sheet.place] = reason
+        if may_be_other:
+            others.append(sheet)
+    if not tables:
+        errors = [*reasons.values(), NotQuestions(f"{place} has no sheet of questions.")]
+        raise errors[0]
+    return tables, others, reasons
 
 
 def is_bank(sheet: Sheet, options: ReadOptions) -> bool:
@@ -61,38 +82,41 @@ def is_bank(sheet: Sheet, options: ReadOptions) -> bool:
 
 def _questions(
     table: Table, others: Sequence[Sheet], *, is_alone: bool
-) -> tuple[list[Question], joins.Beside]:
+) -> tuple[list[Question], joins.Joined]:
     def keys_elsewhere(rows: Sequence[Row]) -> dict[int, str]:
-        joins.join_keys(table, rows, others, beside, is_alone=is_alone)
-        return beside.keys
+        joins.join_keys(table, rows, others, joined, is_alone=is_alone)
+        return joined.keys
 
-    beside = joins.Beside()
+    joined = joins.Joined()
     if "passage" not in table.columns.roles:
         unread.take_passage(table)
-    joins.join_passages(table, others, beside)
-    return RowReader(table, Passages(table, beside)).read(keys_elsewhere), beside
+    joins.join_passages(table, others, joined)
+    return RowReader(table, passages_of(table, joined)).read(keys_elsewhere), joined
 
 
 def _header(sheet: Sheet, options: ReadOptions) -> tuple[Sequence[Row], list[str], Sequence[Row]]:
-    """The rows above it, its names, and the rows under it."""
+    """The rows above the header, its names, and the rows under it."""
     if names := _names_for_no_header(sheet):
         return [], names, sheet.rows
     searched = sheet.rows[: 1 if sheet.kind == "objects" else headers.SEARCHED_ROWS]
-    likeness = [headers.likeness(row.cells, options.columns) for row in searched]
+    likeness = [headers.likeness(row.texts, options.columns) for row in searched]
     index = likeness.index(max(likeness))
-    return sheet.rows[:index], [cell.strip() for cell in searched[index].cells], sheet.rows[index + 1 :]
+    return sheet.rows[:index], [cell.strip() for cell in searched[index].texts], sheet.rows[index + 1 :]
 
 
 def _names_for_no_header(sheet: Sheet) -> list[str]:
-    """As MMLU has it: the question, its options, and last the letter of its key."""
-    first, width = sheet.rows[0].cells, len(sheet.rows[0].cells)
-    letters = string.ascii_uppercase[: width - 2]
-    is_keyed = (
-        len(row.cells) == width and re.fullmatch(f"[{letters}]", row.cells[-1].strip()) for row in sheet.rows
-    )
-    if not 4 <= width <= 7 or headers.has_role(first[0]) or len(first[0]) < 4 or not next(is_keyed):
+    """Names for a table like MMLU's, whose rows have a question, its options, and the letter of its key."""
+    first = sheet.rows[0].texts
+    if not 4 <= len(first) <= 7 or headers.has_role(first[0]) or len(first[0]) < 4:
         return []
-    return ["question", *letters, "answer"] if 1 + sum(map(bool, is_keyed)) > 0.8 * len(sheet.rows) else []
+    letters = list(string.ascii_uppercase[: len(first) - 2])
+
+    def is_keyed(row: Row) -> bool:
+        return len(row.texts) == len(first) and row.texts[-1].strip() in letters
+
+    if is_keyed(sheet.rows[0]) and sum(map(is_keyed, sheet.rows)) > 0.8 * len(sheet.rows):
+        return ["question", *letters, "answer"]
+    return []
 
 
 def _has_options(sheet: Sheet, options: ReadOptions) -> bool:
@@ -118,14 +142,11 @@ def _table(sheet: Sheet, options: ReadOptions, problems: Problems) -> Table:
     ]
     problems.tables[sheet.name or ""] = {"names": list(map(str, names)), "samples": list(map(str, samples))}
     empty = [index for index in range(len(names)) if not any(row.at(index).strip() for row in rows)]
+    roles = dict(layout.roles) if layout else {}
     try:
-        columns = headers.find_columns(
-            names, {**(layout.roles if layout else {}), **(options.columns or {})}, empty
-        )
-    except Unclear as error:
-        raise Unclear(f"{sheet.place}: {error.cause}", *error.choices) from error
+        columns = headers.find_columns(names, roles | (options.columns or {}), empty)
     except RereadError as error:
-        raise RereadError(f"{sheet.place}: {error}") from error
+        raise error.prefixed(f"{sheet.place}: ") from None
     table = Table(sheet, columns, rows, options, problems, above, layout)
     table.record()
     listed = ", ".join(excerpt(name, 24) for name in names[:12] if name)
@@ -135,9 +156,9 @@ def _table(sheet: Sheet, options: ReadOptions, problems: Problems) -> Table:
             "passage, question, A, B, C, answer; or name each column of options.",
             column("options"),
         )
-    if "question" not in columns.roles and (
-        any(names[own] for own in columns.unused) or "passage" not in columns.roles
-    ):
+    # With only passages and options, each option continues its passage.
+    may_continue = "passage" in columns.roles and not any(names[index] for index in columns.unused)
+    if "question" not in columns.roles and not may_continue:
         raise Unclear(f"{sheet.place} has no question column among {listed}.", column("question"))
     if columns.distractors and "answer" not in columns.roles:
         raise Unclear(f"{sheet.place} has distractors and no right answer.", column("answer"))
@@ -145,9 +166,10 @@ def _table(sheet: Sheet, options: ReadOptions, problems: Problems) -> Table:
 
 
 def _needs_no_options(table: Table) -> bool:
-    """Every key is true or false, or the set has the same options for all its questions."""
-    roles, layout = table.columns.roles, table.layout
-    keys = table.cells(roles["answer"]) if roles.keys() >= {"question", "answer"} else []
+    """Whether every key is true or false, or the set has the same options for all its questions."""
+    roles = table.columns.roles
+    layout = table.layout
+    keys = table.filled(roles["answer"]) if roles.keys() >= {"question", "answer"} else []
     if layout and layout.options and table.sheet.kind == "objects":
         return all(key.lower() in (*layout.renamed, *layout.options, "-1") for key in keys)
     return bool(keys) and all(truth(key) is not None for key in keys)

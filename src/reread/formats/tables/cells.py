@@ -4,11 +4,11 @@ import json
 import re
 import string
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 
 from reread.core.errors import RereadError, excerpt
 from reread.formats.styled import cut
-from reread.formats.tables.sheet import Listed
 
 _QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)\"""")
 _LABEL = re.compile(r"(?<![^\s|;])\(?([A-Za-z])(?:\)\s*|[.:]\s+|\.(?![A-Za-z]\.))")
@@ -35,7 +35,8 @@ def list_separator(cells: Sequence[str]) -> str | None:
 
 
 def split_list(cell: str, separator: str | None) -> list[str]:
-    if (items := _explicit_list(cell)) is not None:
+    items = _explicit_list(cell)
+    if items is not None:
         return items
     is_in_a_number = separator == "," and ", " not in cell and re.search(r"\d,0\d\d\b", cell)
     if cell and (separator is None or is_in_a_number):
@@ -44,8 +45,8 @@ def split_list(cell: str, separator: str | None) -> list[str]:
 
 
 def _split(cell: str, separator: str) -> list[str]:
-    """An empty line is no option. Where commas have a space after them, one between digits is a number's."""
-    is_spaced = separator == "," and ", " in cell
+    """The items of a list, in which an empty line is none."""
+    is_spaced = separator == "," and ", " in cell  # then a comma between digits is a number's
     breaks = re.finditer(r"(?<!\d),|,(?!\d)" if is_spaced else re.escape(separator), cell)
     edges = [-1, *(found.start() for found in breaks), len(cell)]
     items = [cut(cell, start + 1, end) for start, end in pairwise(edges)]
@@ -53,20 +54,24 @@ def _split(cell: str, separator: str) -> list[str]:
 
 
 def _explicit_list(cell: str) -> list[str] | None:
-    if isinstance(cell, Listed):
-        return cell.items
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            items = json.loads(cell, parse_int=str, parse_float=str)
-            return [item if isinstance(item, str) else json.dumps(item) for item in items]
-        except (ValueError, RecursionError):
-            # As Python prints a list, or as NumPy does, without the commas.
-            if not _QUOTED.sub("", cell).strip("[], \n"):
-                escapes = {"n": "\n", "t": "\t"}
-                texts = (single or double for single, double in _QUOTED.findall(cell))
-                return [
-                    re.sub(r"\\(.)", lambda match: escapes.get(match[1], match[1]), text) for text in texts
-                ]
+    """The items of a list that needs no separator, since it has brackets or letters."""
+    items = _bracketed_list(cell) if cell.startswith("[") and cell.endswith("]") else None
+    return _lettered_list(cell) if items is None else items
+
+
+def _bracketed_list(cell: str) -> list[str] | None:
+    """A list in JSON, or as Python prints one, or as NumPy does, without the commas."""
+    with suppress(ValueError, RecursionError):
+        items = json.loads(cell, parse_int=str, parse_float=str)
+        return [item if isinstance(item, str) else json.dumps(item) for item in items]
+    if _QUOTED.sub("", cell).strip("[], \n"):
+        return None
+    escapes = {"n": "\n", "t": "\t"}
+    texts = (single or double for single, double in _QUOTED.findall(cell))
+    return [re.sub(r"\\(.)", lambda match: escapes.get(match[1], match[1]), text) for text in texts]
+
+
+def _lettered_list(cell: str) -> list[str] | None:
     starts: list[re.Match[str]] = []
     for label in _LABEL.finditer(cell):
         if ord(label[1].upper()) - ord("A") == len(starts):

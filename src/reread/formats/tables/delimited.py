@@ -1,7 +1,12 @@
-"""CSV and TSV. The `csv` module lets a stray quote swallow the rows after it, so cells are split here."""
+"""CSV and TSV.
+
+The `csv` module cannot read these safely. After a stray quote it merges the rows up to the next one, it
+drops the quotes of a cell such as `"Stop," he said`, and its limit on a cell's length is global.
+"""
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from reread.formats.options import ReadOptions
@@ -21,12 +26,14 @@ def sheet(
     problems: Problems,
     likeness: Callable[..., int] = headers.likeness,
 ) -> Sheet:
-    """The delimiter is the one that gives the row with the most `likeness` to a header."""
+    """The rows of a text. Its delimiter is the one that gives a row the most `likeness` to a header."""
+    delimiters = "\t" if options.format == "tsv" else _DELIMITERS
     if hint := _EXCEL_HINT.match(text):
         text = text[hint.end() :]
+        delimiters = hint[1]
     candidates = [
-        (likeness(row.cells, options.columns), len(row.cells), delimiter)
-        for delimiter in (hint[1] if hint else _DELIMITERS)
+        (likeness(row.texts, options.columns), len(row.texts), delimiter)
+        for delimiter in delimiters
         for row in islice(split(text[:HEAD], delimiter), headers.SEARCHED_ROWS)
     ]
     _, width, delimiter = max(candidates, default=(0, 0, ","))
@@ -35,7 +42,7 @@ def sheet(
         return Sheet(place, list(split(text, delimiter, is_quoted=True)))
     rows = []
     for row in split(text, delimiter, width):
-        if any(_holds_rows(cell, delimiter, width, column) for column, cell in enumerate(row.cells)):
+        if any(_holds_rows(cell, delimiter, width, column) for column, cell in enumerate(row.texts)):
             problem = (
                 'A cell opens with " and runs on into the next rows. Close the quote, or write it as "".'
             )
@@ -50,11 +57,13 @@ def split(text: str, delimiter: str, width: int = 0, *, is_quoted: bool = False)
     edge = re.escape(delimiter)
     quoted = re.compile(rf' *"((?:[^"]++|"")*+)" *\r?(?={edge}|\n|\Z)')
     bare = re.compile(rf"[^{edge}\n]*")
-    is_quoting = _TabQuoting(text, quoted, width) if delimiter == "\t" and not is_quoted else lambda *_: True
-    position, number = 0, 1
+    tab_quoting = _tab_quoting(text, quoted, width) if delimiter == "\t" and not is_quoted else None
+    position = 0
+    number = 1
     cells: list[str] = []
     while position <= len(text):
-        if (match := quoted.match(text, position)) and is_quoting(match[1], len(cells)):
+        match = quoted.match(text, position)
+        if match and (tab_quoting is None or tab_quoting.is_quoted(match[1], len(cells))):
             cells.append(match[1].replace('""', '"'))
         elif match := bare.match(text, position):
             cells.append(match[0])
@@ -62,20 +71,20 @@ def split(text: str, delimiter: str, width: int = 0, *, is_quoted: bool = False)
         if text[position - 1 : position] != delimiter:
             if any(cell.strip() for cell in cells):
                 yield Row(number, cells)
-            number, cells = number + 1, []
+            number += 1
+            cells = []
 
 
+@dataclass(frozen=True)
 class _TabQuoting:
-    """Excel quotes the cells of a TSV where it must, R quotes them all, and most programs never do."""
+    """When a TSV quotes cells. Excel does where it must, R always does, and most programs never do."""
 
-    def __init__(self, text: str, quoted: re.Pattern[str], width: int) -> None:
-        self.width = width
-        self.always = bool(re.match(r'\s*"[^"\t\n]*"\t"[^"\t\n]*"[\t\n]', text))
-        # A program that quotes would never leave a quote bare in a cell.
-        without_quoted_cells = re.sub(rf"(?<![^\t\n]){quoted.pattern}", "", text)
-        self.never = '"' in without_quoted_cells
+    width: int
+    always: bool
+    never: bool
 
-    def __call__(self, cell: str, column: int) -> bool:
+    def is_quoted(self, cell: str, column: int) -> bool:
+        """Whether the quotes around a cell only wrap it, and are no part of its text."""
         if "\t" in cell:
             return not (self.never or _holds_rows(cell, "\t", self.width, column))
         if "\n" in cell:
@@ -83,9 +92,18 @@ class _TabQuoting:
         return self.always or (not self.never and bool(re.search('[",;]', cell)))
 
 
+def _tab_quoting(text: str, quoted: re.Pattern[str], width: int) -> _TabQuoting:
+    always = bool(re.match(r'\s*"[^"\t\n]*"\t"[^"\t\n]*"[\t\n]', text))
+    # A program that quotes would never leave a quote bare in a cell.
+    without_quoted_cells = re.sub(rf"(?<![^\t\n]){quoted.pattern}", "", text)
+    return _TabQuoting(width, always, never='"' in without_quoted_cells)
+
+
 def _holds_rows(cell: str, delimiter: str, width: int, column: int) -> bool:
     """Whether a quoted cell's lines would fill its row, and whole rows after it, if the quote were text."""
-    *whole_lines, _ = filter(None, f"{delimiter * column}{cell}\0".split("\n"))
+    if "\n" not in cell:
+        return False
+    whole_lines = [line for line in (delimiter * column + cell).split("\n")[:-1] if line]
     if not whole_lines or width < 3 or any(line.count(delimiter) != width - 1 for line in whole_lines):
         return False
     if delimiter == "\t":

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from reread.core.errors import check_version
-from reread.formats.tables.sheet import Row, Sheet
+from reread.formats.tables.sheet import Sheet
 
 # Its cells say "exact 1" where the columns are reread's, and "own 2" where they are the user's.
 # In "own 1", a blank passage is the one above.
@@ -18,7 +18,9 @@ _NEEDS_ESCAPE = re.compile(r"'*+(?:[\t\r]|\s*+[=+\-@])")
 
 
 def stamp(*, exact: bool, has_returns: bool = False) -> str:
-    return f"own {FORMAT_VERSION}" if not exact else _WITH_RETURNS if has_returns else "exact 1"
+    if not exact:
+        return f"own {FORMAT_VERSION}"
+    return _WITH_RETURNS if has_returns else "exact 1"
 
 
 def is_exact(row: Mapping[str, str]) -> bool:
@@ -34,16 +36,17 @@ def has_returns(text: str) -> bool:
 
 
 def escape(text: str) -> str:
-    """For CSV, which has no other way to say that a cell is text."""
+    """The text with an apostrophe before a formula, since CSV has no other way to say that it is text."""
     return f"'{text}" if _NEEDS_ESCAPE.match(text) else text
 
 
 def unescaped(sheet: Sheet) -> Sheet:
     """Undo `escape`, but only in a table that reread wrote: anywhere else an apostrophe is the user's."""
     written = ""
-    if len(sheet.rows) > 1 and FORMAT_COLUMN in sheet.rows[0].cells:
-        written = sheet.rows[1].at(sheet.rows[0].cells.index(FORMAT_COLUMN)) or "own 1"
-    version = int(number) if (number := written.rpartition(" ")[2]).isdecimal() else 1
+    if len(sheet.rows) > 1 and FORMAT_COLUMN in sheet.rows[0].texts:
+        written = sheet.rows[1].at(sheet.rows[0].texts.index(FORMAT_COLUMN)) or "own 1"
+    number = written.rpartition(" ")[2]
+    version = int(number) if number.isdecimal() else 1
     check_version(sheet.place, version, FORMAT_VERSION)
 
     def restored(text: str) -> str:
@@ -51,5 +54,5 @@ def unescaped(sheet: Sheet) -> Sheet:
             text = text[1:]
         return text.replace("\r\n", "\n") if "\r" in text and written != _WITH_RETURNS else text
 
-    rows = [Row(row.number, list(map(restored, row.cells))) for row in sheet.rows]
-    return replace(sheet, rows=rows, is_whole=version > 1)
+    rows = [row._replace(texts=list(map(restored, row.texts))) for row in sheet.rows]
+    return replace(sheet, rows=rows, rows_stand_alone=version > 1)

@@ -6,7 +6,6 @@ import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 from reread.core.errors import RereadError, excerpt, unknown
 from reread.formats.problems import Unclear, column
@@ -49,6 +48,8 @@ _NOTE = re.compile(r"(?<=[\w)])(?:\s*\([^()]{2,}\)\W*|\s+[-–—]\s+\S+\s.*)$",
 
 @dataclass(frozen=True)
 class Columns:
+    """A table's header, and which column has which role."""
+
     names: Sequence[str]
     roles: Mapping[str, int]
     options: Sequence[int]  # where each option has a column
@@ -71,17 +72,17 @@ class Columns:
 
     @property
     def unused(self) -> list[int]:
-        """The user's own, and not those that an answer added."""
+        """The user's columns that have no role. Those that reread added are not among them."""
         return [
             i for i, name in enumerate(self.names) if i not in self.used and not name.startswith("reread_")
         ]
 
 
 def normalise(name: str) -> str:
-    """Without case, spacing, punctuation, or a note as in "Answer (A-D)" and "Question - max 120 letters"."""
-    return re.sub(
-        r"[^\w#]|_", "", _NOTE.sub("", _NOTE.sub("", unicodedata.normalize("NFKC", name[:200]).casefold()))
-    )
+    """A header without case, spacing, punctuation, or a note as in "Answer (A-D)"."""
+    folded = unicodedata.normalize("NFKC", name[:200]).casefold()
+    without_notes = _NOTE.sub("", _NOTE.sub("", folded))  # it may have one of each kind
+    return re.sub(r"[^\w#]|_", "", without_notes)
 
 
 def has_role(name: str) -> bool:
@@ -93,7 +94,7 @@ def role_of(name: str) -> str | None:
     return next((role for role, names in _NAMES.items() if normalise(name) in " ".join(names).split()), None)
 
 
-def likeness(cells: Sequence[str], mapping: Mapping[str, Any] | None) -> int:
+def likeness(cells: Sequence[str], mapping: Mapping[str, object] | None) -> int:
     """How much a row looks like a header: how many names it has that mean something."""
     mapped = {normalise(name) for names in (mapping or {}).values() for name in _listed(names)}
     plain = set(map(normalise, cells[:200]))
@@ -102,52 +103,64 @@ def likeness(cells: Sequence[str], mapping: Mapping[str, Any] | None) -> int:
 
 
 def find_columns(
-    names: Sequence[str], mapping: Mapping[str, Any] | None, empty: Collection[int] = ()
+    names: Sequence[str], mapping: Mapping[str, object] | None, empty: Collection[int] = ()
 ) -> Columns:
-    """A role that is mapped to "" has no column. An `empty` column gives way to another for its role."""
-    plain = [normalise(name) for name in names]
-    none = {role for role, wanted in (mapping or {}).items() if _listed(wanted) == [""] and role in ROLES}
-    mapped = {
-        role: _look_up(role, _listed(own), names) for role, own in (mapping or {}).items() if role not in none
-    }
+    """Each column's role. A role mapped to "" has none, and an `empty` column of keys gives way."""
+    absent = set()
+    mapped = {}
+    for role, wanted in (mapping or {}).items():
+        if role in ROLES and _listed(wanted) == [""]:
+            absent.add(role)
+        else:
+            mapped[role] = _look_up(role, _listed(wanted), names)
     taken = {index for indices in mapped.values() for index in indices}
-    free = ["" if index in taken else name for index, name in enumerate(plain)]
-    options = mapped.pop("options") if len(mapped.get("options", ())) > 1 else []
-    options = options or ([] if "options" in mapped else _option_columns(free, strict=True))
-    distractors = mapped.pop("distractors", None) or [
-        index
-        for index, name in enumerate(free)
-        if _DISTRACTOR.fullmatch(name) or name in _NAMES["distractors"][0].split()
-    ]
+    free = ["" if index in taken else normalise(name) for index, name in enumerate(names)]
+
+    options = []
+    if "options" not in mapped:
+        options = _option_columns(free, strict=True)
+    elif len(mapped["options"]) > 1:
+        options = mapped.pop("options")
+    distractors = mapped.pop("distractors", None) or _distractor_columns(free)
     if options:
         distractors = []
+    absent.add("distractors")
+    if options or distractors:
+        absent.add("options")
+
     roles = {role: indices[0] for role, indices in mapped.items()}
-    skipped = none | ({"distractors", "options"} if options or distractors else {"distractors"})
-    for may_be_empty, strength in product((False, True), (0, 1)):
-        for role in (role for role in ROLES if role not in roles and role not in skipped):
-            wanted = _NAMES[role][strength].split()
-            found = [
-                i for i, name in enumerate(free) if name in wanted and i not in (*roles.values(), *options)
-            ]
-            found = [index for index in found if may_be_empty or index not in empty or role != "answer"]
-            if len(found) > 1 and role in ("passage", "question", "options", "answer"):
-                first, second = (names[index] for index in found[:2])
-                cause = f"Columns {first!r} and {second!r} could both be the {role}."
-                raise Unclear(cause, column(role, first), column(role, second))
-            roles |= {role: found[0]} if found else {}
+    for may_be_empty, strength, role in product((False, True), (0, 1), ROLES):
+        if role in roles or role in absent:
+            continue
+        known = _NAMES[role][strength].split()
+        found = [i for i, name in enumerate(free) if name in known and i not in (*roles.values(), *options)]
+        if role == "answer" and not may_be_empty:
+            found = [index for index in found if index not in empty]
+        if len(found) > 1 and role in ("passage", "question", "options", "answer"):
+            first, second = (names[index] for index in found[:2])
+            cause = f"Columns {first!r} and {second!r} could both be the {role}."
+            raise Unclear(cause, column(role, first), column(role, second))
+        if found:
+            roles[role] = found[0]
     return Columns(names, roles, options, distractors)
+
+
+def _distractor_columns(names: Sequence[str]) -> list[int]:
+    of_lists = _NAMES["distractors"][0].split()
+    return [index for index, name in enumerate(names) if _DISTRACTOR.fullmatch(name) or name in of_lists]
 
 
 def _option_columns(names: Sequence[str], *, strict: bool) -> list[int]:
     """The longest run of columns such as A, B, C or `option 1`, `option 2`, in the order of their labels."""
-    families: dict[str, list[tuple[int, int]]] = {}
+    families: dict[tuple[str, bool], list[tuple[int, int]]] = {}  # by prefix, and whether they are numbered
     for index, name in enumerate(map(normalise, names)):
-        if (match := _OPTION.fullmatch(name)) and not has_role(name):
+        match = _OPTION.fullmatch(name)
+        if match and not has_role(name):
             label = match[1]
             place = int(label) if label.isdigit() else string.ascii_lowercase.index(label) + 1
-            families.setdefault(name[: match.start(1)] + str(label.isdigit()), []).append((place, index))
+            families.setdefault((name[: match.start(1)], label.isdigit()), []).append((place, index))
         elif name == "q":  # the seventeenth option, or the question
-            families.setdefault("False", []).append((17, index))
+            families.setdefault(("", False), []).append((17, index))
     best = max(map(sorted, families.values()), key=len) if families else []
     if len(best) < 2 or best[0][0] > 1:
         return []
@@ -178,5 +191,5 @@ def position(name: str, names: Sequence[str]) -> int:
     return names.index(name) if name in names else plain.index(normalise(name))
 
 
-def _listed(names: Any) -> list[str]:
+def _listed(names: object) -> list[str]:
     return [str(name) for name in names] if isinstance(names, list | tuple) else [str(names)]

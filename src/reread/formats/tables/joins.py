@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from reread.core.errors import excerpt
 from reread.formats.boilerplate import is_prose
@@ -19,110 +20,131 @@ _NUMBERED_KEY = re.compile(r"(\d+)\s*[-.):]\s*(\S.*)")
 
 
 @dataclass
-class Beside:
+class Joined:
     """What a workbook's other sheets hold for one table."""
 
-    passages: dict[str, str] = field(default_factory=dict)  # by `name`
-    column: int | None = None  # of the table, which names them. With none, all have the only one
+    passages: dict[str, str] = field(default_factory=dict)  # by `as_name`; the only one has the name ""
+    name_column: int | None = None  # the table's column that names its passages
     keys: dict[int, str] = field(default_factory=dict)  # by row number
-    used: set[str] = field(default_factory=set)  # the sheets' places
+    sheets: set[str] = field(default_factory=set)  # the places of those that were used
 
 
-def name(text: str) -> str:
+class _PassageSheet(NamedTuple):
+    sheet: Sheet
+    rows: Sequence[Row]  # under its header
+    text_column: int
+
+    def whole_text(self) -> str:
+        return joined((cut(row.at(self.text_column)) for row in self.rows), "\n\n")
+
+
+class _ListedKey(NamedTuple):
+    labels: set[str]  # what the cells before it call it
+    key: str
+
+
+def as_name(text: str) -> str:
+    """A cell's text in the form in which it is matched with another sheet's."""
     return " ".join(text.casefold().split())
 
 
-def join_passages(table: Table, sheets: Sequence[Sheet], beside: Beside) -> None:
+def join_passages(table: Table, sheets: Sequence[Sheet], found: Joined) -> None:
+    """Find the passages that a column of the table names, or else the only passage that there is."""
     roles = table.columns.roles
-    holders = {sheet.place: (sheet, *texts) for sheet in sheets if (texts := _texts(sheet))}
+    holders = [holder for holder in map(_as_passage_sheet, sheets) if holder]
+    if not holders:
+        return
     may_name = [roles[role] for role in ("passage_id", "passage", "group") if role in roles]
     for column in (*may_name, *table.columns.unused):
-        wanted = {name(cell) for cell in table.cells(column)}
-        for sheet, rows, text in holders.values():
-            passages = _by_name(table, sheet, rows, text, wanted, 1 if column in may_name else len(wanted))
-            if passages:
-                beside.passages, beside.column = beside.passages | passages, column
-                beside.used.add(sheet.place)
-        if beside.passages:
+        wanted = {as_name(text) for text in table.filled(column)}
+        fewest = 1 if column in may_name else max(1, len(wanted))
+        for holder in holders:
+            if passages := _passages_by_name(table, holder, wanted, fewest):
+                found.passages |= passages
+                found.name_column = column
+                found.sheets.add(holder.sheet.place)
+        if found.passages:
             return
-    has_own = "passage" in roles and table.cells(roles["passage"])
-    found = [own for own in holders.values() if not _ABOUT_THE_FILE.search(own[0].name or "")]
-    if (
-        has_own
-        or not found
-        or table.layout
-        or table.sheet.is_whole
-        or "passage" in (table.options.columns or ())
-    ):
+    has_passages = "passage" in roles and table.filled(roles["passage"])
+    is_settled = table.layout or table.sheet.rows_stand_alone or "passage" in (table.options.columns or ())
+    holders = [holder for holder in holders if not _ABOUT_THE_FILE.search(holder.sheet.name or "")]
+    if has_passages or is_settled or not holders:
         return
-    sheet, rows, text = found[0]
-    if len(found) > 1 or (len(rows) > 1 and sum(bool(cell.strip()) for cell in rows[-1].cells) > 1):
+    sheet, rows, _ = holders[0]
+    has_named_passages = len(rows) > 1 and sum(bool(text.strip()) for text in rows[-1].texts) > 1
+    if len(holders) > 1 or has_named_passages:
         raise Unclear(
             f"{table.sheet.place} has no column that says which passage of {sheet.name!r} a question "
             "is about. Add one, or name it, or read them with no passages.",
             Choice("columns", ANY, "passage_id"),
             Choice("columns", "", "passage"),
         )
-    beside.passages = {"": joined((cut(row.at(text)) for row in rows), "\n\n")}
-    beside.used.add(sheet.place)
+    found.passages = {"": holders[0].whole_text()}
+    found.sheets.add(sheet.place)
     table.note(f"the passage is read from the sheet {sheet.name!r}.")
 
 
-def _texts(sheet: Sheet) -> tuple[Sequence[Row], int] | None:
-    """The rows of a sheet of passages, and the column of their text."""
-    first = [cell.strip() for cell in sheet.rows[0].cells]
-    sizes = [
-        sum(len(row.at(column)) for row in sheet.rows)
-        for column in range(max(len(r.cells) for r in sheet.rows[:50]))
-    ]
-    text = sizes.index(max(sizes))
-    is_headed = len(sheet.rows) > 1 and headers.role_of(sheet.rows[0].at(text)) == "passage"
-    start = next((i for i, row in enumerate(sheet.rows[:5]) if is_prose(row.at(text))), None)
-    if _OF_KEYS.search(sheet.name or "") or any(
-        headers.role_of(own) in ("question", "answer") for own in first
-    ):
+def _as_passage_sheet(sheet: Sheet) -> _PassageSheet | None:
+    header_roles = {headers.role_of(text.strip()) for text in sheet.rows[0].texts}
+    if _OF_KEYS.search(sheet.name or "") or header_roles & {"question", "answer"}:
         return None
-    return (sheet.rows[1 if is_headed else start :], text) if is_headed or start is not None else None
+    width = max(len(row.texts) for row in sheet.rows[:50])
+    longest = max(range(width), key=lambda column: sum(len(row.at(column)) for row in sheet.rows))
+    if len(sheet.rows) > 1 and headers.role_of(sheet.rows[0].at(longest)) == "passage":
+        return _PassageSheet(sheet, sheet.rows[1:], longest)
+    for start, row in enumerate(sheet.rows[:5]):
+        if is_prose(row.at(longest)):
+            return _PassageSheet(sheet, sheet.rows[start:], longest)
+    return None
 
 
-def _by_name(
-    table: Table, sheet: Sheet, rows: Sequence[Row], text: int, wanted: Collection[str], fewest: int
-) -> dict[str, str]:
-    """Its passages, under the column that has the most of the `wanted` names, or under the sheet's own."""
-    columns = (column for column in range(max(len(row.cells) for row in rows)) if column != text)
-    hits = {column: len({name(row.at(column)) for row in rows} & {*wanted}) for column in columns}
-    if max(hits.values(), default=0) < max(1, fewest):
-        whole = joined((cut(row.at(text)) for row in rows), "\n\n")
-        return {name(sheet.name or ""): whole} if name(sheet.name or "") in wanted else {}
-    key, paragraphs, last = max(hits, key=hits.__getitem__), dict[str, list[str]](), ""
+def _passages_by_name(table: Table, holder: _PassageSheet, wanted: set[str], fewest: int) -> dict[str, str]:
+    """A sheet's passages, named by its column that has the most of the `wanted` names, or by the sheet."""
+    sheet, rows, text_column = holder
+    columns = (column for column in range(max(len(row.texts) for row in rows)) if column != text_column)
+    hits = {column: len({as_name(row.at(column)) for row in rows} & wanted) for column in columns}
+    if max(hits.values(), default=0) < fewest:
+        name = as_name(sheet.name or "")
+        return {name: holder.whole_text()} if name in wanted else {}
+    name_column = max(hits, key=hits.__getitem__)
+    paragraphs: dict[str, list[str]] = {}
+    last = ""
     for row in rows:  # a passage may have a row for each paragraph
-        own, passage = name(row.at(key)) or last, cut(row.at(text))
-        if own != last and paragraphs.get(own, [passage]) != [passage]:
-            table.problems.add(sheet.at(row), f"It repeats {excerpt(row.at(key))} for another passage.")
-        elif passage not in paragraphs.setdefault(own, [])[-1:]:
-            paragraphs[own].append(passage)
-        last = own
-    return {own: joined(filter(None, texts), "\n\n") for own, texts in paragraphs.items()}
+        name = as_name(row.at(name_column)) or last
+        text = cut(row.at(text_column))
+        if name != last and paragraphs.get(name, [text]) != [text]:
+            table.problems.add(
+                sheet.at(row), f"It repeats {excerpt(row.at(name_column))} for another passage."
+            )
+        elif text not in paragraphs.setdefault(name, [])[-1:]:
+            paragraphs[name].append(text)
+        last = name
+    return {name: joined(filter(None, texts), "\n\n") for name, texts in paragraphs.items()}
 
 
 def join_keys(
-    table: Table, asked: Sequence[Row], sheets: Sequence[Sheet], beside: Beside, *, is_alone: bool
+    table: Table, asked: Sequence[Row], sheets: Sequence[Sheet], found: Joined, *, is_alone: bool
 ) -> None:
-    """`asked` are the rows of questions. Keys are joined by id or question, or else by their order."""
-    found = [(sheet, pairs) for sheet in sheets if sheet.place not in beside.used and (pairs := _keys(sheet))]
-    found = [own for own in found if name(table.sheet.name or "") in name(own[0].name or "")] or found
-    if not found or "answer" in (table.options.columns or ()):
+    """Find the keys of the `asked` rows on another sheet: by id or question, or else by their order."""
+
+    def is_named_after_table(sheet: Sheet) -> bool:
+        return as_name(table.sheet.name or "") in as_name(sheet.name or "")
+
+    unused = ((sheet, _listed_keys(sheet)) for sheet in sheets if sheet.place not in found.sheets)
+    holders = [(sheet, listed) for sheet, listed in unused if listed]
+    holders = [(sheet, listed) for sheet, listed in holders if is_named_after_table(sheet)] or holders
+    if not holders or "answer" in (table.options.columns or ()):
         return
-    sheet, pairs = found[0]
+    sheet, listed = holders[0]
     naming = [table.columns.roles[role] for role in ("id", "question") if role in table.columns.roles]
-    ways = [[name(row.at(column)) for row in asked] for column in (*naming, *table.columns.unused)]
-    is_own = is_alone or name(table.sheet.name or "") in name(sheet.name or "")
-    ways += [[str(number) for number in range(1, len(asked) + 1)]] * (is_own and len(pairs) == len(asked))
-    for names in ways if len(found) == 1 else ():
-        by_name = _by_label(pairs, names)
-        if len(set(names)) == len(names) and 2 * len(by_name) > len(names):
-            beside.keys = {row.number: by_name.get(own, "") for row, own in zip(asked, names, strict=True)}
-            beside.used.add(sheet.place)
+    namings = [[as_name(row.at(column)) for row in asked] for column in (*naming, *table.columns.unused)]
+    if (is_alone or is_named_after_table(sheet)) and len(listed) == len(asked):
+        namings.append([str(number) for number in range(1, len(asked) + 1)])
+    for names in namings:
+        by_name = _keys_by_name(listed, names)
+        if len(holders) == 1 and len(set(names)) == len(names) and 2 * len(by_name) > len(names):
+            found.keys = {row.number: by_name.get(name, "") for row, name in zip(asked, names, strict=True)}
+            found.sheets.add(sheet.place)
             table.note(f"the keys are read from the sheet {sheet.name!r}.")
             return
     raise Unclear(
@@ -132,44 +154,51 @@ def join_keys(
     )
 
 
-def _by_label(pairs: Sequence[tuple[set[str], str]], names: Sequence[str]) -> Mapping[str, str]:
-    """Empty if a name is there twice."""
+def _keys_by_name(listed: Sequence[_ListedKey], names: Collection[str]) -> Mapping[str, str]:
+    """The key that each name labels. There are none if a name labels two."""
     wanted = set(names)
-    found = [(label, key) for labels, key in pairs for label in labels & wanted]
-    return dict(found) if len(dict(found)) == len(found) else {}
+    pairs = [(label, key) for labels, key in listed for label in labels & wanted]
+    by_name = dict(pairs)
+    return by_name if len(by_name) == len(pairs) else {}
 
 
-def _keys(sheet: Sheet) -> list[tuple[set[str], str]]:
-    """Each key in a sheet of them, with what the first of its other cells call it."""
-    grid = [[cell.strip() for cell in row.cells] for row in sheet.rows]
-    if len(grid) == 2 and len(grid[0]) > 3 and grid[0][-1].isdecimal():  # the numbers run across the page
-        grid = [list(pair) for pair in zip(*grid, strict=False)]
-    grid = [
-        list(own.groups())
-        if (own := _NUMBERED_KEY.fullmatch("".join(row))) and sum(map(bool, row)) == 1
-        else row
-        for row in grid
-    ]
-    headed = [
-        (i, c)
-        for i, row in enumerate(grid[:5])
-        for c, cell in enumerate(row)
-        if headers.role_of(cell) == "answer" or (c and _OF_KEYS.match(cell))
+def _listed_keys(sheet: Sheet) -> list[_ListedKey]:
+    """The keys in a sheet of them, and none for any other sheet."""
+    rows = _one_key_to_a_row(sheet)
+    headings = [
+        (index, column)
+        for index, row in enumerate(rows[:5])
+        for column, text in enumerate(row.texts)
+        if headers.role_of(text) == "answer" or (column and _OF_KEYS.match(text))
     ]
     lettered = [
-        (-1, column)
-        for column in range(max(map(len, grid[:50])))
-        if sum(bool(_KEY.fullmatch("".join(row[column:][:1]))) for row in grid) > 0.6 * len(grid)
+        column
+        for column in range(max(len(row.texts) for row in rows[:50]))
+        if sum(bool(_KEY.fullmatch(row.at(column))) for row in rows) > 0.6 * len(rows)
     ]
-    if not (headed or (lettered and (len(lettered) == 1 or _OF_KEYS.search(sheet.name or "")))):
+    if headings:
+        header, column = headings[-1]
+        keyed = [row for row in rows[header + 1 :] if row.at(column)]
+    elif len(lettered) == 1 or (lettered and _OF_KEYS.search(sheet.name or "")):
+        column = lettered[0]
+        keyed = [row for row in rows if _KEY.fullmatch(row.at(column))]
+    else:
         return []
-    header, column = (headed[-1:] or lettered)[0]
-    rows = [
-        row
-        for row in grid[header + 1 :]
-        if "".join(row[column:][:1]) and (headed or _KEY.fullmatch(row[column]))
-    ]
-    return [
-        ({name(cell).removesuffix(".") for cell in row[:column] if cell} or {str(number)}, row[column])
-        for number, row in enumerate(rows, 1)
-    ]
+    listed = []
+    for number, row in enumerate(keyed, 1):
+        labels = {as_name(text).removesuffix(".") for text in row.texts[:column] if text}
+        listed.append(_ListedKey(labels or {str(number)}, row.at(column)))
+    return listed
+
+
+def _one_key_to_a_row(sheet: Sheet) -> list[Row]:
+    """A sheet's rows, turned if its numbers run across the page, and with "1. B" as two cells."""
+    grid = [[text.strip() for text in row.texts] for row in sheet.rows]
+    if len(grid) == 2 and len(grid[0]) > 3 and grid[0][-1].isdecimal():
+        grid = [list(pair) for pair in zip(*grid, strict=False)]
+    rows = []
+    for number, texts in enumerate(grid, 1):
+        filled = [text for text in texts if text]
+        numbered = _NUMBERED_KEY.fullmatch(filled[0]) if len(filled) == 1 else None
+        rows.append(Row(number, list(numbered.groups()) if numbered else texts))
+    return rows

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from reread.core.errors import excerpt
 from reread.formats.marks import truth
 from reread.formats.problems import Choice, Unclear
-from reread.formats.tables.sheet import Listed
 
 Key = tuple[int, ...]
 
@@ -26,11 +25,14 @@ _BETWEEN = re.compile(r"(?:[,;/|&+\s]|\band\b)+")
 
 
 class Keyed(NamedTuple):
+    """A row's key as it is written, and the options that it may name."""
+
     row: int
     key: str
     options: Sequence[str]  # with their gaps, so that an empty cell does not shift the key
     headers: Sequence[str] = ()  # of the option columns
     multiple: bool = False
+    key_items: Sequence[str] | None = None  # if the key's cell holds a list
 
 
 def decide(rows: Sequence[Keyed]) -> str:
@@ -61,9 +63,11 @@ def parse(row: Keyed, convention: str) -> Key | None:
     truths = list(map(truth, filter(None, row.options)))
     if set(truths) == {True, False} and len(row.options) == 2 and truth(row.key) is not None:
         return (truths.index(truth(row.key)),)
-    one = _READERS[convention]
-    if (whole := None if isinstance(row.key, Listed) else one(row.key, row)) is None:
-        found = [one(part.strip(), row) for part in _parts(row.key, convention)]
+    read = _READERS[convention]
+    whole = read(row.key, row) if row.key_items is None else None
+    if whole is None:
+        parts = _parts(row.key, convention) if row.key_items is None else row.key_items
+        found = [read(part.strip(), row) for part in parts]
         if not found or None in found:
             return None
         whole = tuple(index for key in found for index in key or ())
@@ -72,8 +76,6 @@ def parse(row: Keyed, convention: str) -> Key | None:
 
 
 def _parts(key: str, convention: str) -> list[str]:
-    if isinstance(key, Listed):
-        return key.items
     if convention == "text":
         return re.split(r"[;|\n]" if re.search(r"[;|\n]", key) else ", ", key)
     if convention == "letters" and re.fullmatch("[A-Z]+", key) and list(key) == sorted(key):
@@ -85,11 +87,11 @@ def _parts(key: str, convention: str) -> list[str]:
 def _by_letter(key: str, row: Keyed) -> Key | None:
     if match := _LETTER.fullmatch(key):
         return (ord(match[1].upper()) - ord("A"),)
-    if (match := _LETTER_AND_TEXT.fullmatch(key)) and (index := ord(match[1].upper()) - ord("A")) < len(
-        row.options
-    ):
-        said = _plain(row.options[index])
-        return (index,) if _plain(match[2]) in (said, f"({said})") else None
+    if match := _LETTER_AND_TEXT.fullmatch(key):
+        index = ord(match[1].upper()) - ord("A")
+        if index < len(row.options):
+            option = _plain(row.options[index])
+            return (index,) if _plain(match[2]) in (option, f"({option})") else None
     return _by_header(key, row)
 
 
@@ -100,7 +102,11 @@ def _by_header(key: str, row: Keyed) -> Key | None:
 
 
 def _by_number(first: int) -> Callable[[str, Keyed], Key | None]:
-    return lambda key, _: (int(match[1]) - first,) if (match := _NUMBER.fullmatch(key)) else None
+    def read(key: str, _: Keyed) -> Key | None:
+        match = _NUMBER.fullmatch(key)
+        return (int(match[1]) - first,) if match else None
+
+    return read
 
 
 def _by_text(key: str, row: Keyed) -> Key | None:

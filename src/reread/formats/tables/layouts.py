@@ -10,6 +10,8 @@ from reread.formats.tables.headers import normalise
 
 
 class Layout(NamedTuple):
+    """The columns of one published set or template."""
+
     fields: str  # by which it is known
     roles: Mapping[str, str | Sequence[str]]  # those that the headers do not give. One may be absent
     keys: str | None = None
@@ -65,14 +67,14 @@ _ALL_OF_BOOLQ = {"question", "passage", "title", "idx", "answer", "label"}
 def layout_of(names: Sequence[str]) -> Layout | None:
     plain = {normalise(name) for name in names if not name.startswith("reread_")}
     for layout in LAYOUTS.values():
-        # Its own options fit only a table that has no field which could hold others.
-        if plain >= set(map(normalise, layout.fields.split())) and (
-            not layout.options or plain <= _ALL_OF_BOOLQ
-        ):
-            present = {
-                role: own
-                for role, own in layout.roles.items()
-                if not isinstance(own, str) or normalise(own) in {*plain, ""}
-            }
-            return layout._replace(roles=present)
+        if not plain >= set(map(normalise, layout.fields.split())):
+            continue
+        if layout.options and not plain <= _ALL_OF_BOOLQ:  # some other field may hold the options
+            continue
+        present = {
+            role: header
+            for role, header in layout.roles.items()
+            if not isinstance(header, str) or normalise(header) in {*plain, ""}
+        }
+        return layout._replace(roles=present)
     return None

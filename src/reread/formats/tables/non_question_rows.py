@@ -1,4 +1,4 @@
-"""Rows that are no questions: a passage's own, a heading, a footer, or one that a template left unused."""
+"""Rows that are no questions: a passage alone, a heading, a footer, or one that a template left unused."""
 
 import re
 
@@ -18,20 +18,21 @@ def offered(table: Table, row: Row) -> int:
 
 
 def take(table: Table, passages: Passages, row: Row) -> bool:
-    """Whether it is one. If so it is counted, and a paragraph is handed on."""
-    if [cell.strip() for cell in row.cells] == list(table.columns.names):
-        table.notices["{repeat|repeats} of the header {was|were} passed over"] += 1
+    """Whether the row is no question. If so it is counted, and a paragraph in it is handed on."""
+    if [cell.strip() for cell in row.texts] == list(table.columns.names):
+        table.count("{repeat|repeats} of the header {was|were} passed over")
         return True
     if table.sheet.kind == "objects" or (offered(table, row) > 1 and row is not table.rows[0]):
         return False
-    texts = [text for cell in row.cells if (text := cell.strip())]
+    texts = [text.strip() for text in row.texts if text.strip()]
     is_bare = not (offered(table, row) or table.raw(row, "question"))
     is_guidance = sum(bool(_GUIDANCE.search(text)) for text in texts) > 2
-    if table.fills and (column := _paragraph(table, row, is_bare=is_bare)) is not None:
-        passages.add(table.text(row, column))
-        table.notices["{row holds|rows hold} only a passage, which goes to the rows below"] += 1
+    column = _paragraph(table, row, is_bare=is_bare) if table.fills_passages else None
+    if column is not None:
+        passages.paragraphs.append(table.text(row, column))
+        table.count("{row holds|rows hold} only a passage, which goes to the rows below")
     elif is_bare or is_guidance or (len(texts) < 3 and is_boilerplate(texts[0])):
-        table.notices["{row|rows} with no question {was|were} passed over"] += 1
+        table.count("{row|rows} with no question {was|were} passed over")
     else:
         return False
     return True
@@ -40,9 +41,9 @@ def take(table: Table, passages: Passages, row: Row) -> bool:
 def _paragraph(table: Table, row: Row, *, is_bare: bool) -> int | None:
     """The column that holds a passage's text. Under "question" it may as well be an item with no options."""
     roles = table.columns.roles
-    if own := table.raw(row, "passage"):
-        return roles["passage"] if is_bare and not is_boilerplate(own) else None
-    column, *others = (index for index, cell in enumerate(row.cells) if cell.strip())
-    text = row.cells[column].strip()
+    if passage := table.raw(row, "passage"):
+        return roles["passage"] if is_bare and not is_boilerplate(passage) else None
+    column, *others = (index for index, cell in enumerate(row.texts) if cell.strip())
+    text = row.texts[column].strip()
     is_text = is_prose(text) if is_bare else is_prose(text, 2) and "passage" not in roles
     return column if is_text and not others and not text.endswith("?") else None

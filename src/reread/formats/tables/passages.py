@@ -1,13 +1,14 @@
-"""Each row's passage: its own, the one that its id names, or the one above."""
+"""Each row's passage: the one in its cell, the one that its id names, or the one above."""
 
 import re
+from dataclasses import dataclass, field
 
 from reread.core.errors import RereadError, excerpt
 from reread.formats.boilerplate import is_prose
 from reread.formats.problems import Choice
 from reread.formats.styled import cut, joined
 from reread.formats.tables.exported import PASSAGE_COLUMN
-from reread.formats.tables.joins import Beside, name
+from reread.formats.tables.joins import Joined, as_name
 from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
 
@@ -18,60 +19,77 @@ _DITTO = re.compile(
 )
 
 
+@dataclass
 class Passages:
-    """Rows have to be asked for in order."""
+    """The passages of a table. Its rows have to be asked for in order."""
 
-    def __init__(self, table: Table, beside: Beside) -> None:
-        self.table, self.by_name = table, dict(beside.passages)
-        names, roles = table.columns.names, table.columns.roles
-        self.naming = roles.get("passage_id") if beside.column is None else beside.column
-        # Beside a sheet of passages, a column that is headed "passage" may hold their ids.
-        self.own = None if roles.get("passage") == self.naming else roles.get("passage")
-        self.added = names.index(PASSAGE_COLUMN) if PASSAGE_COLUMN in names else None
-        for row in table.rows:
-            if (own := name(row.at(self.naming))) and row.at(self.own).strip():
-                self.by_name.setdefault(own, cut(row.at(self.own)))
-        self.by_row: dict[int, str] = {}
-        self.paragraphs: list[str] = []  # from rows that hold nothing else
-        self.above = self.by_name.get("", "") or self._over_the_header()
-
-    def add(self, paragraph: str) -> None:
-        self.paragraphs.append(paragraph)
+    table: Table
+    text_column: int | None
+    name_column: int | None
+    added_column: int | None  # reread's, in a table that it wrote
+    by_name: dict[str, str]
+    above: str
+    by_row: dict[int, str] = field(default_factory=dict)
+    paragraphs: list[str] = field(default_factory=list)  # from rows that hold nothing else
 
     def of(self, row: Row) -> str:
-        table, called = self.table, name(row.at(self.naming))
-        passage = cut(row.at(self.added)) or table.text(row, self.own)
-        if is_ditto := bool(_DITTO.fullmatch(passage) and self.above):
+        table = self.table
+        name = as_name(row.at(self.name_column))
+        passage = cut(row.at(self.added_column)) or table.text(row, self.text_column)
+        is_ditto = bool(_DITTO.fullmatch(passage) and self.above)
+        if is_ditto:
             passage = ""
         if self.paragraphs:
-            passage = joined(
-                [*self.paragraphs, *([passage] if passage not in ("", *self.paragraphs) else [])], "\n\n"
-            )
-            self.by_name |= {called: passage} if called else {}
-            self.paragraphs = []
-        if called and self.by_name and not passage and not table.sheet.is_whole:
-            if called not in self.by_name:
-                column = table.columns.names[self.naming or 0]
+            passage = self._after_paragraphs(passage)
+            if name:
+                self.by_name[name] = passage
+        if name and self.by_name and not passage and not table.sheet.rows_stand_alone:
+            if name not in self.by_name:
+                header = table.columns.names[self.name_column or 0]
                 raise RereadError(
-                    f"Column {column!r} has {excerpt(row.at(self.naming))}, which no passage has."
+                    f"Column {header!r} has {excerpt(row.at(self.name_column))}, which no passage has."
                 )
-            passage = table.clean(self.by_name[called])
-        if passage or not (is_ditto or (table.fills and self.above)):
+            passage = table.clean(self.by_name[name])
+        takes_the_one_above = not passage and (is_ditto or (table.fills_passages and self.above))
+        if not takes_the_one_above:
             self.above = passage
-        elif self.own is not None or self.naming is not None:
-            table.notices[
-                "blank {passage|passages} took the passage above", Choice("fill_passages", False)
-            ] += 1
+        elif self.text_column is not None or self.name_column is not None:
+            table.count("blank {passage|passages} took the passage above", Choice("fill_passages", False))
         self.by_row[row.number] = self.above
         return self.above
 
-    def _over_the_header(self) -> str:
-        """A title has no two sentences. Where it has a column for passages, a sheet's are in that."""
-        table = self.table
-        texts = [max(row.cells, key=len) for row in table.above]
-        first = next((index for index, text in enumerate(texts) if is_prose(text)), len(texts))
-        passage = joined((table.clean(cut(text)) for text in texts[first:] if is_prose(text)), "\n\n")
-        if not (table.fills and is_prose(passage, 2)) or (self.own is not None and table.cells(self.own)):
-            return ""
-        table.note("the text above the header is read as the passage.")
-        return passage
+    def _after_paragraphs(self, passage: str) -> str:
+        paragraphs = self.paragraphs
+        self.paragraphs = []
+        if passage and passage not in paragraphs:
+            paragraphs.append(passage)
+        return joined(paragraphs, "\n\n")
+
+
+def passages_of(table: Table, other_sheets: Joined) -> Passages:
+    names = table.columns.names
+    name_column = other_sheets.name_column
+    if name_column is None:
+        name_column = table.columns.roles.get("passage_id")
+    text_column = table.columns.roles.get("passage")
+    if text_column == name_column:  # beside a sheet of passages, a column headed "passage" may hold their ids
+        text_column = None
+    by_name = dict(other_sheets.passages)
+    for row in table.rows:
+        name = as_name(row.at(name_column))
+        if name and row.at(text_column).strip():
+            by_name.setdefault(name, cut(row.at(text_column)))
+    added_column = names.index(PASSAGE_COLUMN) if PASSAGE_COLUMN in names else None
+    above = by_name.get("") or _over_the_header(table, text_column)
+    return Passages(table, text_column, name_column, added_column, by_name, above)
+
+
+def _over_the_header(table: Table, text_column: int | None) -> str:
+    """The passage above the header, if the sheet has no others. It takes two sentences, unlike a title."""
+    texts = [max(row.texts, key=len) for row in table.above]
+    passage = joined((table.clean(cut(text)) for text in texts if is_prose(text)), "\n\n")
+    has_others = text_column is not None and table.filled(text_column)
+    if has_others or not (table.fills_passages and is_prose(passage, 2)):
+        return ""
+    table.note("the text above the header is read as the passage.")
+    return passage

@@ -1,7 +1,7 @@
 """Keys that no header names: marked on the options, in some other column, or on another sheet."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reread.formats import marks
 from reread.formats.styled import Look
@@ -20,8 +20,11 @@ class Draft(NamedTuple):
     marked: keys.Key = ()
     is_key_apart: bool = False  # the row's text does not hold it
 
-    def with_(self, **changes: Any) -> "Draft":
-        return self._replace(keyed=self.keyed._replace(**changes))
+    def with_options(self, options: Sequence[str]) -> "Draft":
+        return self._replace(keyed=self.keyed._replace(options=options))
+
+    def with_key(self, key: str) -> "Draft":
+        return self._replace(keyed=self.keyed._replace(key=key))
 
 
 def with_keys(
@@ -50,10 +53,11 @@ def _keyed_otherwise(
 ) -> list[Draft] | None:
     if any(draft.keyed.key for draft in drafts):
         return drafts
-    if (column := unread.key_column(table, [(draft.keyed, draft.row.cells) for draft in drafts])) is not None:
-        return [draft.with_(key=draft.row.at(column).strip()) for draft in drafts]
+    column = unread.take_keys(table, [(draft.keyed, draft.row) for draft in drafts])
+    if column is not None:
+        return [draft.with_key(draft.row.at(column).strip()) for draft in drafts]
     if found := elsewhere([draft.row for draft in drafts]):
-        return [draft.with_(key=found[draft.row.number])._replace(is_key_apart=True) for draft in drafts]
+        return [draft.with_key(found[draft.row.number])._replace(is_key_apart=True) for draft in drafts]
     return None
 
 
@@ -72,11 +76,11 @@ def _standing_out(draft: Draft, look: Look) -> keys.Key:
 
 def _marked(draft: Draft, *, stars: bool) -> Draft:
     options, marked = marks.unmarked(draft.keyed.options, stars=stars)
-    return draft.with_(options=options)._replace(marked=tuple(marked))
+    return draft.with_options(options)._replace(marked=tuple(marked))
 
 
 def _written_key(draft: Draft) -> keys.Key | None:
-    """The marked options if the key can be read as them, and none if it cannot. None with no key."""
+    """The marked options if the written key can be read as them, or else none. None if no key is written."""
     if not draft.keyed.key:
         return None
     readings = (keys.parse(draft.keyed, convention) for convention in keys.DESCRIPTIONS)
@@ -84,5 +88,5 @@ def _written_key(draft: Draft) -> keys.Key | None:
 
 
 def _agrees(draft: Draft) -> bool:
-    """Where a key is written too, marks that do not match it are the options' own."""
+    """Whether the marks match the written key. If not, they belong to the options."""
     return _written_key(draft) in (None, draft.marked)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from reread.formats.boilerplate import is_prose
 from reread.formats.problems import Choice, Unclear
 from reread.formats.tables import keys
+from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
 
 _HINTS_AT_A_KEY = re.compile("correct|answer|key|right|gold|label|target|solution|truth", re.IGNORECASE)
@@ -20,37 +21,37 @@ _SOMETHING_ELSE = re.compile(
 
 
 def take_passage(table: Table) -> None:
-    found = [
-        column
-        for column in _candidates(table, "passage")
-        if (cells := table.cells(column))
-        and 2 * sum(is_prose(cell) and len(cell) > 30 and cell[0] not in "{[" for cell in cells) > len(cells)
-    ]
+    """Give the role of the passage to a column that is mostly prose."""
+    found = []
+    for column in _candidates(table, "passage"):
+        texts = table.filled(column)
+        prose = [text for text in texts if is_prose(text) and len(text) > 30 and text[0] not in "{["]
+        if 2 * len(prose) > len(texts):
+            found.append(column)
     _take(table, "passage", found, is_sure=True)
 
 
-def key_column(table: Table, rows: Sequence[tuple[keys.Keyed, Sequence[str]]]) -> int | None:
-    """`rows` has each question's options, and its cells."""
-    found, is_sure = [], True
+def take_keys(table: Table, questions: Sequence[tuple[keys.Keyed, Row]]) -> int | None:
+    """Give the role of the answer to a column whose cells name the questions' options, and return it."""
+    found = []
+    is_sure = True
     for column in _candidates(table, "answer"):
-        keyed = [
-            row._replace(key=cells[column].strip())
-            for row, cells in rows
-            if "".join(cells[column:][:1]).strip()
-        ]
-        fitting = [
+        with_cells = (question._replace(key=row.at(column).strip()) for question, row in questions)
+        keyed = [question for question in with_cells if question.key]
+        if 2 * len(keyed) <= len(questions):
+            continue
+        fitting = {
             convention
             for convention in keys.DESCRIPTIONS
-            if sum(keys.parse(row, convention) is not None for row in keyed)
-            > 0.8 * len(keyed)
-            > 0.4 * len(rows)
-        ]
-        values = [row.key for row in keyed]
-        is_hinted = _HINTS_AT_A_KEY.search(table.columns.names[column])
-        only_counts = len(set(values)) == 1 or values == sorted(values)
-        if {"letters", "text"} & {*fitting} or (fitting and (is_hinted or not only_counts)):
+            if sum(keys.parse(question, convention) is not None for question in keyed) > 0.8 * len(keyed)
+        }
+        values = [question.key for question in keyed]
+        is_hinted = bool(_HINTS_AT_A_KEY.search(table.columns.names[column]))
+        are_no_numbers = bool(fitting & {"letters", "text"})
+        only_counts = values == sorted(values)
+        if fitting and (are_no_numbers or is_hinted or not only_counts):
             found.append(column)
-            is_sure = bool(is_hinted or {"letters", "text"} & {*fitting})
+            is_sure = are_no_numbers or is_hinted
     _take(table, "answer", found, is_sure=is_sure)
     return found[0] if found else None
 
@@ -70,7 +71,7 @@ def _candidates(table: Table, role: str) -> list[int]:
 def _take(table: Table, role: str, found: Sequence[int], *, is_sure: bool) -> None:
     if not found:
         return
-    names = [table.columns.names[column] or table.own_names[column] for column in found]
+    names = [table.columns.names[column] or table.unique_names[column] for column in found]
     what = "keys" if role == "answer" else "passages"
     if len(found) > 1 or not is_sure:
         raise Unclear(

@@ -10,7 +10,8 @@ from reread.formats.marks import truth
 from reread.formats.typed.labels import OPTION
 from reread.text.words import comparable
 
-NOT_KNOWN, NONE_RIGHT = "(no key)", "(none)"
+NOT_KNOWN = "(no key)"
+NONE_RIGHT = "(none)"
 
 _HEADING = re.compile(
     r"[#*_\s]*+(?:[\w'’ ]{1,60}[-–—:]\s*)?"
@@ -29,38 +30,41 @@ _KEY = re.compile(
     rf"(?:(?i:option|choice) )?({_LETTERS})(?:[.):]?$|[.):]?\s*[-–—(]\s*|[.):]\s+|(?<=\))\s+|\t)"
 )
 
-Listed = dict[int, list[str]]  # by number; a test that counts each part from 1 has several for one
+KeysByNumber = dict[int, list[str]]  # a test that counts each part from 1 has several for one
 
 
-def split_off(lines: Sequence[Line]) -> tuple[list[Line], Listed]:
+def split_off(lines: Sequence[Line]) -> tuple[list[Line], KeysByNumber]:
     """The test without its lists of keys, and those keys."""
-    is_own = [line.role in ("passage", "question", "option") for line in lines]
-    last = max((i for i, own in enumerate(lines) if (o := OPTION.match(own.text)) and o["letter"]), default=0)
+    last_option = max((index for index, line in enumerate(lines) if _has_letter(line)), default=0)
     test: list[Line] = []
     keys: list[str] = []
-    is_listing = is_last_part = False
+    is_listing = False
+    is_last_part = False
     for index, line in enumerate(lines):
-        if (
-            test
-            and not is_own[index]
-            and (heading := _HEADING.match(line.text[:200]))
-            and _lists(lines, index, heading)
-        ):
-            is_listing, is_last_part = True, is_last_part or index > last
+        is_styled_as_test = line.role in ("passage", "question", "option")
+        heading = _HEADING.match(line.text[:200]) if test and not is_styled_as_test else None
+        may_be_keys = not is_styled_as_test and (is_listing or index > last_option > 0)
+        if heading and _lists(lines, index, heading):
+            is_listing = True
+            is_last_part = is_last_part or index > last_option
             keys.append(line.text[heading.end() :])
-        elif is_last_part or (not is_own[index] and (is_listing or index > last > 0) and _pairs(line.text)):
-            keys[-1:] = (
-                [f"{keys[-1]} {line.text}"]
-                if line.wrapped and keys and not _ENTRY.match(line.text)
-                else [*keys[-1:], line.text]
-            )
+        elif is_last_part or (may_be_keys and _pairs(line.text)):
+            if line.wrapped and keys and not _ENTRY.match(line.text):
+                keys[-1] += f" {line.text}"
+            else:
+                keys.append(line.text)
         else:
             test.append(line)
             is_listing = False
-    listed: Listed = defaultdict(list)
+    listed: KeysByNumber = defaultdict(list)
     for number, key in _entries(keys):
         listed[number].append(key)
     return test, listed
+
+
+def _has_letter(line: Line) -> bool:
+    label = OPTION.match(line.text)
+    return bool(label and label["letter"])
 
 
 def _lists(lines: Sequence[Line], index: int, heading: re.Match[str]) -> bool:
@@ -81,7 +85,8 @@ def _pairs(text: str) -> list[tuple[int, str]]:
             if len(numbers) == len(keys)
             for pair in zip(numbers, keys, strict=True)
         ]
-    found, position = [], 0
+    found = []
+    position = 0
     while pair := _PAIR.match(text, position):
         found.append((int(pair[1]), pair[2]))
         position = pair.end()
@@ -102,7 +107,8 @@ def _entries(lines: Sequence[str]) -> Iterator[tuple[int, str]]:
             continue
         elif entry := _ENTRY.match(text):
             yield int(entry[1]), entry[2]
-        numbers = numbers if not text else []
+        if text:
+            numbers = []
 
 
 def chosen(key: str, options: Sequence[str]) -> tuple[list[int] | None, str]:
@@ -110,13 +116,15 @@ def chosen(key: str, options: Sequence[str]) -> tuple[list[int] | None, str]:
     key = key.replace("**", "").strip()
     if key.startswith((NOT_KNOWN, NONE_RIGHT)):
         return None if key.startswith(NOT_KNOWN) else [], key.partition("— ")[2]
-    texts, truths = list(map(comparable, options)), list(map(truth, options))
+    texts = list(map(comparable, options))
+    truths = list(map(truth, options))
     verdict = truth(re.split(r"[^A-Za-z]", key, maxsplit=1)[0])
     if verdict is not None and set(truths) == {True, False}:
         return [truths.index(verdict)], ""
     if found := _KEY.match(key):
         letters = re.sub(r"\band\b|[^A-Za-z]", "", found[1]).upper()
-        if max(indices := [ord(letter) - ord("A") for letter in letters]) < len(options):
+        indices = [ord(letter) - ord("A") for letter in letters]
+        if max(indices) < len(options):
             return indices, key.partition("— ")[2]
     if texts.count(comparable(key)) == 1:
         return [texts.index(comparable(key))], ""

@@ -36,7 +36,7 @@ _LONGEST_ROW = 2000  # characters
 
 
 def letter_of(line: Line) -> int | None:
-    """Counted from 0."""
+    """The letter of the option that a line starts, counted from 0."""
     found = None if line.role in ("passage", "question") else OPTION.match(line.text)
     return ord(found["letter"].upper()) - ord("A") if found and found["letter"] else None
 
@@ -47,15 +47,15 @@ def number_of(line: Line) -> int | None:
 
 
 def one_to_a_line(lines: Sequence[Line]) -> Iterator[Line]:
-    """Options may stand side by side, or on the line of their question, and its key may end that line."""
+    """The lines, split where options stand side by side, or share a line with their question or key."""
     for index, line in enumerate(lines):
         is_labelled = letter_of(line) is not None or number_of(line) is not None
         if line.role not in ("", "heading") or len(line.text) > _LONGEST_ROW or not is_labelled:
             yield line
             continue
-        below = {letter_of(own) for own in lines[index + 1 : index + 3]}
+        below = {letter_of(other) for other in lines[index + 1 : index + 3]}
         edges = sorted(
-            {0, *_starts(line, below), *(own.start() for own in _ANSWER_AT_END.finditer(line.text))}
+            {0, *_starts(line, below), *(key.start() for key in _ANSWER_AT_END.finditer(line.text))}
         )
         first, *rest = (cut(line.text, start, end) for start, end in pairwise([*edges, len(line.text)]))
         yield line._replace(text=first)
@@ -63,20 +63,20 @@ def one_to_a_line(lines: Sequence[Line]) -> Iterator[Line]:
 
 
 def _starts(line: Line, below: set[int | None]) -> list[int]:
-    """After a single space it takes more to be an option, since a name may be Susan B. Anthony."""
-    own = letter_of(line)
-    places = {} if own is None else {own: 0}
+    """Where options start in a line. After one space it takes more, since a name may be Susan B. Anthony."""
+    first = letter_of(line)
+    places = {} if first is None else {first: 0}
     wide = []
     for found in _IN_A_ROW.finditer(line.text, 1):
-        letter, start = ord(found[1].upper()) - ord("A"), found.start()
+        letter = ord(found[1].upper()) - ord("A")
+        start = found.start()
         is_wide = line.text[start - 1] == "\t" or line.text[start - 2 : start].isspace()
-        is_next = letter == max(places, default=-1) + 1 or (
-            is_wide and own is not None and letter in (own + 2, own + 3)
-        )
+        is_in_next_column = is_wide and first is not None and letter in (first + 2, first + 3)
+        is_next = letter == max(places, default=-1) + 1 or is_in_next_column
         if is_next and (is_wide or letter not in below):
             places[letter] = start
             wide.append(is_wide or ")" in found[0])
-    is_half = len(places) == 2 and (own == 2 or (own == 0 and 2 in below))
+    is_half = len(places) == 2 and (first == 2 or (first == 0 and 2 in below))
     return list(places.values()) if len(places) > 1 and (all(wide) or len(places) > 2 or is_half) else []
 
 
@@ -86,6 +86,8 @@ def unlabelled(lines: Sequence[Line]) -> tuple[str, bool]:
     assert label
     text = cut(joined([cut(lines[0].text, label.end()), *(line.text for line in lines[1:])], " "))
     is_bold = bool(label["bold"]) and text.endswith("**") and not text.startswith("**")
-    if label["bold"]:
-        text = cut(text, 0, -2) if is_bold else cut(text, 2 * text.startswith("**"))
+    if is_bold:
+        text = cut(text, 0, -2)
+    elif label["bold"] and text.startswith("**"):
+        text = cut(text, 2)
     return text, bool(label["star"]) or is_bold or label["box"] in ("[*]", "[x]", "☑", "☒")

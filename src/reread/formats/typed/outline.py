@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from reread.formats.boilerplate import is_heading
 from reread.formats.documents.lines import Line
@@ -18,6 +18,8 @@ _ASKS = re.compile(r"[?:？_…]\W{0,3}$|_{2}")
 
 @dataclass
 class Item:
+    """A question as it was typed."""
+
     number: int | None
     stem: list[Line]
     options: dict[int, list[Line]] = field(default_factory=dict)  # by letter
@@ -25,20 +27,25 @@ class Item:
     listed: str | None = None  # in a list of keys
 
 
-def outline(lines: Sequence[Line]) -> list[Line | Item]:
+Part = Line | Item
+
+
+def outline(lines: Sequence[Line]) -> list[Part]:
     """The items, and the lines between them."""
-    parts: list[Line | Item] = []
+    parts: list[Part] = []
     done = index = number = 0
     while index < len(lines):
         options, end = _options(lines, index)
         if len(options) > 1 or (options and lines[index].role == "option"):
             item = Item(None, [], options)
             after = _take_answer(lines, end, item)
-            if (start := _stem_start(lines, done, index, number, item)) is not None:
+            start = _stem_start(lines, done, index, number, item)
+            if start is not None:
                 item.stem = [line for line in lines[start:index] if line.role or not REMARK.match(line.text)]
                 item.number = number_of(lines[start]) if start < index else None
                 parts += [*_between(lines[done:start], number, item.number or 0), item]
-                done, number = after, item.number or number
+                done = after
+                number = item.number or number
         index = max(end, index + 1, done)
     return [*parts, *_between(lines[done:], number, None)]
 
@@ -48,16 +55,18 @@ def _options(lines: Sequence[Line], start: int) -> tuple[dict[int, list[Line]], 
     is_boxed = _is_boxed(lines[start])
     if not is_boxed and letter_of(lines[start]) != 0:
         return {}, start
-    options, end, last = {0: [lines[start]]}, start + 1, 0
+    options = {0: [lines[start]]}
+    end = start + 1
+    last = 0
     for index in range(start + 1, len(lines)):
         line = lines[index]
-        letter = (len(options) if _is_boxed(line) else None) if is_boxed else letter_of(line)
+        next_box = len(options) if is_boxed and _is_boxed(line) else None
+        letter = next_box if is_boxed else letter_of(line)
         if letter is not None and letter not in options and (is_boxed or letter <= max(options) + 3):
-            is_remark = False
-            for between in lines[end:index]:
-                is_remark = is_remark or bool(REMARK.match(between.text))
-                options[last] += [] if is_remark else [between]
-            options[letter], end, last = [line], index + 1, letter
+            options[last] += takewhile(lambda between: not REMARK.match(between.text), lines[end:index])
+            options[letter] = [line]
+            end = index + 1
+            last = letter
         elif (
             _is_labelled(line) or index - end >= _MOST_LINES or not (line.follows or REMARK.match(line.text))
         ):
@@ -69,7 +78,8 @@ def _options(lines: Sequence[Line], start: int) -> tuple[dict[int, list[Line]], 
 
 
 def _is_boxed(line: Line) -> bool:
-    return not line.role and bool((found := OPTION.match(line.text)) and found["box"])
+    label = None if line.role else OPTION.match(line.text)
+    return bool(label and label["box"])
 
 
 def _is_labelled(line: Line) -> bool:
@@ -83,11 +93,14 @@ def _goes_on(line: Line) -> bool:
 
 def _take_answer(lines: Sequence[Line], start: int, item: Item) -> int:
     """Pass over the key and the remarks under an item, and return where they end."""
-    index, in_remark = start, False
-    while index < len(lines) and not (line := lines[index]).role:
+    index = start
+    in_remark = False
+    while index < len(lines) and not lines[index].role:
+        line = lines[index]
         if item.answer is None and (found := ANSWER.match(line.text)):
-            item.answer, in_remark = line.text[found.end() :].strip("*_ "), False
-            item.answer = item.answer[:-1] if found[0][0] in "([" else item.answer
+            answer = line.text[found.end() :].strip("*_ ")
+            item.answer = answer[:-1] if found[0][0] in "([" else answer
+            in_remark = False
         elif REMARK.match(line.text) or (not item.options and re.match(r"[*=^]+(?: |$)", line.text)):
             in_remark = True
         elif not (in_remark and _goes_on(line)):
@@ -97,18 +110,15 @@ def _take_answer(lines: Sequence[Line], start: int, item: Item) -> int:
 
 
 def _stem_start(lines: Sequence[Line], start: int, end: int, before: int, item: Item) -> int | None:
-    """None if the run is no question's, as with the lettered paragraphs of a passage."""
-    numbered = [
-        (index, own)
-        for index in range(max(start, end - 60), end)
-        if (own := number_of(lines[index])) is not None
-    ]
+    """Where a run of options has its stem. None if it has none, as with a passage's lettered paragraphs."""
+    numbers = ((index, number_of(lines[index])) for index in range(max(start, end - 60), end))
+    numbered = [(index, number) for index, number in numbers if number is not None]
     is_boxed = _is_boxed(item.options[0][0])
     if numbered:
         first, count = numbered[-1]
         inner = numbered[-count:] if 1 < count < len(numbered) else []
         # A stem may list numbered statements of its own.
-        if [own for _, own in inner] == list(range(1, count + 1)) and inner:
+        if [number for _, number in inner] == list(range(1, count + 1)) and inner:
             outer = numbered[-count - 1]
             first = outer[0] if inner[0][0] - outer[0] <= 3 and outer[1] > before else first
         paragraphs = sum(not line.wrapped for line in lines[first:end])
@@ -118,9 +128,8 @@ def _stem_start(lines: Sequence[Line], start: int, end: int, before: int, item: 
             and not (asks or item.answer)
             and (_is_wordy(item) or is_heading(lines[end - 1].text))
         )
-        if not opens_a_text and (
-            paragraphs <= 2 or (not is_boxed and (asks or count == before + 1 or paragraphs <= 6))
-        ):
+        is_like_a_stem = asks or count == before + 1 or paragraphs <= 6
+        if not opens_a_text and (paragraphs <= 2 or (is_like_a_stem and not is_boxed)):
             return first
     if start == end or is_boxed:
         return end if item.answer and not is_boxed else None
@@ -135,28 +144,31 @@ def _stem_start(lines: Sequence[Line], start: int, end: int, before: int, item: 
 
 
 def _is_wordy(item: Item) -> bool:
-    return min(sum(len(line.text) for line in own) for own in item.options.values()) > 150
+    return min(sum(len(line.text) for line in lines) for lines in item.options.values()) > 150
 
 
 def _is_starred(item: Item) -> bool:
-    return any(own[0].text.startswith("*") for own in item.options.values())
+    return any(lines[0].text.startswith("*") for lines in item.options.values())
 
 
-def _between(lines: Sequence[Line], before: int, after: int | None) -> Iterator[Line | Item]:
+def _between(lines: Sequence[Line], before: int, after: int | None) -> Iterator[Part]:
     """A numbered line is an item with no options if its number fits, and otherwise part of a passage."""
-    numbers = [own for line in lines if (own := number_of(line)) is not None]
+    numbers = [number for number in map(number_of, lines) if number is not None]
     fits_after = after is None or (
         numbers and numbers[-1] + 1 == after and all(a < b for a, b in pairwise(numbers))
     )
     index = 0
     while index < len(lines):
-        line, number, index = lines[index], number_of(lines[index]), index + 1
+        line = lines[index]
+        number = number_of(line)
+        index += 1
         if number is None or not (
             before < number < (after or 0) or (fits_after and number in (1, before + 1))
         ):
             yield line
             continue
-        item, before = Item(number, [line]), number
+        item = Item(number, [line])
+        before = number
         while index < len(lines) and (
             _goes_on(lines[index]) or TRUE_OR_FALSE_PROMPT.fullmatch(lines[index].text)
         ):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
 
@@ -19,7 +20,7 @@ from reread.formats.styled import Look, cut
 from reread.formats.tables.rows import SELECT_ALL
 from reread.formats.typed import answer_key
 from reread.formats.typed.labels import NUMBER, REMARK, one_to_a_line, unlabelled
-from reread.formats.typed.outline import TRUE_OR_FALSE_PROMPT, Item, outline
+from reread.formats.typed.outline import TRUE_OR_FALSE_PROMPT, Item, Part, outline
 
 _GIVEN_TEXT = re.compile(
     r"(?:text|passage(?: \d+)?|(?P<description>quiz description)):\s*+(?=\S)", re.IGNORECASE
@@ -28,8 +29,22 @@ _ONLY_SELECT_ALL = re.compile(r"\(?select all that apply\.?\)?", re.IGNORECASE)
 _LINES_TO_AN_OPTION = 20  # A text with more is a book that happens to have a list
 
 
-def read(lines: Sequence[Line], place: str, problems: Problems) -> list[Question] | None:
-    """None if this is no test."""
+@dataclass(frozen=True)
+class Outline:
+    """A text as the parts of a test, before it is known to be one."""
+
+    parts: list[Part]
+    unused_keys: list[int]  # numbers in its list of keys that fit no one item
+
+    @property
+    def asked(self) -> list[Item]:
+        """The items that are multiple choice, or true or false."""
+        items = (part for part in self.parts if isinstance(part, Item))
+        return [item for item in items if item.options or _is_true_or_false(item)]
+
+
+def parse(lines: Sequence[Line]) -> Outline:
+    """The items, each with its key from a list of them, and the lines between the items."""
     test, listed = answer_key.split_off(list(one_to_a_line(lines)))
     parts = outline(test)
     items = [part for part in parts if isinstance(part, Item)]
@@ -39,26 +54,35 @@ def read(lines: Sequence[Line], place: str, problems: Problems) -> list[Question
         if keys and len(keys) == uses[item.number]:
             item.listed = keys.pop(0)
             uses[item.number] -= 1
-    asked = [item for item in items if item.options or _is_true_or_false(item)]
+    unused = sorted(number for number, keys in listed.items() if keys)
+    return Outline(parts, unused)
+
+
+def is_test(test: Outline) -> bool:
+    """Whether it has keys, or else enough questions for its length."""
+    asked = test.asked
     is_sure = any(item.answer or item.listed or item.options[0][0].role for item in asked if item.options)
-    has_enough = _LINES_TO_AN_OPTION * sum(len(item.options) or 2 for item in asked if item.number) > len(
-        parts
-    )
-    if not (is_sure or has_enough or (asked and 2 * len(asked) >= len(parts))):
-        return None
+    numbered_options = sum(len(item.options) or 2 for item in asked if item.number)
+    has_enough = _LINES_TO_AN_OPTION * numbered_options > len(test.parts)
+    is_mostly_items = bool(asked) and 2 * len(asked) >= len(test.parts)
+    return is_sure or has_enough or is_mostly_items
+
+
+def read(test: Outline, place: str, problems: Problems) -> list[Question]:
+    asked = test.asked
     look = marks.look_of_keys(
         [_options(item)[0] for item in asked if item.options and not (item.answer or item.listed)]
     )
     if look:
         problems.note(f"{place}: the keys are read from the options' {str(look.name).lower()}.")
-    if unused := sorted(number for number, keys in listed.items() if keys):
+    if unused := test.unused_keys:
         problems.note(f"{place}: the list of keys has numbers that fit no one question: {unused[:10]}.")
     stars = _stars_are_marks([item for item in asked if item.options], look)
     found = ExamBuilder(place, problems)
-    for is_item, run in groupby(parts, lambda part: isinstance(part, Item)):
-        own = list(run)
-        found.text("" if is_item else _passage([part for part in own if isinstance(part, Line)]))
-        for item in (part for part in own if isinstance(part, Item)):
+    for _, group in groupby(test.parts, type):
+        run = list(group)
+        found.text(_passage([part for part in run if isinstance(part, Line)]))
+        for item in (part for part in run if isinstance(part, Item)):
             name = item.number or repr(running_text(item.stem)[:40])
             with problems.at(f"{place}, question {name}", partial(_salvage, item, found.passage())):
                 _ask(item, look, found, stars=stars)
@@ -74,7 +98,7 @@ def _is_true_or_false(item: Item) -> bool:
 
 
 def _options(item: Item, *, stars: bool = False) -> tuple[list[str], list[int]]:
-    """Their words, and those that have a mark. `stars` says whether a star among the words may be one."""
+    """The options' words, and those with a mark. `stars` says whether a star in the words may be one."""
     labelled = [unlabelled(item.options[letter]) for letter in sorted(item.options)]
     texts = [text for text, _ in labelled]
     if any(lines[0].role for lines in item.options.values()):
@@ -87,7 +111,8 @@ def _stars_are_marks(items: Sequence[Item], look: Look | None) -> bool:
     """Whether a star among an option's words marks it as right, or belongs to it, as in "char*"."""
     if not (look or any(item.answer or item.listed for item in items)):
         return True
-    starred, keys = [], []
+    starred = []
+    keys = []
     for item in items:
         options, marked = _options(item, stars=True)
         key = marks.standing_out(options, look) if look else None
@@ -113,12 +138,14 @@ def _ask(item: Item, look: Look | None, found: ExamBuilder, *, stars: bool) -> N
         )
     if said and marked and marked != said[0][0]:  # then the marks are the options' own
         options = [unlabelled(item.options[letter])[0] for letter in sorted(item.options)]
-    key, feedback = said[0] if said else (marked or (look and marks.standing_out(options, look)) or None, "")
+    if look and not marked:
+        marked = marks.standing_out(options, look)
+    key, feedback = said[0] if said else (marked or None, "")
     lines = [line for line in item.stem if line.role or not _is_only_a_prompt(line.text, item)]
     stem = running_text(line._replace(follows=True) for line in lines)
     if item.number is not None and (number := NUMBER.match(stem)):
         stem = cut(stem, number.end(), -2 if number[0].count("**") == 1 and stem.endswith("**") else None)
-    is_boxed = any(own[0].text.startswith(("[ ]", "[]", "[*]")) for own in item.options.values())
+    is_boxed = any(option[0].text.startswith(("[ ]", "[]", "[*]")) for option in item.options.values())
     says_so = any(SELECT_ALL.search(line.text) for line in item.stem if line.role != "question")
     found.ask(
         stem, options, key, name=str(item.number or ""), multiple=is_boxed or says_so, feedback=feedback
@@ -127,12 +154,12 @@ def _ask(item: Item, look: Look | None, found: ExamBuilder, *, stars: bool) -> N
 
 def _salvage(item: Item, passage: str) -> Fields:
     stem = NUMBER.sub("", running_text(item.stem), count=1) if item.number else running_text(item.stem)
-    fields = {
+    return {
         "question": str(stem),
         "options": list(map(str, _options(item)[0])),
         "id": str(item.number or ""),
+        "passage": str(passage),
     }
-    return fields | {"passage": str(passage)}
 
 
 def _is_only_a_prompt(text: str, item: Item) -> bool:
@@ -149,7 +176,7 @@ def _passage(lines: Sequence[Line]) -> str:
             line.wrapped
             and paragraphs
             and not _GIVEN_TEXT.match(line.text)
-            and not _is_around(paragraphs[-1])
+            and not _is_whole_instruction(paragraphs[-1])
         ):
             paragraphs[-1].append(line)
         else:
@@ -172,8 +199,8 @@ def _passage(lines: Sequence[Line]) -> str:
     return running_text(kept) if is_sure or is_verse else ""
 
 
-def _is_around(paragraph: Sequence[Line]) -> bool:
-    """An instruction that is whole, so that the line under it does not go on with it."""
+def _is_whole_instruction(paragraph: Sequence[Line]) -> bool:
+    """Whether it is a whole instruction, so that the line under it does not go on with it."""
     return (
         len(paragraph) < 3
         and paragraph[-1].text.endswith((".", ":", "_"))

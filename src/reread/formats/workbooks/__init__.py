@@ -8,11 +8,11 @@ from reread.formats.workbooks.cells import filled_rows
 _READERS = {"xlsx": xlsx.grids, "xls": xls.grids, "ods": ods.grids}
 
 
-def read_workbook(data: bytes, place: str, kind: str) -> list[Sheet]:
+def read_workbook(data: bytes, place: str, container: str) -> list[Sheet]:
     try:
         return [
             Sheet(f"{place}, sheet {grid.name!r}", filled_rows(grid), grid.name, "workbook")
-            for grid in _READERS[kind](data)
+            for grid in _READERS[container](data)
         ]
     except (RereadError, MemoryError):
         raise

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from reread.core import limits
 from reread.core.errors import RereadError
-from reread.formats.tables.sheet import Row, Unreadable, Valued
+from reread.formats.styled import styled
+from reread.formats.tables.sheet import Cell, Row, Value
 
 _AS_TEXT = "Format the cell as Text and type it again."
 ERROR = f"a spreadsheet's error value. {_AS_TEXT}"
@@ -19,65 +20,73 @@ _LOST_TO_A_DATE = f"a date that the spreadsheet made of something like 1/2 or 3-
 
 
 class Merged(NamedTuple):
+    """A cell that is merged down over several rows."""
+
     column: int
     first: int  # row numbers
     last: int
 
 
 class Grid(NamedTuple):
+    """A sheet as a workbook stores it."""
+
     name: str
     rows: Iterable[Row]
     merged: Sequence[Merged]  # whole, once the rows have been read
 
 
 def filled_rows(grid: Grid) -> list[Row]:
-    """Those that are not empty. A cell that is merged down over them stands in each."""
-    rows, count = [], 0
+    """The rows that are not empty. A cell that is merged down over them stands in each."""
+    rows = []
+    count = 0
     for row in grid.rows:
-        if (count := count + len(row.cells) + 1) > limits.SHEET_CELLS:
+        count += len(row.texts) + 1
+        if count > limits.SHEET_CELLS:
             raise RereadError(f"Sheet {grid.name!r} has more than the limit of {limits.SHEET_CELLS:,} cells.")
-        rows += [row] if any(cell.strip() for cell in row.cells) else []
+        if any(text.strip() for text in row.texts):
+            rows.append(row)
     numbers = [row.number for row in rows]
     for column, first, last in grid.merged:
-        covered = rows[bisect_left(numbers, first) : bisect_left(numbers, last + 1)]
-        if covered and covered[0].number == first and (text := covered[0].at(column)):
-            for row in covered[1:]:
-                row.cells.extend([""] * (column + 1 - len(row.cells)))
-                row.cells[column] = text
+        top = bisect_left(numbers, first)
+        if top < len(rows) and numbers[top] == first and rows[top].at(column):
+            for index in range(top + 1, bisect_left(numbers, last + 1)):
+                rows[index] = _with_cell_of(rows[top], column, rows[index])
     return rows
 
 
-def shown(value: Any, style: str, look: int = 0) -> str:
-    """A number, a truth value, a date or a time."""
-    cell: Valued
-    if not isinstance(value, datetime.date):
-        cell = Valued(_formatted(value, style))
-    elif "d" in (fields := re.sub(r'\[[^\]]*\]|"[^"]*"', "", style.lower())) and "y" in fields:
-        cell = Valued(str(value).removesuffix(" 00:00:00"))
-    else:  # what was typed is lost
-        cell = unreadable(str(value).removesuffix(" 00:00:00"), _LOST_TO_A_DATE)
-    cell.value, cell.style, cell.looks = value, style, bytes([look]) * len(cell)
-    return cell
+def _with_cell_of(top: Row, column: int, row: Row) -> Row:
+    texts = row.texts + [""] * (column + 1 - len(row.texts))
+    texts[column] = top.at(column)
+    typed = {index: cell for index, cell in row.typed.items() if index != column}
+    if column in top.typed:
+        typed[column] = top.typed[column]
+    return Row(row.number, texts, typed)
 
 
-def unreadable(text: str, problem: str) -> Unreadable:
-    cell = Unreadable(text)
-    cell.problem, cell.value, cell.style, cell.looks = problem, None, "", bytes(len(text))
-    return cell
+def shown(value: Value, number_format: str, look: int = 0) -> Cell:
+    """The cell for a number, a truth value, a date or a time."""
+    problem = ""
+    if isinstance(value, datetime.date):
+        text = str(value).removesuffix(" 00:00:00")
+        fields = re.sub(r'\[[^\]]*\]|"[^"]*"', "", number_format.lower())
+        if not ("d" in fields and "y" in fields):
+            problem = _LOST_TO_A_DATE
+    else:
+        text = _formatted(value, number_format)
+    return Cell(styled([(text, look)]), value, number_format, problem=problem)
 
 
-def _formatted(value: Any, style: str) -> str:
+def _formatted(value: Value, number_format: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
-    is_number = isinstance(value, int | float)
-    plain = f"{value:.15g}" if is_number else str(value)
-    if style.lower() in ("general", "@", ""):
+    plain = f"{value:.15g}" if isinstance(value, int | float) else str(value)
+    if number_format.lower() in ("general", "@", ""):
         return plain
+    if isinstance(value, float) and value % 1:
+        value *= 1 + 1e-15  # Excel rounds 1.005 up, though the nearest float is below it
     try:
         with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
-            # Excel rounds 1.005 up, though the nearest float is below it.
-            nudged = value * (1 + 1e-15) if is_number and value % 1 else value
-            return " ".join(_formatter().format(style, nudged).split())
+            return " ".join(_formatter().format(number_format, value).split())
     except (ValueError, ArithmeticError):
         return plain
 

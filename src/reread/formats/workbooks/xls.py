@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from reread.formats.styled import Look, shifted, styled
-from reread.formats.tables.sheet import Row
-from reread.formats.workbooks.cells import ERROR, Grid, Merged, shown, unreadable
+from reread.formats.tables.sheet import Cell, Row
+from reread.formats.workbooks.cells import ERROR, Grid, Merged, shown
 
 _POSITIONS = {1: "superscript", 2: "subscript"}
 
@@ -25,10 +25,12 @@ def grids(data: bytes) -> Iterator[Grid]:
 def _rows(book: Any, sheet: Any) -> Iterator[Row]:
     for row in range(sheet.nrows):
         runs = (sheet.rich_text_runlist_map.get((row, column), []) for column in range(sheet.row_len(row)))
-        yield Row(row + 1, [_text(book, cell, own) for cell, own in zip(sheet.row(row), runs, strict=True)])
+        yield Row.of(
+            row + 1, [_cell(book, cell, changes) for cell, changes in zip(sheet.row(row), runs, strict=True)]
+        )
 
 
-def _text(book: Any, cell: Any, changes: list[tuple[int, int]]) -> str:
+def _cell(book: Any, cell: Any, changes: list[tuple[int, int]]) -> Cell | str:
     """`changes` says where in the text each font begins."""
     import xlrd
 
@@ -37,21 +39,28 @@ def _text(book: Any, cell: Any, changes: list[tuple[int, int]]) -> str:
 
     def look(font: Any) -> int:
         is_filled = form.background.fill_pattern and is_colour(form.background.pattern_colour_index)
-        has = {Look.BOLD: font.weight > 500, Look.ITALIC: font.italic, Look.UNDERLINE: font.underline_type}
-        has |= {Look.COLOUR: is_colour(font.colour_index), Look.HIGHLIGHT: is_filled}
+        has = {
+            Look.BOLD: font.weight > 500,
+            Look.ITALIC: font.italic,
+            Look.UNDERLINE: font.underline_type,
+            Look.COLOUR: is_colour(font.colour_index),
+            Look.HIGHLIGHT: is_filled,
+        }
         return sum(look for look, found in has.items() if found)
 
-    value, form = cell.value, book.xf_list[cell.xf_index]
+    value = cell.value
+    form = book.xf_list[cell.xf_index]
     if isinstance(value, str):
         starts, fonts = zip((0, form.font_index), *changes, strict=True)
         runs = zip(starts, [*starts[1:], None], (book.font_list[index] for index in fonts), strict=True)
         return styled(
-            (shifted(value[a:b], _POSITIONS.get(font.escapement)), look(font)) for a, b, font in runs
+            (shifted(value[start:end], _POSITIONS.get(font.escapement)), look(font))
+            for start, end, font in runs
         )
     if cell.ctype == xlrd.XL_CELL_ERROR:
-        return unreadable(xlrd.error_text_from_code[value], ERROR)
-    style = book.format_map[form.format_key].format_str or ""
-    if cell.ctype == xlrd.XL_CELL_DATE and value >= 1 and "[h" not in style.lower():
+        return Cell(xlrd.error_text_from_code[value], problem=ERROR)
+    number_format = book.format_map[form.format_key].format_str or ""
+    if cell.ctype == xlrd.XL_CELL_DATE and value >= 1 and "[h" not in number_format.lower():
         value = xlrd.xldate_as_datetime(value, book.datemode)
     is_truth = cell.ctype == xlrd.XL_CELL_BOOLEAN
-    return shown(bool(value) if is_truth else value, style, look(book.font_list[form.font_index]))
+    return shown(bool(value) if is_truth else value, number_format, look(book.font_list[form.font_index]))

@@ -49,7 +49,7 @@ def read_bytes(data: bytes, place: str) -> tuple[list[Question], list[str]]:
     options = ReadOptions()
     questions = registry.read_file(in_memory(data, place), None, options, problems)
     questions = _finished(questions, place, options, problems)
-    return questions, list(map(str, problems.notices))
+    return questions, [notice.text for notice in problems.notices]
 
 
 def _finished(

@@ -1,17 +1,16 @@
 """What the three kinds of workbook share: how a value is shown, and merged cells."""
 
 import datetime
-import decimal
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from reread.core import limits
 from reread.core.errors import RereadError
 from reread.formats.styled import styled
 from reread.formats.tables.sheet import Cell, Row, Value
+from reread.formats.workbooks.number_format import formatted
 
 _AS_TEXT = "Format the cell as Text and type it again."
 ERROR = f"a spreadsheet's error value. {_AS_TEXT}"
@@ -82,17 +81,9 @@ def _formatted(value: Value, number_format: str) -> str:
     plain = f"{value:.15g}" if isinstance(value, int | float) else str(value)
     if number_format.lower() in ("general", "@", ""):
         return plain
-    if isinstance(value, float) and value % 1:
-        value *= 1 + 1e-15  # Excel rounds 1.005 up, though the nearest float is below it
+    if isinstance(value, datetime.date):
+        return plain
     try:
-        with decimal.localcontext(rounding=decimal.ROUND_HALF_UP):
-            return " ".join(_formatter().format(number_format, value).split())
+        return formatted(value, number_format)
     except (ValueError, ArithmeticError):
         return plain
-
-
-@cache
-def _formatter() -> Any:
-    from ssf import SSF
-
-    return SSF(errors="raise", locale_support=False)

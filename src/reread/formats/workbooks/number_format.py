@@ -42,7 +42,7 @@ def formatted(value: float | datetime.time | datetime.timedelta, number_format: 
     else:
         text = _decimal(abs(number), tokens)
     text = " ".join(text.split())
-    return f"-{text}" if shows_sign and re.search("[1-9]", text) else text
+    return f"-{text}" if shows_sign and re.search("[1-9]", text.partition("/")[0]) else text
 
 
 def _section(tokens: Tokens, number: Decimal) -> tuple[Tokens, bool]:

@@ -48,7 +48,7 @@ def test_it_abstains_only_when_asked_to_and_otherwise_costs_nothing(reader, aske
 
 def test_no_passage_backs_nothing_and_several_choices_need_one_that_is_backed(reader):
     assert reader.abstaining().answer(replace(SAID, passage="")).support == 0
-    several = [replace(own, multiple=True) for own in (SAID, UNSAID)]
+    several = [replace(question, multiple=True) for question in (SAID, UNSAID)]
     assert [answer.chosen for answer in reader.abstaining().answer_all(several)] == [(0,), ()]
 
 
@@ -66,8 +66,8 @@ def test_no_passage_backs_nothing_and_several_choices_need_one_that_is_backed(re
     ],
 )
 def test_an_option_that_needs_the_others_is_not_judged_alone(reader, question, option, expected):
-    own = replace(UNSAID, question=question, options=["red", option])
-    assert stands_alone(own) == expected == reader.abstaining().answer(own).abstained
+    variant = replace(UNSAID, question=question, options=["red", option])
+    assert stands_alone(variant) == expected == reader.abstaining().answer(variant).abstained
 
 
 def test_a_score_has_the_coverage_and_the_accuracy_on_the_rest(reader):
@@ -94,7 +94,7 @@ def test_a_request_may_ask_for_it(reader, serve):
     with serve(reader) as address, httpx.Client(base_url=address, trust_env=False) as client:
         assert "support" not in client.post("/answer", json=UNSAID.to_record()).json()
         found = client.post("/answers?abstain=true", json=[SAID.to_record(), UNSAID.to_record()]).json()
-    assert [(own["chosen"], own["abstained"]) for own in found] == [([0], False), ([], True)]
+    assert [(record["chosen"], record["abstained"]) for record in found] == [([0], False), ([], True)]
 
 
 def test_an_audit_is_the_same_with_it(reader):

@@ -43,8 +43,9 @@ def script(question):
     if question.multiple:
         return [4, 4, -4] if name == "select" else [4 if name == "two" else 0]
     if not question.passage:
-        first = [5 * (name == "fine")] + [0] * (len(question.options) - 1)
-        return [5 * (option == "red") for option in question.options] if name == "easy" else first
+        if name == "easy":
+            return [5 if option == "red" else 0 for option in question.options]
+        return [5 if name == "fine" else 0] + [0] * (len(question.options) - 1)
     chances = {
         "wrong": (1, 95, 4),
         "absent": (2, 90, 8),
@@ -52,8 +53,10 @@ def script(question):
         "two": (50, 45, 5),
         "lost": (50, 45, 5),
     }
-    none_of_them = [0.1 if name in ("hard", "guess") else 100] * (len(question.options) > 3)
-    return list(map(math.log, [*chances.get(name, (96, 2, 2)), *none_of_them]))
+    weights = list(chances.get(name, (96, 2, 2)))
+    if len(question.options) > 3:  # the last is "none of the above"
+        weights.append(0.1 if name in ("hard", "guess") else 100)
+    return list(map(math.log, weights))
 
 
 def test_flags_and_their_order(scripted):
@@ -175,12 +178,12 @@ def test_bias_is_found_where_it_is_and_rarely_elsewhere():
 
     def biased(key):
         options = (rng.sample(["a", "bb", "ccc", "dddd"], rng.choice([3, 4])) for _ in range(80))
-        bank = [Question(options=own, correct=[key(own)]) for own in options]
+        bank = [Question(options=texts, correct=[key(texts)]) for texts in options]
         return [bias.trait for bias in biases(bank) if bias.beyond_chance and bias.share > bias.expected]
 
     assert biased(lambda _: 1) == ["option B"]
-    assert biased(lambda own: own.index(max(own, key=len))) == ["the longest option"]
-    assert sum(bool(biased(lambda own: rng.randrange(len(own)))) for _ in range(50)) <= 2
+    assert biased(lambda texts: texts.index(max(texts, key=len))) == ["the longest option"]
+    assert sum(bool(biased(lambda texts: rng.randrange(len(texts)))) for _ in range(50)) <= 2
 
 
 def test_the_command_ranks_into_every_kind_of_file(cli, tiny, tmp_path):
@@ -248,7 +251,7 @@ def test_a_place_is_never_ambiguous(metas, expected):
 def test_on_a_crowded_passage_a_key_is_sought_in_the_nearest_stems_that_name_it():
     fillers = [
         Question(passage="P", question=f"Was the basket item{n}?", options=["yes", "no"], correct=[0])
-        for n in range(3 * cues.COMPARED)
+        for n in range(3 * cues.MAX_COMPARED)
     ]
     asked = Question(
         passage="P", question="Where did the hen sleep?", options=["a basket", "a barn"], correct=[0]

@@ -40,8 +40,8 @@ def test_letters_are_those_of_the_stock_model_through_its_template(chatty, sampl
             **tokenizer.apply_chat_template([turn], add_generation_prompt=True, return_tensors="pt")
         ).logits[0, -1]
         spellings = [
-            [tokenizer.encode(form)[0] for form in (own, f" {own}")]
-            for own in "ABCD"[: len(question.options)]
+            [tokenizer.encode(form)[0] for form in (letter, f" {letter}")]
+            for letter in "ABCD"[: len(question.options)]
         ]
         np.testing.assert_allclose(
             scored.logits, logits[torch.tensor(spellings)].logsumexp(1).detach(), atol=1e-4
@@ -93,7 +93,8 @@ def test_only_a_reader_that_needs_english_warns_of_it(chatty, tiny, sample):
     )
     assert "English" in reread.load(tiny("llama")).answer(question).warnings[0]
     assert not any(
-        reread.load(chatty, scoring=own).answer(question).warnings for own in ("letters", "likelihood")
+        reread.load(chatty, scoring=scoring).answer(question).warnings
+        for scoring in ("letters", "likelihood")
     )
 
 
@@ -104,5 +105,5 @@ def test_a_chat_model_writes_through_its_template(chatty):
         [{"role": "user", "content": "Hi"}], add_generation_prompt=True, return_tensors="pt"
     )
     ids = model.generate(**given, max_new_tokens=5)[0, given["input_ids"].shape[1] :]
-    written = reread.load(chatty, scoring="letters").generator.write([GenerationRequest("Hi", most=5)])
+    written = reread.load(chatty, scoring="letters").generator.write([GenerationRequest("Hi", max_tokens=5)])
     assert written == [tokenizer.decode(ids, skip_special_tokens=True)] != [""]

@@ -41,8 +41,8 @@ def stock_attention(folder, member, prompt):
     ids = vocabulary.prompt(prompt).ids
 
     def tokens(text):
-        own = vocabulary.encode(text)
-        return next(slice(i, i + len(own)) for i in range(len(ids)) if ids[i : i + len(own)] == own)
+        piece = vocabulary.encode(text)
+        return next(slice(i, i + len(piece)) for i in range(len(ids)) if ids[i : i + len(piece)] == piece)
 
     options = (
         f"{label}: {question.options[i]}" for label, i in zip("ABC", prompt.excerpt.rankings, strict=True)
@@ -58,9 +58,11 @@ def stock_attention(folder, member, prompt):
     ]
 
 
-@pytest.mark.parametrize(("how", "error"), [({"plain": True}, 1e-4), ({"exact": True}, 1e-4), ({}, 0.02)])
-def test_every_engine_gives_the_stock_attention_in_both_orders(attending, sample, how, error):
-    for member in reread.load(attending, strategies="bf", **how).scorer.members:
+@pytest.mark.parametrize(
+    ("settings", "error"), [({"plain": True}, 1e-4), ({"exact": True}, 1e-4), ({}, 0.02)]
+)
+def test_every_engine_gives_the_stock_attention_in_both_orders(attending, sample, settings, error):
+    for member in reread.load(attending, strategies="bf", **settings).scorer.members:
         prompts = [member.prompter.prompts(question)[0] for question in (sample[0], HEN, sample[1])]
         found = member.engine.ask(prompts)[1].attention
         np.testing.assert_allclose(found, stock_attention(attending, member, prompts[1]), rtol=error)
@@ -74,7 +76,7 @@ def test_attention_gives_every_option_a_weighted_sentence_and_the_choice_comes_f
     assert {item.option for item in answer.evidence} == set(range(len(question.options)))
     assert answer.evidence[0].option == np.argmax(answer.probabilities)
     assert all(
-        0.2 < own.weight <= 1 and HEN.passage[own.start : own.end] == own.text for own in answer.evidence
+        0.2 < item.weight <= 1 and HEN.passage[item.start : item.end] == item.text for item in answer.evidence
     )
     assert reread.Answer.from_record(answer.to_record()).to_record() == answer.to_record()
 
@@ -92,7 +94,7 @@ def test_attention_works_with_a_corpus_with_no_passage_and_with_a_sentence_that_
 def test_other_models_keep_overlap_and_say_so(attending, tiny, cli):
     assert reread.load(attending, evidence="overlap").answer(HEN).evidence_by == "overlap"
     assert reread.load([attending, tiny("gpt2")]).answer(HEN).evidence_by == "overlap"
-    with pytest.raises(RereadError, match="use --evidence ablation or overlap"):
+    with pytest.raises(RereadError, match="use `evidence='ablation'` or overlap"):
         reread.load(tiny("gpt2"), evidence="attention")
     with pytest.raises(RereadError, match="Did you mean 'ablation'"):
         reread.load(attending, evidence="ablaton")
@@ -103,7 +105,11 @@ def test_other_models_keep_overlap_and_say_so(attending, tiny, cli):
 
 def test_ablation_finds_the_sentence_that_the_score_depends_on(scripted):
     def script(question):
-        return [0, 3 * ("towels" in question.passage) + ("Lunch" in question.passage), 0]
+        return [
+            0,
+            sum(worth for word, worth in {"towels": 3, "Lunch": 1}.items() if word in question.passage),
+            0,
+        ]
 
     first, *others = scripted(script, evidence="ablation").answer(HEN).evidence
     assert (first.option, first.text, first.weight) == (1, "The bird dozed among the towels.", 0.75)
@@ -124,7 +130,7 @@ def buried(sentence):
 
 def was_read(reader, question, sentence):
     (scored,) = reader.scorer.score([question])
-    return sentence in [own.text for own in scored.excerpts[0].sentences]
+    return sentence in [read.text for read in scored.excerpts[0].sentences]
 
 
 def test_a_long_passage_is_embedded_once_and_only_for_an_untrained_reader(
@@ -161,6 +167,6 @@ def test_without_the_embedding_model_words_serve_only_when_asked_for(monkeypatch
     monkeypatch.setattr(meaning, "embedder", REAL_EMBEDDER)
     monkeypatch.setattr(meaning, "MODEL", str(tmp_path))
     question = reread.Question(passage="The hen slept. " * 100, options=["a hen", "a fox"])
-    with pytest.raises(reread.RereadError, match=r"is needed to search it.* --search words"):
+    with pytest.raises(reread.RereadError, match=r"is needed to search it.* `search='words'`"):
         reread.load(tiny("t5"), window=100).answer(question)
     assert reread.load(tiny("t5"), window=100, search="words").answer(question).shortened

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 import torch
 import transformers
@@ -16,6 +17,7 @@ import reread
 from reread.core.files import cache_folder
 from reread.engines.base import GenerationRequest
 from reread.engines.onnx import t5_graph
+from reread.engines.onnx.graph_builder import quantise
 from reread.engines.t5_positions import position_bias
 
 
@@ -30,8 +32,9 @@ def questions(sample):
 
 @pytest.fixture
 def conversions(monkeypatch):
-    convert, calls = t5_graph.convert, []
-    monkeypatch.setattr(t5_graph, "convert", lambda *arguments: calls.append(convert(*arguments)))
+    convert = t5_graph.write_first_step
+    calls = []
+    monkeypatch.setattr(t5_graph, "write_first_step", lambda *arguments: calls.append(convert(*arguments)))
     return calls
 
 
@@ -67,7 +70,9 @@ def test_an_untrained_t5_is_int8_and_follows_the_stock_model(tiny, questions, tm
 
 def test_an_answer_does_not_depend_on_its_neighbours_or_the_threads(tiny, questions):
     together = reread.load(tiny("t5"), threads=2).probabilities(questions)
-    assert together == [reread.load(tiny("t5"), threads=1).answer(own).probabilities for own in questions]
+    assert together == [
+        reread.load(tiny("t5"), threads=1).answer(question).probabilities for question in questions
+    ]
 
 
 def test_position_biases_are_the_stock_ones(tiny):
@@ -82,7 +87,7 @@ def test_position_biases_are_the_stock_ones(tiny):
 @given(st.integers(0, 1000), st.integers(2, 9))
 def test_two_neighbouring_weights_never_overflow_16_bits(seed, inputs):
     matrix = np.random.default_rng(seed).standard_t(2, (inputs, 5)).astype(np.float32)
-    integers, scales = t5_graph.quantise(matrix)
+    integers, scales = quantise(matrix)
     assert abs(integers[:-1:2].astype(int) + integers[1::2]).max() * 255 < 2**15
     assert (abs(integers * scales - matrix) <= 0.501 * scales).all()
 
@@ -107,7 +112,9 @@ def test_a_model_is_converted_once_and_again_if_it_changes_or_the_result_is_dama
 def test_a_file_that_is_zeroed_but_still_loads_is_made_again(tiny, sample, name):
     def used():
         reader = reread.load(tiny("t5"))
-        return reader.answer(sample[0]), reader.generator.write([GenerationRequest("Say something.", most=3)])
+        return reader.answer(sample[0]), reader.generator.write(
+            [GenerationRequest("Say something.", max_tokens=3)]
+        )
 
     before = used()
     whole = (path := next(cache_folder().glob(f"int8/*/{name}"))).read_bytes()
@@ -122,7 +129,7 @@ def test_a_conversion_that_is_cut_short_leaves_nothing_that_passes_for_whole(tin
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(t5_graph, "convert", interrupted)
+        patch.setattr(t5_graph, "write_first_step", interrupted)
         patch.setattr(shutil, "rmtree", lambda *_, **__: None)  # a process that is killed clears nothing up
         reread.load(tiny("t5"))
     assert not list(cache_folder().glob("int8/*/decoder.onnx"))
@@ -146,3 +153,12 @@ def test_it_is_saved_with_its_whole_weights(tiny, sample, tmp_path):
     assert reread.load(tmp_path / "saved").answer(sample[0]) == reread.load(tiny("t5"), exact=True).answer(
         sample[0]
     )
+
+
+def test_the_graphs_have_versions_that_onnx_runtime_1_20_loads(tiny):
+    reread.load(tiny("t5")).generator.write([GenerationRequest("The hen slept.", max_tokens=2)])
+    graphs = [onnx.load(path, load_external_data=False) for path in cache_folder().glob("int8/*/*.onnx")]
+    assert len(graphs) == 3
+    for graph in graphs:
+        opsets = {opset.domain: opset.version for opset in graph.opset_import}
+        assert graph.ir_version <= 10 and opsets[""] <= 21

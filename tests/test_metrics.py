@@ -72,7 +72,7 @@ def test_overall_accuracy_is_per_question_not_per_group():
     ]
     record = score(questions, [[0], [1], [1], [1]])
     assert (record["n"], record["accuracy"]) == (4, 0.25)
-    assert {name: (own["n"], own["accuracy"]) for name, own in record["groups"].items()} == {
+    assert {name: (group["n"], group["accuracy"]) for name, group in record["groups"].items()} == {
         "high": (3, 0),
         "middle": (1, 1),
     }

@@ -46,8 +46,8 @@ def test_flan_scores_as_the_stock_model_with_vectors_attached_and_after_saving(r
     network = load_network(FLAN, HardwareConfig(device="cpu"))
     reader = reader_of(NetworkScorer(network, ReadingConfig(highlight="separate")))
     reader.save(tmp_path / "flan")
-    for own in (reader, reread.load(tmp_path / "flan")):
-        assert own.answer(question).probabilities == pytest.approx(expected, abs=1e-4)
+    for loaded in (reader, reread.load(tmp_path / "flan")):
+        assert loaded.answer(question).probabilities == pytest.approx(expected, abs=1e-4)
     assert network.added.scale > 20  # its embeddings are far larger than GPT-2's
 
 
@@ -68,12 +68,14 @@ def test_flan_sees_symbols_and_takes_a_typed_end_token_for_text(flan):
 
 @given(st.text() | st.text(" a\t\u200b\u00a0\u00ad\ufeff▁</s>"))
 def test_flan_is_given_the_same_tokens_with_torch_and_without(flan, exact_flan, text):
-    own, stock = (reader.scorer.members[0].engine.vocabulary for reader in (flan, exact_flan))
-    assert own.encode(text) == stock.encode(text)
+    ours, stock = (reader.scorer.members[0].engine.vocabulary for reader in (flan, exact_flan))
+    assert ours.encode(text) == stock.encode(text)
 
 
 def test_flan_in_int8_stays_close(flan, exact_flan, sample):
-    rounded, exact = ([p for row in own.probabilities(sample[:8]) for p in row] for own in (flan, exact_flan))
+    rounded, exact = (
+        [p for row in reader.probabilities(sample[:8]) for p in row] for reader in (flan, exact_flan)
+    )
     assert rounded != exact and rounded == pytest.approx(exact, abs=0.1)
 
 
@@ -125,5 +127,5 @@ def test_flan_writes_alike_in_int8_and_in_torch_and_never_repeats_a_barred_word(
     (free,) = flan.generator.write([request])
     word = free.split()[-1]
     for reader in (flan, exact_flan):
-        same, barred = reader.generator.write([request, request._replace(avoided=word)])
+        same, barred = reader.generator.write([request, request._replace(banned_words=word)])
         assert same == free and barred and word not in barred

@@ -151,12 +151,11 @@ SOUND = Question(
 def judge(*, read="in barns", blind=None, backed=("in barns",), only_first=False):
     def script(question):
         if "Does the article say" in question.question:
-            return [9.0 * any(f'is "{own}"' in question.question for own in backed), 4.0, 0.0]
+            return [9.0 if any(f'is "{option}"' in question.question for option in backed) else 0.0, 4.0, 0.0]
         liked = read if question.passage else blind
-        return [
-            9.0 * (i == 0 if only_first and question.passage else own == liked)
-            for i, own in enumerate(question.options)
-        ]
+        if only_first and question.passage:
+            liked = question.options[0]
+        return [9.0 if option == liked else 0.0 for option in question.options]
 
     return script
 
@@ -194,7 +193,9 @@ def test_a_question_may_not_give_away_another_and_what_passes_raises_no_flag(scr
 
 def test_a_long_text_gives_its_true_reason_and_is_not_analysed_whole(scripted, text, monkeypatch):
     analysed = []
-    monkeypatch.setattr(cloze, "find_blanks", lambda own: analysed.append(own) or find_blanks(own))
+    monkeypatch.setattr(
+        cloze, "find_blanks", lambda passage: analysed.append(passage) or find_blanks(passage)
+    )
     with pytest.raises(RereadError, match=r"stopped after 8 drafts.*not answered surely"):
         reread.quiz(scripted(lambda question: [-5.0] * len(question.options)), f"{text}\n\n" * 100, 2)
     assert len(analysed) < 40
@@ -257,7 +258,7 @@ def test_writing_is_the_stock_models_own(tiny, options):
     tokenizer = generator.vocabulary
     tokenizer.decode = list
     for text, ids in zip(
-        texts, generator.write([GenerationRequest(own, "The hen", 10) for own in texts]), strict=True
+        texts, generator.write([GenerationRequest(prompt, "The hen", 10) for prompt in texts]), strict=True
     ):
         given = torch.tensor([[*tokenizer.encode(text), tokenizer.end]])
         logits = stock(input_ids=given, labels=torch.tensor([ids])).logits[0]

@@ -36,7 +36,7 @@ def position(**chances):
 
 
 def completion(*positions, tokens=None, **message):
-    content = {"content": "".join(own["token"] for own in positions)} | message
+    content = {"content": "".join(position["token"] for position in positions)} | message
     choice = {"message": content, "logprobs": {"content": list(positions)} if positions else None}
     return {"choices": [choice], "usage": {"prompt_tokens": tokens}}
 
@@ -237,7 +237,7 @@ def test_a_prompt_is_answered_just_when_all_of_it_was_read(stub, cut):
             error = str(found)
         assert ("cut a prompt to" in error) == (tokens_in(stub.bodies[0]) > 300)
         if error:
-            window = int(re.search(r"--window (\d+)", error)[1])
+            window = int(re.search(r"`window=(\d+)`", error)[1])
             assert reread.load(stub.url, window=max(window, 160)).answer(replace(HEN, passage=passage)).chosen
 
 
@@ -260,7 +260,7 @@ def test_the_proof_costs_one_request_where_there_is_room(stub):
 
 
 def test_a_server_that_does_not_count_gets_only_short_prompts(stub):
-    with pytest.raises(RereadError, match=r"does not count the tokens.* --window 682"):
+    with pytest.raises(RereadError, match=r"does not count the tokens.* `window=682`"):
         reread.load(stub.url).answer(long := replace(HEN, passage="The hen slept. " * 200))
     assert reread.load(stub.url, window=682).answer(long).shortened
 
@@ -287,7 +287,7 @@ def test_the_model_is_named_where_there_is_a_choice(stub, tiny):
     stub.models.append({"id": "big"})
     for name, message in ((None, "has 2 models"), ("tny", "has no model 'tny'")):
         with pytest.raises(
-            RereadError, match=f"{message}. Set --served-model to one of: 'tiny:latest', 'big'"
+            RereadError, match=f"{message}. It lists 'tiny:latest', 'big'. Choose one with `served_model`"
         ):
             reread.load(stub.url, served_model=name)
     reread.load(stub.url.removesuffix("v1"), served_model="tiny")

@@ -28,9 +28,9 @@ def test_skims_that_are_sure_after_the_temperature_stand_and_the_rest_are_reread
     monkeypatch.setattr(skimming, "SURE", sorted(max(answer.probabilities) for answer in skim)[6] - 1e-6)
     fast = list(reread.load(tmp_path / "t5", fast=True, exact=True).answer_all(long[:12]))
     assert sum(answer.skimmed for answer in fast) == 6
-    for own, from_skim, from_whole in zip(fast, skim, whole, strict=True):
-        assert own.probabilities == pytest.approx(
-            (from_skim if own.skimmed else from_whole).probabilities, abs=1e-4
+    for answer, from_skim, from_whole in zip(fast, skim, whole, strict=True):
+        assert answer.probabilities == pytest.approx(
+            (from_skim if answer.skimmed else from_whole).probabilities, abs=1e-4
         )
 
 

@@ -1,14 +1,16 @@
+import subprocess
+import sys
 import textwrap
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from textblob.en import parser
+from textblob.en import parser, spelling
 
 from reread.formats.sources import decode
 from reread.selection.ranking import Passage
 from reread.text import lexicon
-from reread.text.sentences import LONGEST, split_sentences
+from reread.text.sentences import MAX_SENTENCE_CHARS, split_sentences
 from reread.text.symbols import spell
 from reread.text.words import CONTENT_TAGS, keywords, looks_english, words
 
@@ -47,7 +49,7 @@ def test_headings_and_turns_are_sentences_of_their_own():
 
 @pytest.mark.parametrize("text", ["word " * 1000, "x" * 5000])
 def test_text_without_full_stops_is_cut_into_pieces(text):
-    assert max(len(sentence.text) for sentence in split_sentences(text)) <= LONGEST
+    assert max(len(sentence.text) for sentence in split_sentences(text)) <= MAX_SENTENCE_CHARS
 
 
 def test_contractions_are_split_and_punctuation_is_no_word():
@@ -102,12 +104,20 @@ def test_other_languages_are_noticed(sample):
     assert not looks_english("小狗每天早上和主人一起在公园里跑步然后高高兴兴地回家吃饭")
 
 
-def test_the_lexicon_is_textblobs_own(sample):
-    from textblob.en import parser, spelling
-
+def test_the_lexicon_gives_what_textblobs_public_api_does(sample):
     tokens = [*" ".join(question.passage for question in sample).split(), "Zorbing", "zorbed", "12.5"]
-    assert lexicon.tags(tokens) == [tag for _, tag in parser.find_tags(tokens)]
-    assert lexicon.uses_in_a_million("House") == spelling["house"] > 0
+    tokens += ["Cleveland", "cleveland", "n't", "'s", "zorbs", "zorbly", "well-zorbed", "3/4", "%", "Über"]
+    for sequence in (tokens, *([token] for token in tokens)):  # a first token is tagged differently
+        assert lexicon.tags(sequence) == [tag for _, tag in parser.find_tags(sequence)]
+    for token in tokens:
+        assert lexicon.is_word(token) == (token in parser.lexicon)
+        assert lexicon.uses_in_a_million(token) == spelling.get(token.lower(), 0)
+    assert lexicon.uses_in_a_million("House") > 0
+
+
+def test_tagging_does_not_import_nltk():
+    program = "import sys; from reread.text import lexicon; lexicon.tags(['a']); print('nltk' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "False"
 
 
 @pytest.mark.parametrize(

@@ -2,17 +2,20 @@
 
 import math
 import string
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from reread.core.question import Question
 
-_SIGNIFICANT = 0.01
+_SIGNIFICANCE = 0.01  # for all the traits together
+
+# Questions, each with those of its options that have some trait.
+_Sample = list[tuple[Question, set[int]]]
 
 
 @dataclass(frozen=True)
 class Bias:
-    """How often the key has some trait, beside how often an option drawn at random would."""
+    """The share of keys that have some trait, beside the share that options drawn at random would have."""
 
     trait: str
     share: float
@@ -26,27 +29,40 @@ class Bias:
 
 
 def biases(questions: Sequence[Question]) -> list[Bias]:
-    """Over the questions that have one right answer. A key that has its own column has no position."""
+    """A test of each letter, and of the longest and shortest option, on the questions with one key."""
     single = [question for question in questions if not question.multiple]
     if not single:
         return []
-    places = string.ascii_uppercase[: max(len(question.options) for question in single)]
-    placed = [question for question in single if not question.meta.get("key_apart")]
-    traits = {
-        f"option {name}": (placed, [{index}] * len(placed)) for index, name in enumerate(places) if placed
-    }
-    for name, pick in (("longest", max), ("shortest", min)):
-        lengths = ([len(option.strip()) for option in question.options] for question in single)
-        holders = [{i for i, n in enumerate(own) if n == pick(own)} for own in lengths]
-        traits[f"the {name} option"] = (single, holders)
-    return [_bias(trait, *own, _SIGNIFICANT / len(traits)) for trait, own in traits.items()]
+    samples: dict[str, _Sample] = {}
+    # A key that had a column of its own in the file has no position among the options.
+    lettered = [question for question in single if not question.meta.get("key_apart")]
+    if lettered:
+        most_options = max(len(question.options) for question in single)
+        for index, letter in enumerate(string.ascii_uppercase[:most_options]):
+            samples[f"option {letter}"] = [(question, {index}) for question in lettered]
+    samples["the longest option"] = [(question, _of_extreme_length(question, max)) for question in single]
+    samples["the shortest option"] = [(question, _of_extreme_length(question, min)) for question in single]
+    level = _SIGNIFICANCE / len(samples)  # Bonferroni's correction
+    return [_bias(trait, sample, level) for trait, sample in samples.items()]
 
 
-def _bias(trait: str, questions: Sequence[Question], holders: Sequence[set[int]], level: float) -> Bias:
-    pairs = list(zip(questions, holders, strict=True))
-    found = sum(not own.isdisjoint(question.correct or ()) for question, own in pairs)
-    chances = [sum(index < len(q.options) for index in own) / len(q.options) for q, own in pairs]
-    spread = math.sqrt(sum(chance * (1 - chance) for chance in chances))
-    # The normal approximation, with the correction for a count being whole.
-    p = math.erfc(max(0, abs(found - sum(chances)) - 0.5) / spread / math.sqrt(2)) if spread else 1.0
-    return Bias(trait, found / len(pairs), sum(chances) / len(pairs), len(pairs), p < level)
+def _of_extreme_length(question: Question, extreme: Callable[[list[int]], int]) -> set[int]:
+    lengths = [len(option.strip()) for option in question.options]
+    return {index for index, length in enumerate(lengths) if length == extreme(lengths)}
+
+
+def _bias(trait: str, sample: _Sample, level: float) -> Bias:
+    observed = 0
+    chances = []
+    for question, with_trait in sample:
+        if with_trait.intersection(question.correct or ()):
+            observed += 1
+        options = range(len(question.options))
+        chances.append(len(with_trait.intersection(options)) / len(options))
+    expected = sum(chances)
+    deviation = math.sqrt(sum(chance * (1 - chance) for chance in chances))
+    # The normal approximation, with a continuity correction.
+    excess = max(0, abs(observed - expected) - 0.5)
+    p = math.erfc(excess / deviation / math.sqrt(2)) if deviation else 1.0
+    n = len(sample)
+    return Bias(trait, share=observed / n, expected=expected / n, n=n, beyond_chance=p < level)

@@ -2,84 +2,106 @@
 
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
 
 from reread.core.question import Question
 from reread.text.words import comparable, keywords
 
-# Chosen on dev data with benchmarks/audit.py.
-LONGER = 2  # times the longest other option,
-LONGER_BY = 20  # and by this many characters
-RESTATED = 0.5  # the share of a question's own words that a stem must repeat, beside its key
+# Chosen on dev data.
+_LONG_KEY_RATIO = 2  # a long key is this many times as long as any other option,
+_LONG_KEY_MARGIN = 20  # and longer by this many characters
+_RESTATED_SHARE = 0.5  # of a question's keywords, which another stem must repeat beside its key
 
-COMPARED = 200  # of the stems that name a key, the nearest. To compare all would take quadratic time
+MAX_COMPARED = 200  # the nearest of the stems that name a key. To compare all would take quadratic time
 
 
 def same_options(question: Question) -> tuple[int, int] | None:
-    texts = list(map(comparable, question.options))
-    return next(((a, b) for a, b in combinations(range(len(texts)), 2) if texts[a] == texts[b] != ""), None)
+    """The first two options that say the same, if any do."""
+    texts = [comparable(option) for option in question.options]
+    for first, second in combinations(range(len(texts)), 2):
+        if texts[first] and texts[first] == texts[second]:
+            return first, second
+    return None
 
 
 def has_long_key(question: Question) -> bool:
     if question.multiple or not question.correct:
         return False
     lengths = [len(option.strip()) for option in question.options]
-    key = lengths.pop(question.correct[0])
-    return key >= max(LONGER * max(lengths), LONGER_BY + max(lengths))
-
-
-def repeats(questions: Sequence[Question]) -> Iterator[int | None]:
-    """For each, an earlier one with the same words and passage, and the same options or right answer."""
-    passages = _passage_numbers(questions)
-    first: dict[object, int] = {}
-    for index, question in enumerate(questions):
-        asked = passages[index], comparable(question.question)
-        names = [(asked, "options", frozenset(map(comparable, question.options)))]
-        if key := key_texts(question):
-            names.append((asked, "key", key))
-        yield next((first[name] for name in names if name in first), None)
-        for name in names:
-            first.setdefault(name, index)
+    key_length = lengths.pop(question.correct[0])
+    return key_length >= max(_LONG_KEY_RATIO * max(lengths), _LONG_KEY_MARGIN + max(lengths))
 
 
 def key_texts(question: Question) -> frozenset[str]:
     return frozenset(comparable(question.options[index]) for index in question.correct or ())
 
 
+def repeats(questions: Sequence[Question]) -> Iterator[int | None]:
+    """For each question, an earlier one with the same stem and passage, and the same options or key."""
+    passages = _passage_numbers(questions)
+    first_with: dict[Hashable, int] = {}
+    for index, question in enumerate(questions):
+        asked = (passages[index], comparable(question.question))
+        signatures = [(asked, "options", frozenset(map(comparable, question.options)))]
+        if key := key_texts(question):
+            signatures.append((asked, "key", key))
+        earlier = [first_with[signature] for signature in signatures if signature in first_with]
+        yield earlier[0] if earlier else None
+        for signature in signatures:
+            first_with.setdefault(signature, index)
+
+
 def givers(questions: Sequence[Question]) -> Iterator[int | None]:
-    """For each, another question on its passage whose stem states its key."""
+    """For each question, another on its passage whose stem gives its key away, if there is one."""
     passages = _passage_numbers(questions)
     stems = [keywords(question.question) for question in questions]
-    holders: dict[tuple[int, str], list[int]] = defaultdict(list)
+    stems_with: dict[tuple[int, str], list[int]] = defaultdict(list)  # by passage and word
     for index, stem in enumerate(stems):
         for word in stem:
-            holders[passages[index], word].append(index)
-    for index, (question, asked) in enumerate(zip(questions, stems, strict=True)):
-        options = [keywords(option) - asked for option in question.options]
-        key = options.pop(question.correct[0]) if question.correct and not question.multiple else frozenset()
-        if not (key and asked):
-            yield None
-            continue
-        rarest = min((holders[passages[index], word] for word in sorted(key)), key=len)
-        start = max(0, min(bisect(rarest, index) - COMPARED // 2, len(rarest) - COMPARED))
-        naming = (other for other in rarest[start : start + COMPARED] if key <= stems[other])
-        yield next((other for other in naming if _states(stems[other], asked, key, options)), None)
+            stems_with[passages[index], word].append(index)
+
+    def giver(index: int, question: Question) -> int | None:
+        asked = stems[index]
+        if question.multiple or not (question.correct and asked):
+            return None
+        distractors = [keywords(option) - asked for option in question.options]
+        key = distractors.pop(question.correct[0])
+        if not key:
+            return None
+        # A stem that has all of the key's words has the rarest of them.
+        candidates = min((stems_with[passages[index], word] for word in sorted(key)), key=len)
+        for other in _nearest(candidates, index):
+            if _states_key(stems[other], asked, key, distractors):
+                return other
+        return None
+
+    return (giver(index, question) for index, question in enumerate(questions))
+
+
+def _nearest(indices: list[int], index: int) -> list[int]:
+    """At most MAX_COMPARED of some sorted indices, from around `index`."""
+    start = min(bisect(indices, index) - MAX_COMPARED // 2, len(indices) - MAX_COMPARED)
+    start = max(0, start)
+    return indices[start : start + MAX_COMPARED]
 
 
 def _passage_numbers(questions: Sequence[Question]) -> list[int]:
-    """The same number for the same passage. Each is read once, however many questions it has."""
-    numbers: dict[int, int] = {}
-    by_text = {
-        passage: numbers.setdefault(hash(comparable(passage)), len(numbers))
-        for passage in dict.fromkeys(question.passage for question in questions)
-    }
+    """A number for each question's passage, which is the same where the passages say the same."""
+    by_hash: dict[int, int] = {}
+    by_text: dict[str, int] = {}
+    for question in questions:
+        if question.passage not in by_text:  # a long passage is read once, however many questions it has
+            by_text[question.passage] = by_hash.setdefault(hash(comparable(question.passage)), len(by_hash))
     return [by_text[question.passage] for question in questions]
 
 
-def _states(
+def _states_key(
     stem: frozenset[str], asked: frozenset[str], key: frozenset[str], distractors: Sequence[frozenset[str]]
 ) -> bool:
-    """A stem that only names the key, or names a distractor just as well, gives nothing away."""
-    names_another = any(words and words <= stem and not words < key for words in distractors)
-    return len(stem & asked) >= RESTATED * len(asked) and not names_another
+    """Whether a stem restates a question with its key, and with no distractor. Each is given by its words."""
+    if not key <= stem:
+        return False
+    restates_question = len(stem & asked) >= _RESTATED_SHARE * len(asked)
+    names_a_distractor = any(words and words <= stem and not words < key for words in distractors)
+    return restates_question and not names_a_distractor

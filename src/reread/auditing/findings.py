@@ -14,12 +14,14 @@ from reread.metrics import choices as metrics
 from reread.reader.reader import Reader
 from reread.tasks import CHOICE
 
-_NAMED = 10  # questions in a line of the summary
-_OUT_OF_ITS_DEPTH = 0.7  # a reader that surely agrees with less than this share of the keys
+_MAX_LISTED = 10  # questions in a line of the summary
+_LOW_AGREEMENT = 0.7  # if the reader surely agrees with less than this share of the keys, the summary warns
 
 
 @dataclass(frozen=True)
 class Finding:
+    """What an audit found about one question. It has no `reasons` if nothing is flagged."""
+
     question: Question
     answer: Answer
     reasons: Mapping[str, str]  # by flag
@@ -27,11 +29,10 @@ class Finding:
 
     @property
     def key_probability(self) -> float:
-        """Where several options may be right, that of the verdict on one which the reader doubts most."""
-        key, chances = self.question.correct or (), self.answer.probabilities
-        if not self.question.multiple:
-            return chances[key[0]]
-        return min(chance if index in key else 1 - chance for index, chance in enumerate(chances))
+        """The reader's probability of the key. Where several may be right, its least agreement on any."""
+        if self.question.multiple:
+            return min(flags.agreement(self.question, self.answer))
+        return self.answer.probabilities[(self.question.correct or ())[0]]
 
     @property
     def suggested(self) -> tuple[int, ...] | None:
@@ -40,12 +41,16 @@ class Finding:
             return None
         if not self.question.multiple:
             return self.answer.chosen
-        return tuple(sorted({*(self.question.correct or ())} ^ {*flags.doubted(self.question, self.answer)}))
+        key = set(self.question.correct or ())
+        return tuple(sorted(key.symmetric_difference(flags.doubted(self.question, self.answer))))
 
     @property
     def sentence(self) -> str | None:
-        """The one that settles the reader's choice."""
-        return next((item.text for item in self.answer.evidence if item.option in self.answer.chosen), None)
+        """The sentence that settles the reader's choice."""
+        for evidence in self.answer.evidence:
+            if evidence.option in self.answer.chosen:
+                return evidence.text
+        return None
 
     @property
     def title(self) -> str:
@@ -53,15 +58,18 @@ class Finding:
 
     @property
     def advice(self) -> str:
-        key = self.suggested
-        suggestion = "" if key is None else f"Suggested key: {flags.named(self.question, key) or 'none'}. "
+        """The suggested key, if there is one, and the sentence to check it by."""
+        suggestion = ""
+        if self.suggested is not None:
+            letters = flags.named(self.question, self.suggested) or "none"
+            suggestion = f"Suggested key: {letters}. "
         if self.sentence is None:
             return f"{suggestion}No sentence was found that settles it."
         lead = "The nearest sentence" if "no_right" in self.reasons else "The text says"
         return f"{suggestion}{lead}: {self.sentence}"
 
     def to_record(self) -> dict[str, Any]:
-        record: dict[str, Any] = {
+        record: dict[str, object] = {
             "id": self.question.id,
             "place": self.place,
             "flags": list(self.reasons),
@@ -79,59 +87,71 @@ class Finding:
 
 @dataclass(frozen=True)
 class Audit:
+    """The result of auditing a bank."""
+
     findings: Sequence[Finding]  # one for each question, the most suspect first
     agreement: Fields  # the reader's eval record on this bank
     biases: Sequence[Bias]
 
     @property
     def summary(self) -> list[str]:
-        """In sentences. The first says how far the rest can be trusted."""
+        """The audit in a few sentences. The first says how far the rest can be trusted."""
+        _, highest_agreement = self.agreement["interval"]
         trust = "A flag is a reason to look."
-        if self.agreement["interval"][1] < _OUT_OF_ITS_DEPTH:
+        if highest_agreement < _LOW_AGREEMENT:
             trust = "That is few: see that the keys were read rightly, and try some flags before the rest."
-        share, n = self.agreement["accuracy"], len(self.findings)
-        places = {
-            title: [f.place for f in self.findings if flag in f.reasons] for flag, title in FLAGS.items()
-        }
-        found = [f"{title}: {_listed(own)}." for title, own in places.items() if own]
-        if unread := [finding.place for finding in self.findings if finding.answer.undecided]:
-            found.append(f"The reader made no choice, so the key is not checked: {_listed(unread)}.")
-        skews = [bias.sentence for bias in self.biases if bias.beyond_chance]
+        keys = "this key" if len(self.findings) == 1 else f"these {len(self.findings):,} keys"
+
+        flagged = []
+        for flag, title in FLAGS.items():
+            if places := [finding.place for finding in self.findings if flag in finding.reasons]:
+                flagged.append(f"{title}: {_listed(places)}.")
+        if undecided := [finding.place for finding in self.findings if finding.answer.undecided]:
+            flagged.append(f"The reader made no choice, so the key is not checked: {_listed(undecided)}.")
+        biased = [bias.sentence for bias in self.biases if bias.beyond_chance]
         return [
-            f"The reader agrees with {share:.0%} of {'this key' if n == 1 else f'these {n:,} keys'}. {trust}",
-            *(found or ["Nothing is flagged."]),
-            *(skews or ["The keys show no bias beyond chance."]),
+            f"The reader agrees with {self.agreement['accuracy']:.0%} of {keys}. {trust}",
+            *(flagged or ["Nothing is flagged."]),
+            *(biased or ["The keys show no bias beyond chance."]),
         ]
 
 
 def audit(reader: Reader, questions: Iterable[Question]) -> Audit:
-    """Rank keyed questions by what a person should check first. See docs/checking.md."""
+    """Rank keyed questions by what a person should check first."""
     questions = auditable(reader, list(questions))
     return assemble(questions, inspect(reader, questions))
 
 
 def auditable(reader: Reader, questions: list[Question]) -> list[Question]:
+    """The questions that have keys, checked before any time is spent on them."""
     reader.require_questions("An audit")
     return CHOICE.keyed(reader.checked(questions))
 
 
 def assemble(questions: Sequence[Question], inspections: Iterable[Inspection]) -> Audit:
-    inspections = list(inspections)
-    answers = (inspection.answer for inspection in inspections)
-    where = flags.places(questions)
-    reasons = map(flags.reasons, questions, inspections, flags.by_rule(questions, where))
-    findings = list(map(Finding, questions, answers, reasons, where))
+    """The audit of a bank, from the reader's inspection of each question and the rules that need none."""
+    places = flags.places(questions)
+    by_rule = flags.by_rule(questions, places)
+    findings = [
+        Finding(question, inspection.answer, flags.reasons(question, inspection, rule_reasons), place)
+        for question, inspection, rule_reasons, place in zip(
+            questions, inspections, by_rule, places, strict=True
+        )
+    ]
     agreement = metrics.score(questions, [finding.answer.chosen for finding in findings])
     return Audit(sorted(findings, key=rank), agreement, biases(questions))
 
 
 def rank(finding: Finding) -> tuple[float, float]:
-    """A key that the reader does not choose comes next after those that it is sure are wrong."""
-    first = min(map(list(FLAGS).index, finding.reasons), default=len(FLAGS))
-    if first and finding.answer.chosen != finding.question.correct:
-        return 0.5, finding.key_probability
-    return first, finding.key_probability
+    """The sort key of a finding: its most serious flag, and then the key's probability."""
+    seriousness: float = min((list(FLAGS).index(flag) for flag in finding.reasons), default=len(FLAGS))
+    if "wrong_key" not in finding.reasons and finding.answer.chosen != finding.question.correct:
+        seriousness = 0.5  # a key that the reader does not choose comes next after those that look wrong
+    return seriousness, finding.key_probability
 
 
 def _listed(places: Sequence[str]) -> str:
-    return ", ".join(places[:_NAMED]) + f" and {len(places) - _NAMED:,} more" * (len(places) > _NAMED)
+    listed = ", ".join(places[:_MAX_LISTED])
+    if len(places) > _MAX_LISTED:
+        return f"{listed} and {len(places) - _MAX_LISTED:,} more"
+    return listed

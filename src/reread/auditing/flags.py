@@ -8,14 +8,14 @@ from reread.auditing.inspection import Inspection
 from reread.core.question import Answer, Question, letters
 from reread.text.words import comparable
 
-# Chosen on dev data with benchmarks/audit.py.
-KEY_BELOW = 0.07  # the key looks wrong if it has less than this, and another option the next
-OTHER_ABOVE = 0.5
-BOTH_ABOVE = 0.93
-NEITHER_ABOVE = 0.1
-BLIND_ABOVE = 0.94
+# Thresholds on the reader's probabilities, chosen on dev data.
+_KEY_BELOW = 0.07  # the key looks wrong if it has less than this,
+_OTHER_ABOVE = 0.5  # and another option has at least this
+_BOTH_ABOVE = 0.93  # these three are for the fields of an Inspection
+_NEITHER_ABOVE = 0.1
+_BLIND_ABOVE = 0.94
 
-# In the order in which they rank.
+# The title of each flag, the most serious first.
 FLAGS = {
     "wrong_key": "The key looks wrong",
     "no_right": "No option looks right",
@@ -28,84 +28,98 @@ FLAGS = {
 }
 
 
-def reasons(question: Question, found: Inspection | None, by_rule: Mapping[str, str]) -> dict[str, str]:
-    """Why each of its flags is raised, in their order."""
-    why = {**dict(_by_reading(question, found) if found else ()), **by_rule}
-    if "repeated_options" in why:
-        why.pop("two_right", None)
-    return {flag: why[flag] for flag in FLAGS if flag in why}
+def reasons(question: Question, inspection: Inspection | None, by_rule: Mapping[str, str]) -> dict[str, str]:
+    """The reason for each flag that a question raises, in the order of FLAGS."""
+    raised = _by_reading(question, inspection) if inspection else {}
+    raised.update(by_rule)
+    if "repeated_options" in raised:  # which explains why two look right
+        raised.pop("two_right", None)
+    return {flag: raised[flag] for flag in FLAGS if flag in raised}
 
 
 def by_rule(questions: Sequence[Question], where: Sequence[str]) -> Iterator[dict[str, str]]:
-    """For each question, the reasons that need no reader."""
-    for question, earlier, giver in zip(
-        questions, cues.repeats(questions), cues.givers(questions), strict=True
-    ):
-        why = {}
+    """For each question, the flags that need no reader, with their reasons. `where` has their `places`."""
+    repeats = cues.repeats(questions)
+    givers = cues.givers(questions)
+    for question, earlier, giver in zip(questions, repeats, givers, strict=True):
+        raised = {}
         if pair := cues.same_options(question):
-            why["repeated_options"] = f"Options {named(question, pair)} are the same."
+            raised["repeated_options"] = f"Options {named(question, pair)} are the same."
         if earlier is not None:
-            conflict = ", with another key" * (cues.key_texts(questions[earlier]) != cues.key_texts(question))
-            why["repeated_question"] = f"It repeats {where[earlier]}{conflict}."
+            has_same_key = cues.key_texts(questions[earlier]) == cues.key_texts(question)
+            ending = "." if has_same_key else ", with another key."
+            raised["repeated_question"] = f"It repeats {where[earlier]}{ending}"
         if giver is not None:
-            why["given_away"] = f"The key is stated in {where[giver]}: {questions[giver].question}"
+            raised["given_away"] = f"The key is stated in {where[giver]}: {questions[giver].question}"
         if cues.has_long_key(question):
-            why["long_key"] = "The key is at least twice as long as any other option."
-        yield why
+            raised["long_key"] = "The key is at least twice as long as any other option."
+        yield raised
 
 
 def places(questions: Sequence[Question]) -> list[str]:
-    """Where its author will find each: by row, unless that could be a row of another file."""
-    sheets = {question.meta.get("sheet") for question in questions}
-    rows = [
-        f"row {q.meta['row']}" + f" of {q.meta.get('sheet')}" * (len(sheets) > 1 and "sheet" in q.meta)
-        for q in questions
-        if "row" in q.meta
-    ]
+    """Where its author will find each question: by its row if no two share one, or else by its id."""
+    has_several_sheets = len({question.meta.get("sheet") for question in questions}) > 1
+    rows = [_row(question, has_several_sheets) for question in questions if "row" in question.meta]
     if len(set(rows)) == len(questions):
         return rows
-    # A question with no id of its own is called q1, q2 and so on.
-    return [
-        f"question {re.sub('^q(?=[0-9]+$)', '', q.id) or number}" for number, q in enumerate(questions, 1)
-    ]
+    # A question that had no id in its file is called q1, q2 and so on.
+    ids = [re.sub("^q(?=[0-9]+$)", "", question.id) for question in questions]
+    return [f"question {id_ or number}" for number, id_ in enumerate(ids, 1)]
 
 
 def named(question: Question, options: Iterable[int]) -> str:
+    """Some options by their letters, as in "A and C"."""
     return " and ".join(letters(question)[index] for index in options)
+
+
+def agreement(question: Question, answer: Answer) -> list[float]:
+    """Where several may be right, the reader's probability that the key is right about each option."""
+    key = question.correct or ()
+    return [chance if index in key else 1 - chance for index, chance in enumerate(answer.probabilities)]
 
 
 def doubted(question: Question, answer: Answer) -> list[int]:
     """Where several may be right, the options on which the reader is sure that the key is wrong."""
-    key = question.correct or ()
-    return [
-        i for i, chance in enumerate(answer.probabilities) if (chance if i in key else 1 - chance) < KEY_BELOW
-    ]
+    return [index for index, chance in enumerate(agreement(question, answer)) if chance < _KEY_BELOW]
 
 
-def _by_reading(question: Question, found: Inspection) -> Iterator[tuple[str, str]]:
-    if found.answer.undecided:
-        return
-    if why := _wrong_key(question, found.answer):
-        yield "wrong_key", why
-    if (found.neither or 0) >= NEITHER_ABOVE:
-        yield "no_right", "The reader finds neither the key nor another option in the text."
-    if found.rival is not None and (found.both or 0) >= BOTH_ABOVE:
-        pair = named(question, [*(question.correct or ()), found.rival])
-        yield "two_right", f"Asked about each alone, the reader takes both {pair} to be right."
-    if (found.blind or 0) >= BLIND_ABOVE:
-        yield "no_passage_needed", f"With no passage, the reader still gives the key {found.blind:.0%}."
+def _row(question: Question, with_sheet: bool) -> str:
+    if with_sheet and "sheet" in question.meta:
+        return f"row {question.meta['row']} of {question.meta['sheet']}"
+    return f"row {question.meta['row']}"
+
+
+def _by_reading(question: Question, inspection: Inspection) -> dict[str, str]:
+    """The flags that rest on the reader's probabilities, with their reasons."""
+    if inspection.answer.undecided:
+        return {}
+    raised = {}
+    if reason := _wrong_key(question, inspection.answer):
+        raised["wrong_key"] = reason
+    if (inspection.neither or 0) >= _NEITHER_ABOVE:
+        raised["no_right"] = "The reader finds neither the key nor another option in the text."
+    if inspection.rival is not None and (inspection.both or 0) >= _BOTH_ABOVE:
+        pair = named(question, [*(question.correct or ()), inspection.rival])
+        raised["two_right"] = f"Asked about each alone, the reader takes both {pair} to be right."
+    blind = inspection.blind or 0
+    if blind >= _BLIND_ABOVE:
+        raised["no_passage_needed"] = f"With no passage, the reader still gives the key {blind:.0%}."
+    return raised
 
 
 def _wrong_key(question: Question, answer: Answer) -> str | None:
-    key, chances = question.correct or (), answer.probabilities
+    """The reason why the key looks wrong, if it does."""
     if question.multiple:
         wrong = doubted(question, answer)
         return f"The reader is sure that the key is wrong about {named(question, wrong)}." if wrong else None
+    key = (question.correct or ())[0]
     chosen = answer.chosen[0]
-    is_twin = comparable(question.options[chosen]) == comparable(question.options[key[0]])
-    if chances[key[0]] >= KEY_BELOW or chances[chosen] < OTHER_ABOVE or is_twin:
+    chances = answer.probabilities
+    is_sure = chances[key] < _KEY_BELOW and chances[chosen] >= _OTHER_ABOVE
+    says_the_same = comparable(question.options[chosen]) == comparable(question.options[key])
+    if says_the_same or not is_sure:
         return None
     return (
-        f"The key is {named(question, key)}, which the reader gives {chances[key[0]]:.0%}. "
+        f"The key is {named(question, [key])}, which the reader gives {chances[key]:.0%}. "
         f"It gives {chances[chosen]:.0%} to {named(question, [chosen])}."
     )

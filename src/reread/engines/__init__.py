@@ -1,1 +1,1 @@
-"""What runs a prompt. base.py has the protocol."""
+"""Engines, which run a prompt through a model. base.py has the protocol."""

@@ -1,4 +1,4 @@
-"""The seam for anything that can be prompted."""
+"""The protocols of an engine: a model that answers a prompt with a label, and may also write text."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
@@ -13,25 +13,27 @@ if TYPE_CHECKING:
 
 
 class Reply(NamedTuple):
-    logits: list[float]  # of the prompt's labels, as what comes next: log-probabilities, plus any constant
+    """An engine's answer to one prompt."""
+
+    logits: list[float]  # of the prompt's labels as the next token: log-probabilities, plus any constant
     attention: "ndarray | None" = None  # (heads, the prompt's parts, its sentences)
     has_label: bool = True  # False if the model would write none of the labels, so the logits mean nothing
 
 
 class GenerationRequest(NamedTuple):
-    """For a model to write something."""
+    """A request for a model to write text. Only an encoder-decoder heeds the words that it names."""
 
     text: str
-    start: str = ""  # what the reply begins with. Only an encoder-decoder is held to it
-    most: int = 24  # tokens
-    avoided: str = ""  # words that an encoder-decoder may not use. It then uses none of its own twice
-    until: str = ""  # a word of one token, at which an encoder-decoder stops
+    start: str = ""  # the words that the reply must begin with
+    max_tokens: int = 24
+    banned_words: str = ""  # separated by spaces. If there are any, the reply also repeats no word
+    stop_word: str = ""  # a word of one token, which ends the reply
     schema: Fields | None = None  # of the JSON that is wanted, for a server that can enforce it
 
 
 @runtime_checkable
 class TextGenerator(Protocol):
-    """An engine that also writes. It takes the likeliest token each time, so a request repeats its reply."""
+    """An engine that also writes text. It decodes greedily, so a request always gets the same reply."""
 
     is_chat: bool
 
@@ -39,10 +41,12 @@ class TextGenerator(Protocol):
 
 
 class Engine(Protocol):
-    name: str  # by which it is opened again
+    """A model that gives logits for the labels of a prompt."""
+
+    name: str  # the name by which it is opened again
     precision: str
-    at_once: int  # questions that are worth sending together
-    attends: bool  # whether its replies say where it looked
+    at_once: int  # the number of questions that are worth sending together
+    attends: bool  # whether its replies have `attention`
     window: Window
     wording: Wording
 

@@ -1,4 +1,4 @@
-"""Left to itself a greedy decoder lists one option again and again, so words that it has used are barred."""
+"""Constraints on greedy decoding, which would otherwise write the same option again and again."""
 
 import re
 from collections.abc import Sequence
@@ -7,29 +7,44 @@ from reread.engines.base import GenerationRequest
 from reread.prompts.tokenizer import Tokenizer
 from reread.text.words import STOP_WORDS
 
-_GLUE = STOP_WORDS | {"make", "want", "wanted", "answer", "like"}
+_MAY_REPEAT = STOP_WORDS | {"make", "want", "wanted", "answer", "like"}
+_FINISHED_WORD = re.compile(r"[^\W\d]{3,}(?=\W)")
 
 
-def barred(tokenizer: Tokenizer, request: GenerationRequest, written: Sequence[int]) -> list[int]:
-    """The tokens that may not follow what is `written` after the request's start."""
-    if not request.avoided:
+def banned_tokens(tokenizer: Tokenizer, request: GenerationRequest, written: Sequence[int]) -> list[int]:
+    """The tokens that may not come next. `written` is what the model has added to the request's start."""
+    if not request.banned_words:
         return []
-    found, own = [], set(re.findall(r"[^\W\d]{3,}(?=\W)", tokenizer.decode(written).lower())) - _GLUE
-    for word in own | set(request.avoided.lower().split()):
-        for ids in map(
-            tokenizer.encode,
-            {word, word.capitalize(), *([f"{word}s", word.removesuffix("s")] * (len(word) > 3))},
-        ):
-            # A rare word may begin with a lone space or letter, which many others share.
-            telling = next(
-                (n for n in range(len(ids)) if len(tokenizer.decode(ids[: n + 1])) > 2), len(ids) - 1
-            )
-            if ids[:telling] == list(written[len(written) - telling :]):
-                found.append(ids[telling])
-    return found
+    used_words = set(_FINISHED_WORD.findall(tokenizer.decode(written).lower())) - _MAY_REPEAT
+    banned = []
+    for word in used_words | set(request.banned_words.lower().split()):
+        for spelling in _spellings(word):
+            ids = tokenizer.encode(spelling)
+            shared = _shared_prefix(tokenizer, ids)
+            if ids[:shared] == list(written[len(written) - shared :]):
+                banned.append(ids[shared])
+    return banned
 
 
-def ends(tokenizer: Tokenizer, request: GenerationRequest) -> list[int]:
-    """A word is another token where no space comes before it."""
-    forms = (request.until, f".{request.until}") if request.until else ()
-    return [tokenizer.end, *(tokenizer.encode(form)[-1] for form in forms)]
+def stop_tokens(tokenizer: Tokenizer, request: GenerationRequest) -> list[int]:
+    """The tokens that end a reply."""
+    if not request.stop_word:
+        return [tokenizer.end]
+    # A word is a different token where no space comes before it.
+    spellings = (request.stop_word, f".{request.stop_word}")
+    return [tokenizer.end, *(tokenizer.encode(spelling)[-1] for spelling in spellings)]
+
+
+def _spellings(word: str) -> set[str]:
+    spellings = {word, word.capitalize()}
+    if len(word) > 3:
+        spellings |= {f"{word}s", word.removesuffix("s")}
+    return spellings
+
+
+def _shared_prefix(tokenizer: Tokenizer, ids: Sequence[int]) -> int:
+    """The number of a word's first tokens that stay allowed: a lone space or letter begins many words."""
+    for count in range(len(ids)):
+        if len(tokenizer.decode(ids[: count + 1])) > 2:
+            return count
+    return len(ids) - 1

@@ -1,23 +1,33 @@
-"""What T5 adds to attention for the distance between two tokens."""
+"""T5's relative position bias, which it adds to attention scores for the distance between two tokens.
+
+Each function takes the model's learnt (buckets, heads) table.
+"""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 
-def position_bias(table: np.ndarray, length: int, farthest: int) -> np.ndarray:
-    """(1, heads, length, length) from (buckets, heads). Near offsets have a bucket each; far ones share."""
-    offsets, side = np.arange(1 - length, length), len(table) // 2
-    by_offset = table[side * (offsets > 0) + _buckets(np.abs(offsets), side, farthest)].T
-    return np.ascontiguousarray(np.lib.stride_tricks.sliding_window_view(by_offset, length, 1)[None, :, ::-1])
+def position_bias(table: np.ndarray, length: int, max_distance: int) -> np.ndarray:
+    """The encoder's bias. Half of its buckets are for keys before the query, and half for those after."""
+    offsets = np.arange(1 - length, length)  # key position minus query position: (2 * length - 1,)
+    half = len(table) // 2
+    buckets = np.where(offsets > 0, half, 0) + _buckets(np.abs(offsets), half, max_distance)
+    by_offset = table[buckets].T  # (heads, 2 * length - 1)
+    # Each query's row is a window on the offsets, and the last query's starts furthest back.
+    rows = sliding_window_view(by_offset, length, axis=1)[:, ::-1]  # (heads, length, length)
+    return np.ascontiguousarray(rows[None])  # (1, heads, length, length)
 
 
-def backward_bias(table: np.ndarray, length: int, farthest: int) -> np.ndarray:
-    """(heads, 1, length) for the decoder's last token, whose buckets all look one way."""
-    return table[_buckets(np.arange(length)[::-1], len(table), farthest)].T[:, None]
+def decoder_bias(table: np.ndarray, length: int, max_distance: int) -> np.ndarray:
+    """The bias for the decoder's newest token. All of its buckets are for keys before the query."""
+    distances = np.arange(length)[::-1]
+    return table[_buckets(distances, len(table), max_distance)].T[:, None]  # (heads, 1, length)
 
 
-def _buckets(distances: np.ndarray, count: int, farthest: int) -> np.ndarray:
+def _buckets(distances: np.ndarray, count: int, max_distance: int) -> np.ndarray:
+    """Near distances have a bucket each. Far ones share the other half of them, on a logarithmic scale."""
     near = count // 2
-    far = np.log(np.maximum(distances, 1, dtype=np.float32) / near) / np.float32(np.log(farthest / near))
-    return np.where(
-        distances < near, distances, np.minimum(near + (far * (count - near)).astype(int), count - 1)
-    )
+    log_distances = np.log(np.maximum(distances, 1, dtype=np.float32) / near)
+    fractions = log_distances / np.float32(np.log(max_distance / near))
+    far_buckets = np.minimum(near + (fractions * (count - near)).astype(int), count - 1)
+    return np.where(distances < near, distances, far_buckets)

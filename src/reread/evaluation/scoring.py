@@ -7,13 +7,14 @@ from typing import Any
 from reread.core.example import Example
 from reread.core.leakage import passage_digests
 from reread.core.question import Question
+from reread.metrics.choices import Scores
 from reread.reader.reader import Reader
 
 logger = logging.getLogger(__name__)
 
 
-def evaluate(reader: Reader, questions: Iterable[Question] | Iterable[Example]) -> dict[str, Any]:
-    """Answer keyed questions or labelled examples, and score the answers as `reread eval --json` does."""
+def evaluate(reader: Reader, questions: Iterable[Question] | Iterable[Example]) -> Scores:
+    """Answer keyed questions or labelled examples, and score the answers as the command `eval` does."""
     items = scorable(reader, list(questions))
     return reader.description.task.score_answers(items, reader.answer_all(items))
 

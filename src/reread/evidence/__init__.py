@@ -1,6 +1,6 @@
 """Why an option was chosen, and whether the passage backs it. base.py has the protocol."""
 
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError
 from reread.evidence.ablation import Ablation
 from reread.evidence.attention import Attention
 from reread.evidence.base import Explainer
@@ -11,12 +11,16 @@ METHODS = (Attention.name, Ablation.name, Overlap.name)
 
 
 def explainer_for(scorer: Scorer, method: str | None = None) -> Explainer:
-    """By default, attention where the model's heads are known, and overlap elsewhere."""
+    """The explainer of that name. The default is attention if the model's heads are known, or overlap."""
     if method == Ablation.name:
         return Ablation(scorer)
-    if method == Attention.name and not scorer.can.attend:
+    if method == Overlap.name:
+        return Overlap()
+    if scorer.can.attend:
+        return Attention()
+    if method == Attention.name:
         raise RereadError(
-            "The heads that find evidence are known only for Flan-T5-small, -base and -large. "
-            "For this model, use --evidence ablation or overlap."
+            "The heads that find evidence are known only for Flan-T5-small, -base and -large.",
+            Remedy("For this model, use {evidence} or overlap.", evidence=Ablation.name),
         )
-    return Attention() if scorer.can.attend and method != Overlap.name else Overlap()
+    return Overlap()

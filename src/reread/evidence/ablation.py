@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import zip_longest
 from statistics import fmean
 
 from reread.core.choosing import choose
@@ -12,7 +12,7 @@ from reread.evidence.overlap import Overlap
 from reread.scorers.base import Scored, Scorer
 from reread.text.sentences import Sentence
 
-CANDIDATES = 8  # sentences, each of which costs one more reading
+_MAX_CANDIDATES = 8  # sentences, each of which costs one more reading
 
 
 class Ablation:
@@ -22,32 +22,45 @@ class Ablation:
         self.scorer = scorer
 
     def weigh(self, question: Question, scored: Scored) -> Weights:
-        """An option that no sentence's absence harms keeps what overlap finds."""
+        """Weigh a sentence by the fall in an option's margin without it. If none falls, use overlap."""
         weights = dict(Overlap().weigh(question, scored))
         read = list(dict.fromkeys(sentence for excerpt in scored.excerpts for sentence in excerpt.sentences))
         if len(read) < 2:  # without its only sentence, a question would be sent to the corpus
             return {option: dict.fromkeys(read, 1.0) for option in weights}
         candidates = _candidates(question, scored)
-        passages = ("\n\n".join(s.text for s in read if s != gone) for gone in (None, *candidates))
-        readings = self.scorer.score([replace(question, passage=passage) for passage in passages])
-        whole, *lacking = (_margins(question, reading.logits) for reading in readings)
+        variants = [_on_sentences(question, read, without=removed) for removed in (None, *candidates)]
+        whole, *ablated = [_margins(question, result.logits) for result in self.scorer.score(variants)]
         for option, margin in enumerate(whole):
-            drops = {gone: margin - own[option] for gone, own in zip(candidates, lacking, strict=True)}
-            weights[option] = {gone: drop for gone, drop in drops.items() if drop > 0} or weights[option]
+            falls = {
+                sentence: margin - margins[option]
+                for sentence, margins in zip(candidates, ablated, strict=True)
+                if margins[option] < margin
+            }
+            if falls:
+                weights[option] = falls
         return weights
 
 
+def _on_sentences(question: Question, sentences: Sequence[Sentence], without: Sentence | None) -> Question:
+    passage = "\n\n".join(sentence.text for sentence in sentences if sentence != without)
+    return replace(question, passage=passage)
+
+
 def _candidates(question: Question, scored: Scored) -> list[Sentence]:
-    """Those that were ranked best for the choice. Several chosen options take turns."""
-    wanted, ranked = choose(question, scored.logits) or range(len(question.options)), []
+    """The sentences that rank best for the chosen option. Several chosen options take turns."""
+    chosen = choose(question, scored.logits) or range(len(question.options))
+    by_option = []
     for excerpt in scored.excerpts:
         read = set(excerpt.sentences)
-        for ranking in (own for option, own in excerpt.rankings.items() if option in wanted):
-            ranked.append(filter(read.__contains__, map(ranking.sentences.__getitem__, ranking.best_first)))
-    return list(dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*ranked)))))[:CANDIDATES]
+        for option, ranking in excerpt.rankings.items():
+            if option in chosen:
+                ranked = (ranking.sentences[index] for index in ranking.best_first)
+                by_option.append([sentence for sentence in ranked if sentence in read])
+    in_turns = [sentence for turn in zip_longest(*by_option) for sentence in turn if sentence is not None]
+    return list(dict.fromkeys(in_turns))[:_MAX_CANDIDATES]
 
 
 def _margins(question: Question, logits: Sequence[float]) -> list[float]:
-    """Logits still move where a probability is too near 1 to."""
+    """Each option's lead over the mean logit. Unlike a probability, it still moves when that is near 1."""
     centre = 0 if question.multiple else fmean(logits)
     return [logit - centre for logit in logits]

@@ -1,4 +1,4 @@
-"""The seam for anything that says why."""
+"""The protocol of an explainer, which weighs sentences as evidence, and which of them are shown."""
 
 from collections.abc import Iterator, Mapping
 from typing import Protocol
@@ -9,7 +9,7 @@ from reread.text.sentences import Sentence
 
 Weights = Mapping[int, Mapping[Sentence, float]]  # by option, how much each sentence bears on it
 
-SECOND = 0.6  # of the first sentence's weight, which a second needs. Chosen with benchmarks/heads.py
+SECOND = 0.6  # the share of the first sentence's weight that a second needs to be shown. Chosen on MultiRC
 
 
 class Explainer(Protocol):
@@ -19,9 +19,10 @@ class Explainer(Protocol):
 
 
 def weightiest(option: int, weights: Mapping[Sentence, float]) -> Iterator[Evidence]:
-    """The first sentence, and a second where it earns its place."""
-    total, best = sum(weights.values()), sorted(weights, key=lambda sentence: -weights[sentence])[:2]
-    for found in best:
-        if weights[found] >= SECOND * weights[best[0]]:
-            share = round(weights[found] / (total or 1), 3)
-            yield Evidence(option, found.text, found.start, found.end, found.source, share)
+    """The evidence for an option: the sentence of most weight, and the next if it comes close."""
+    total = sum(weights.values()) or 1
+    best_two = sorted(weights, key=lambda sentence: -weights[sentence])[:2]
+    for sentence in best_two:
+        if weights[sentence] >= SECOND * weights[best_two[0]]:
+            share = round(weights[sentence] / total, 3)
+            yield Evidence(option, sentence.text, sentence.start, sentence.end, sentence.source, share)

@@ -10,10 +10,10 @@ from reread.prompts.wording import DEFAULT
 from reread.scorers.base import Scored, Scorer, fits
 from reread.text.sentences import Sentence
 
-# Chosen on training and dev data with benchmarks/abstaining.py.
-ENOUGH = 0.15
-_SENTENCES = 3
-_ASKED = 'Does the article say that the answer to "{}" is "{}"?'
+# Chosen on training and dev data.
+ENOUGH = 0.15  # with less support than this, a reader abstains
+_EVIDENCE_SENTENCES = 3
+_VERIFICATION = 'Does the article say that the answer to "{question}" is "{option}"?'
 _REPLIES = ("Yes", "No", "The article does not say")
 
 _ASKS_FOR_THE_ODD_ONE = re.compile(
@@ -24,49 +24,56 @@ _ASKS_FOR_THE_ODD_ONE = re.compile(
 
 
 class Claim(NamedTuple):
+    """An option of a question that has been scored, whose support is wanted."""
+
     question: Question
     scored: Scored
     option: int
 
 
 def stands_alone(question: Question) -> bool:
-    """False where an option means nothing without the others: "All of the above", or "Which is not...?"."""
+    """Whether each option can be judged alone. With "All of the above" or "Which is not...?", it cannot."""
     return question.can_reorder and not _ASKS_FOR_THE_ODD_ONE.search(question.question[:500])
 
 
 def support(scorer: Scorer[Question], claims: Sequence[Claim]) -> list[float]:
-    """From 0 to 1. Where an option cannot be judged alone, it is the option's probability."""
-    asked = {
-        index: _asked(claim)
-        for index, claim in enumerate(claims)
-        if scorer.can.judge_alone and stands_alone(claim.question) and _read(claim)
-    }
-    asked = {index: own for index, own in asked.items() if fits(scorer, own)}
-    replies = zip(asked, scorer.score(list(asked.values())), strict=True)
-    judged = {index: scored for index, scored in replies if scored.has_label}
-    return [
-        softmax(judged[index].logits)[0] if index in judged else _unjudged(claim)
-        for index, claim in enumerate(claims)
-    ]
+    """The support of each claim, from 0 to 1. For an option that cannot be judged alone, its probability."""
+    verifications = {}
+    for index, claim in enumerate(claims):
+        if scorer.can.judge_alone and stands_alone(claim.question) and _sentences_read(claim):
+            verification = _verification(claim)
+            if fits(scorer, verification):
+                verifications[index] = verification
+    supports = [_probability(claim) for claim in claims]
+    for index, scored in zip(verifications, scorer.score(list(verifications.values())), strict=True):
+        if scored.has_label:
+            supports[index] = softmax(scored.logits)[_REPLIES.index("Yes")]
+    return supports
 
 
-def _asked(claim: Claim) -> Question:
-    question, read = claim.question, _read(claim)
-    if shares := claim.scored.attention.get(claim.option):
-        best = sorted(shares, key=shares.__getitem__, reverse=True)[:_SENTENCES]
-        read = sorted(best, key=lambda sentence: (sentence.source or "", sentence.start))
+def _verification(claim: Claim) -> Question:
+    """The question of whether the text says that this option is the answer."""
+    sentences = _sentences_read(claim)
+    if attention := claim.scored.attention.get(claim.option):
+        best = sorted(attention, key=lambda sentence: -attention[sentence])[:_EVIDENCE_SENTENCES]
+        sentences = sorted(best, key=lambda sentence: (sentence.source or "", sentence.start))
+    stem = claim.question.question.strip() or DEFAULT.no_question
     return Question(
-        passage=" ".join(sentence.text for sentence in read),
-        question=_ASKED.format(
-            question.question.strip() or DEFAULT.no_question, question.options[claim.option]
-        ),
+        passage=" ".join(sentence.text for sentence in sentences),
+        question=_VERIFICATION.format(question=stem, option=claim.question.options[claim.option]),
         options=_REPLIES,
     )
 
 
-def _read(claim: Claim) -> Sequence[Sentence]:
-    return next(excerpt.sentences for excerpt in claim.scored.excerpts if claim.option in excerpt.rankings)
+def _sentences_read(claim: Claim) -> Sequence[Sentence]:
+    for excerpt in claim.scored.excerpts:
+        if claim.option in excerpt.rankings:
+            return excerpt.sentences
+    return ()
 
 
-def _unjudged(claim: Claim) -> float:
-    return probabilities(claim.question, claim.scored.logits)[claim.option] if _read(claim) else 0.0
+def _probability(claim: Claim) -> float:
+    """The option's probability among the others, or 0 if there was no text to support it."""
+    if not _sentences_read(claim):
+        return 0.0
+    return probabilities(claim.question, claim.scored.logits)[claim.option]

@@ -8,19 +8,30 @@ _BINS = 10
 
 
 class Bin(NamedTuple):
+    """The answers whose confidence is in one tenth of its range: their mean confidence and accuracy."""
+
     confidence: float
     accuracy: float
     n: int
 
 
 def reliability(confidences: Sequence[float], right: Sequence[bool]) -> list[Bin]:
-    bins: dict[int, list[tuple[float, bool]]] = {}
-    for pair in zip(confidences, right, strict=True):
-        bins.setdefault(min(int(pair[0] * _BINS), _BINS - 1), []).append(pair)
+    """The bins of a reliability diagram, without the empty ones."""
+    groups: list[list[tuple[float, bool]]] = [[] for _ in range(_BINS)]
+    for confidence, is_right in zip(confidences, right, strict=True):
+        groups[min(int(confidence * _BINS), _BINS - 1)].append((confidence, is_right))
     return [
-        Bin(fmean(c for c, _ in own), fmean(r for _, r in own), len(own)) for _, own in sorted(bins.items())
+        Bin(
+            confidence=fmean(confidence for confidence, _ in group),
+            accuracy=fmean(is_right for _, is_right in group),
+            n=len(group),
+        )
+        for group in groups
+        if group
     ]
 
 
 def calibration_error(bins: Sequence[Bin]) -> float:
-    return fmean([abs(found.confidence - found.accuracy) for found in bins], [found.n for found in bins])
+    """The expected calibration error: the mean gap between confidence and accuracy."""
+    gaps = [abs(bin_.confidence - bin_.accuracy) for bin_ in bins]
+    return fmean(gaps, weights=[bin_.n for bin_ in bins])

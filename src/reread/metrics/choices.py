@@ -1,49 +1,62 @@
 """Scoring choices against keys."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 from reread.core.errors import RereadError
+from reread.core.example import Example
 from reread.core.question import Answer, Question
 from reread.metrics.statistics import wilson_interval
 
 Choices = Sequence[Collection[int] | None]  # None where no choice was made, which is never right
+Scores = dict[str, Any]  # by name, as they are written in JSON
+
+_Item = TypeVar("_Item", Question, Example)
+_Guess = TypeVar("_Guess")
 
 
-def score(questions: Sequence[Question], choices: Choices) -> dict[str, Any]:
-    """Accuracy counts a question as right when exactly its right options are chosen."""
+def score(questions: Sequence[Question], choices: Choices) -> Scores:
+    """The scores of some choices. A question counts as right if exactly its right options are chosen."""
     return with_groups(questions, choices, _scores)
 
 
-def score_answers(questions: Sequence[Question], answers: Sequence[Answer]) -> dict[str, Any]:
-    """From a reader that may abstain, also the share that it answered, and its scores on those."""
+def score_answers(questions: Sequence[Question], answers: Sequence[Answer]) -> Scores:
+    """The scores of a reader's answers. If it may abstain, they include its coverage and its scores there."""
     record = score(questions, [None if answer.undecided else answer.chosen for answer in answers])
     if undecided := sum(answer.undecided for answer in answers):
         record["undecided"] = undecided
     if all(answer.support is None for answer in answers):
         return record
-    kept = [index for index, answer in enumerate(answers) if not (answer.abstained or answer.undecided)]
-    rest = _scores([questions[i] for i in kept], [answers[i].chosen for i in kept]) if kept else None
-    return record | {"coverage": len(kept) / len(questions), "answered": rest}
+    answered = [index for index, answer in enumerate(answers) if not (answer.abstained or answer.undecided)]
+    record["coverage"] = len(answered) / len(questions)
+    record["answered"] = None
+    if answered:
+        record["answered"] = _scores([questions[i] for i in answered], [answers[i].chosen for i in answered])
+    return record
 
 
 def with_groups(
-    items: Sequence[Any], guesses: Sequence[Any], scores: Callable[[Any, Any], dict[str, Any]]
-) -> dict[str, Any]:
+    items: Sequence[_Item],
+    guesses: Sequence[_Guess],
+    scores: Callable[[Sequence[_Item], Sequence[_Guess]], Scores],
+) -> Scores:
     """The scores of all the items, and under "groups" those of each group."""
     groups: dict[str, list[int]] = {}
     for index, item in enumerate(items):
         if item.group:
             groups.setdefault(item.group, []).append(index)
-    by_group = {
-        name: scores([items[i] for i in members], [guesses[i] for i in members])
-        for name, members in sorted(groups.items())
-    }
-    return scores(items, guesses) | ({"groups": by_group} if groups else {})
+    record = scores(items, guesses)
+    if groups:
+        record["groups"] = {
+            name: scores([items[i] for i in members], [guesses[i] for i in members])
+            for name, members in sorted(groups.items())
+        }
+    return record
 
 
 def marks(questions: Sequence[Question], choices: Choices) -> list[bool]:
+    """Whether each question was answered rightly."""
     return [
         chosen is not None and set(chosen) == set(question.correct or ())
         for question, chosen in zip(questions, choices, strict=True)
@@ -61,25 +74,30 @@ def require_keys(questions: Sequence[Question]) -> None:
         )
 
 
-def _scores(questions: Sequence[Question], choices: Choices) -> dict[str, Any]:
-    right, n = sum(marks(questions, choices)), len(questions)
-    record = {"n": n, "accuracy": right / n, "interval": list(wilson_interval(right, n))}
+def _scores(questions: Sequence[Question], choices: Choices) -> Scores:
+    n = len(questions)
+    right = sum(marks(questions, choices))
+    record: Scores = {"n": n, "accuracy": right / n, "interval": list(wilson_interval(right, n))}
     if any(question.multiple for question in questions):
-        counts = [(len(key & chosen), len(chosen), len(key)) for key, chosen in _pairs(questions, choices)]
-        precisions, recalls = zip(*(_precision_and_recall(*count) for count in counts), strict=True)
-        pooled = _precision_and_recall(*map(sum, zip(*counts, strict=True)))
-        # MultiRC's F1m is the harmonic mean of two means, not the mean of each question's F1.
-        record |= {"f1m": _f1(fmean(precisions), fmean(recalls)), "f1a": _f1(*pooled), "em": right / n}
+        record |= _multirc_f1(questions, choices)
+        record["em"] = right / n
     return record
 
 
-def _pairs(questions: Sequence[Question], choices: Choices) -> Iterator[tuple[set[int], set[int]]]:
-    for question, chosen in zip(questions, choices, strict=True):
-        yield set(question.correct or ()), set(chosen or ())
+def _multirc_f1(questions: Sequence[Question], choices: Choices) -> dict[str, float]:
+    """MultiRC's F1m, from the mean precision and recall of the questions, and F1a, from all their options."""
+    keys = [set(question.correct or ()) for question in questions]
+    picks = [set(chosen or ()) for chosen in choices]
+    hits = [len(key & picked) for key, picked in zip(keys, picks, strict=True)]
+    mean_precision = fmean(_share(hit, len(picked)) for hit, picked in zip(hits, picks, strict=True))
+    mean_recall = fmean(_share(hit, len(key)) for hit, key in zip(hits, keys, strict=True))
+    pooled_precision = _share(sum(hits), sum(map(len, picks)))
+    pooled_recall = _share(sum(hits), sum(map(len, keys)))
+    return {"f1m": _f1(mean_precision, mean_recall), "f1a": _f1(pooled_precision, pooled_recall)}
 
 
-def _precision_and_recall(both: int, chosen: int, correct: int) -> tuple[float, float]:
-    return both / chosen if chosen else 1.0, both / correct if correct else 1.0
+def _share(hits: int, total: int) -> float:
+    return hits / total if total else 1.0  # as in MultiRC's official script
 
 
 def _f1(precision: float, recall: float) -> float:

@@ -4,15 +4,17 @@ import math
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
+from reread.metrics.choices import Scores
 from reread.metrics.statistics import correlation_interval, wilson_interval
 from reread.text.labels import polarity
 
 
-def class_scores(keys: Sequence[str], guesses: Sequence[str], classes: Sequence[str]) -> dict[str, Any]:
-    """F1 is that of the "yes" class of two, as in GLUE, and otherwise the mean over the classes."""
-    n, keyed, guessed = len(keys), Counter(keys), Counter(guesses)
+def class_scores(keys: Sequence[str], guesses: Sequence[str], classes: Sequence[str]) -> Scores:
+    """The scores of a classifier. F1 is that of the "yes" class of two, as in GLUE, or else the mean."""
+    n = len(keys)
+    keyed = Counter(keys)
+    guessed = Counter(guesses)
     right = Counter(key for key, guess in zip(keys, guesses, strict=True) if key == guess)
     f1 = {name: 2 * right[name] / (keyed[name] + guessed[name]) for name in keyed + guessed}
     positive = [name for name in classes if polarity(name)]
@@ -29,15 +31,15 @@ def class_scores(keys: Sequence[str], guesses: Sequence[str], classes: Sequence[
 
 
 def matthews(right: int, keyed: Sequence[int], guessed: Sequence[int]) -> float:
-    """From how many guesses are right, and how often each class is the key and the guess."""
+    """Matthews correlation, from the number of right guesses and each class's count as key and as guess."""
     n = sum(keyed)
     covariance = right * n - sum(a * b for a, b in zip(keyed, guessed, strict=True))
     variances = [n * n - sum(count * count for count in counts) for counts in (keyed, guessed)]
     return covariance / math.sqrt(math.prod(variances)) if all(variances) else 0.0
 
 
-def number_scores(keys: Sequence[float], guesses: Sequence[float]) -> dict[str, Any]:
-    """A correlation with a constant has no value, and is given as 0."""
+def number_scores(keys: Sequence[float], guesses: Sequence[float]) -> Scores:
+    """The scores of a regression. A correlation with a constant is undefined, and is given as 0."""
     varies = len(set(keys)) > 1 and len(set(guesses)) > 1
     pearson = statistics.correlation(keys, guesses) if varies else 0.0
     return {

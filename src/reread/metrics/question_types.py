@@ -19,4 +19,7 @@ TYPES = ("detail", "inference", "main idea", "attitude", "vocabulary")
 
 def question_type(question: str) -> str:
     text = " ".join(question[:1000].lower().split())
-    return next((name for name, rule in _RULES.items() if re.search(rule, text)), "detail")
+    for name, rule in _RULES.items():
+        if re.search(rule, text):
+            return name
+    return "detail"

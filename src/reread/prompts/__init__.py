@@ -1,1 +1,1 @@
-"""A question in words, for a model that picks a label; and words as tokens."""
+"""Putting a question into words for a model that answers with a label, and words into tokens."""

@@ -9,31 +9,35 @@ YES_AND_NO = ("Yes", "No")
 
 
 class Prompt(NamedTuple):
-    """Pieces of text with spaces between them. All are literal: only an engine adds control tokens.
+    """What a model is asked: pieces of text before and after an excerpt, to be joined by spaces.
 
-    The opening and the excerpt are the prefix that a passage's questions may share.
+    All of it is literal text: only an engine adds control tokens. The opening and the excerpt are the prefix
+    that a passage's questions may share.
     """
 
     opening: Sequence[str]
     excerpt: Excerpt
     closing: Sequence[str]
-    labels: Sequence[str]  # of which one comes next
-    highlight: str
+    labels: Sequence[str]  # the possible answers, such as "A" to "D"
+    highlight: str  # the variant of highlighting, or "none"
     size: int  # in tokens
-    parts: Sequence[range]  # the tokens of the question, and of each option in the excerpt's order
+    parts: Sequence[range]  # the token positions of the question, and of each option in the order shown
 
 
 class Vocabulary(Protocol):
+    """What has to be known of a model's tokens to write a prompt for it."""
+
     overhead: int  # tokens that the engine adds to each prompt
 
     @property
     def labels(self) -> Sequence[str]:
-        """For the options. Each is one token."""
+        """The letters for the options. Each is one token."""
 
-    def count(self, text: str, /) -> int: ...
+    def count(self, text: str, /) -> int:
+        """The number of tokens in a text."""
 
     def warnings(self, excerpts: Sequence[Excerpt], /) -> list[str]:
-        """What the model cannot see of a question, and of what is read for it."""
+        """Warnings about anything in a question or its excerpts that the model cannot read."""
 
     def lookalikes(self, options: Sequence[str], /) -> frozenset[int]:
         """The options that have the same tokens as a different one."""

@@ -2,8 +2,9 @@
 
 import re
 import string
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from reread.core.question import Question
 from reread.core.settings import ReadingConfig
@@ -29,10 +30,10 @@ CHAT = Wording(
         closing="Is the proposed answer right? Answer with only Yes or No.",
     ),
     no_question="Which option comes next?",
-    keeps_blocks=True,  # benchmarks/untrained.py chose it
+    keeps_blocks=True,  # the better way for untrained chat models, on dev data
 )
 
-# A server's tokenizer would obey these, wherever they stand.
+# The first character of a control token. A server's tokenizer would obey one wherever it stood.
 _CONTROL = re.compile(
     r"<(?=[|｜]|\w+\|>|/?(?:s|think|tool_\w+|[be]os|(?:start|end)_of_\w+)>)|\[(?=/?(?:INST|SYSTEM_PROMPT|TOOL_\w+)\])"
 )
@@ -41,12 +42,13 @@ _PETS = ("a cat", "a dog", "a hen", "a goat")
 
 @dataclass
 class ChatVocabulary:
+    """The `Vocabulary` of a chat model, which can read every character and may know any language."""
+
     count: Callable[[str], int]
     overhead: int
     labels: Sequence[str] = tuple(string.ascii_uppercase)
 
     def warnings(self, _: Sequence[Excerpt]) -> list[str]:
-        """Such a model sees every character, and may know any language."""
         return []
 
     def lookalikes(self, _: Sequence[str]) -> frozenset[int]:
@@ -54,30 +56,43 @@ class ChatVocabulary:
 
 
 def message(prompt: Prompt) -> str:
-    blocks = [*prompt.opening, "".join(_passage(prompt.excerpt)), *prompt.closing]
-    return literal("\n\n".join(filter(None, blocks)).replace(" \n", "\n"))
+    """The prompt as the text of a user's turn."""
+    blocks = [*prompt.opening, _excerpt_text(prompt.excerpt), *prompt.closing]
+    text = "\n\n".join(block for block in blocks if block)
+    return escape_controls(text.replace(" \n", "\n"))
 
 
-def literal(text: str) -> str:
+def escape_controls(text: str) -> str:
+    """The text with a space put into each control token, so that it is read as plain text."""
     return _CONTROL.sub(r"\g<0> ", text)
 
 
-def trial(vocabulary: Vocabulary) -> list[Prompt]:
-    """Easy questions of growing length. The key of each is the option of its own number."""
+def trial_prompts(vocabulary: Vocabulary) -> list[Prompt]:
+    """Four easy questions of growing length. The key of the first is A, of the second B, and so on."""
     prompter = Prompter(vocabulary, CHAT, ReadingConfig(window=1000), None)
-    passages = ("It was a fine day. " * place + f"Ann has {pet}." for place, pet in enumerate(_PETS))
-    return [
-        prompter.prompts(Question(passage=own, question="What does Ann have?", options=_PETS))[0]
-        for own in passages
-    ]
+    prompts = []
+    for number, pet in enumerate(_PETS):
+        passage = "It was a fine day. " * number + f"Ann has {pet}."
+        prompts += prompter.prompts(Question(passage=passage, question="What does Ann have?", options=_PETS))
+    return prompts
 
 
-def _passage(excerpt: Excerpt) -> Iterator[str]:
-    """With its own paragraphs, since a question may count them."""
-    end = None
-    for sentence in excerpt.sentences:
-        if end is not None:
-            between = "\n" if sentence.source else excerpt.question.passage[end : sentence.start]
-            yield " … " if between.strip() else "\n" * min(2, between.count("\n")) or between[:1]
-        yield sentence.text
-        end = sentence.end
+def _excerpt_text(excerpt: Excerpt) -> str:
+    """The excerpt with the passage's paragraph breaks, since a question may count the paragraphs."""
+    pieces = [sentence.text for sentence in excerpt.sentences[:1]]
+    for previous, sentence in pairwise(excerpt.sentences):
+        if sentence.source:  # a corpus's sentences are unrelated, so each has a line
+            pieces.append("\n")
+        else:
+            pieces.append(_separator(excerpt.question.passage[previous.end : sentence.start]))
+        pieces.append(sentence.text)
+    return "".join(pieces)
+
+
+def _separator(gap: str) -> str:
+    """What stands for the text between two sentences of an excerpt."""
+    if gap.strip():
+        return " … "
+    if "\n" in gap:
+        return "\n" * min(2, gap.count("\n"))
+    return gap[:1]

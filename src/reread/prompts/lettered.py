@@ -1,8 +1,7 @@
-"""All the options, lettered, in one prompt; or where several may be right, a yes or no for each."""
+"""Building prompts: one with all the options lettered, or a yes-or-no for each where several may be right."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise, starmap
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from reread.core.question import Question, without_letters
 from reread.core.settings import FORWARD, ReadingConfig
@@ -13,72 +12,102 @@ from reread.selection.excerpts import Excerpt, Pass, Selector
 from reread.strategies.back_and_forth import arranged, is_backward
 
 
-class _Frame(NamedTuple):
+@dataclass(frozen=True)
+class _Frame:
+    """All of a prompt but its passage, which goes between `opening` and `closing`."""
+
     opening: list[str]
     closing: list[str]
     labels: Sequence[str]
-    own: Pass
-    asked: str
-    offered: str
-    option_sizes: list[int]
+    model_pass: Pass
+    question_block: str  # one of the pieces of `opening` or `closing`
+    options_block: str  # and so is this
+    option_sizes: list[int]  # in tokens
 
 
 class Prompter:
-    """An order arranges the blocks of a prompt, and a backward one also reverses the options."""
+    """Turns a question into prompts for one model.
+
+    The reading order arranges the blocks of a prompt, and a backward one also reverses the options.
+    """
 
     def __init__(
         self, vocabulary: Vocabulary, wording: Wording, reading: ReadingConfig, corpus: Corpus | None
     ) -> None:
-        self.vocabulary, self.wording, self.reading = vocabulary, wording, reading
+        self.vocabulary = vocabulary
+        self.wording = wording
+        self.reading = reading
         self.selector = Selector(vocabulary.count, reading, corpus)
 
     def prompts(self, question: Question) -> list[Prompt]:
         frames = self._frames(question)
-        excerpts = self.selector.excerpts(question, [frame.own for frame in frames])
-        return list(map(self._prompt, frames, excerpts))
+        excerpts = self.selector.excerpts(question, [frame.model_pass for frame in frames])
+        return [self._prompt(frame, excerpt) for frame, excerpt in zip(frames, excerpts, strict=True)]
 
     def check(self, question: Question) -> None:
+        """Raise an error if the question and its options leave no room for the passage."""
         for frame in self._frames(question):
-            self.selector.room(question, frame.own)
-
-    def _prompt(self, frame: _Frame, excerpt: Excerpt) -> Prompt:
-        def tokens(piece: str) -> range:
-            pieces = [*frame.opening, *frame.closing]
-            place = pieces.index(piece)
-            start = sum(map(count, pieces[:place])) + excerpt.size * (place >= len(frame.opening))
-            return range(start, start + count(piece))
-
-        count = self.vocabulary.count
-        edges = accumulate(frame.option_sizes, initial=tokens(frame.offered).stop - sum(frame.option_sizes))
-        parts = [tokens(frame.asked), *starmap(range, pairwise(edges))]
-        size = frame.own.used + excerpt.size
-        return Prompt(
-            frame.opening, excerpt, frame.closing, frame.labels, self.reading.highlight, size, parts
-        )
+            self.selector.room(question, frame.model_pass)
 
     def _frames(self, question: Question) -> list[_Frame]:
-        order = tuple(range(len(question.options)))
+        options = tuple(range(len(question.options)))
         if question.multiple:
-            return [self._frame(question, self.wording.yes_or_no, (index,)) for index in order]
+            return [self._frame(question, self.wording.yes_or_no, (option,)) for option in options]
         if is_backward(self.reading.order) and question.can_reorder:
-            order = order[::-1]
-        return [self._frame(question, self.wording.choose, order)]
+            options = options[::-1]
+        return [self._frame(question, self.wording.choose, options)]
 
-    def _frame(self, question: Question, words: Template, options: tuple[int, ...]) -> _Frame:
-        labels = self.vocabulary.labels[: len(options)]
+    def _frame(self, question: Question, template: Template, options: tuple[int, ...]) -> _Frame:
+        count = self.vocabulary.count
+        letters = self.vocabulary.labels[: len(options)]
         texts = without_letters(question).options
-        listed = [
-            words.option.format(label=label, text=texts[index].strip())
-            for label, index in zip(labels, options, strict=True)
+        lettered = [
+            template.option.format(label=letter, text=texts[option].strip())
+            for letter, option in zip(letters, options, strict=True)
         ]
-        asked = words.question.format(question.question.strip() or self.wording.no_question)
-        offered = words.options.format(" ".join(listed)).strip()
+        question_block = template.question.format(question.question.strip() or self.wording.no_question)
+        options_block = template.options.format(" ".join(lettered)).strip()
+
         order = FORWARD if self.wording.keeps_blocks else self.reading.order
-        before, after = arranged(order, {"q": [asked], "$": [], "o": [offered]})
-        has_document = self.selector.has_document(question)
-        opening = [words.opening, *before, words.document] if has_document else [words.opening_alone, *before]
-        closing = [*after, words.closing]
-        used = sum(map(self.vocabulary.count, opening + closing)) + self.vocabulary.overhead
-        sizes = [self.vocabulary.count(option.strip()) for option in listed]
-        labels = YES_AND_NO if question.multiple else labels
-        return _Frame(opening, closing, labels, Pass(options, used), asked, offered, sizes)
+        before, after = arranged(order, {"q": [question_block], "$": [], "o": [options_block]})
+        if self.selector.has_document(question):
+            opening = [template.opening, *before, template.document]
+        else:
+            opening = [template.opening_alone, *before]
+        closing = [*after, template.closing]
+        fixed_tokens = sum(map(count, opening + closing)) + self.vocabulary.overhead
+        return _Frame(
+            opening=opening,
+            closing=closing,
+            labels=YES_AND_NO if question.multiple else letters,
+            model_pass=Pass(options, fixed_tokens),
+            question_block=question_block,
+            options_block=options_block,
+            option_sizes=[count(option.strip()) for option in lettered],
+        )
+
+    def _prompt(self, frame: _Frame, excerpt: Excerpt) -> Prompt:
+        parts = [self._token_range(frame, excerpt, frame.question_block)]
+        # The options end their block, after a heading such as "Options:".
+        start = self._token_range(frame, excerpt, frame.options_block).stop - sum(frame.option_sizes)
+        for size in frame.option_sizes:
+            parts.append(range(start, start + size))
+            start += size
+        return Prompt(
+            opening=frame.opening,
+            excerpt=excerpt,
+            closing=frame.closing,
+            labels=frame.labels,
+            highlight=self.reading.highlight,
+            size=frame.model_pass.fixed_tokens + excerpt.size,
+            parts=parts,
+        )
+
+    def _token_range(self, frame: _Frame, excerpt: Excerpt, block: str) -> range:
+        """Where a block's tokens are in the whole prompt."""
+        blocks = [*frame.opening, *frame.closing]
+        index = blocks.index(block)
+        start = sum(map(self.vocabulary.count, blocks[:index]))
+        if index >= len(frame.opening):
+            start += excerpt.size
+        return range(start, start + self.vocabulary.count(block))

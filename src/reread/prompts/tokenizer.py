@@ -1,4 +1,4 @@
-"""Users' text as token ids: all of it stays text, and each token knows its word."""
+"""Turning users' text into token ids. None of it can become a control token."""
 
 import re
 import string
@@ -22,9 +22,13 @@ from reread.text.symbols import spell
 from reread.text.words import Word, looks_english
 
 _MULTILINGUAL = 100_000  # tokens in a vocabulary. English alone takes half as many
+# Runs of white space, and the characters that some tokenizers lack.
+_UNUSUAL = [r"\s{2,}", r"[^\x20-\x7e]", r"[<^~{}`\\]"]
 
 
 class Marked(NamedTuple):
+    """Token ids, and the highlight mark of each."""
+
     ids: list[int]
     marks: list[Mark]
 
@@ -33,6 +37,8 @@ class Marked(NamedTuple):
 
 
 class Tokenizer:
+    """A model's tokenizer, which also spells out symbols that it lacks and finds each token's word."""
+
     overhead = 1  # the end token
 
     def __init__(
@@ -45,15 +51,18 @@ class Tokenizer:
         unknown: int | None,
         is_chat: bool = False,
     ) -> None:
-        """It takes `backend` for its own."""
-        self._backend, self.start, self.end, self.unknown = backend, start, end, unknown
+        """`backend` is changed in place. `start`, `end` and `unknown` are the ids of those tokens."""
+        self._backend = backend
+        self.start = start
+        self.end = end
+        self.unknown = unknown
         self._only_english = not is_chat and backend.get_vocab_size() < _MULTILINGUAL
         backend.no_truncation()
         backend.no_padding()
         backend.encode_special_tokens = True
         # Even so, T5's `</s>` is a piece of its ordinary vocabulary, and has to be broken up by hand.
-        stubborn = [re.escape(text) for text, id_ in specials.items() if id_ in self._raw(text).ids]
-        self._unusual = re.compile("|".join([*stubborn, r"\s{2,}", r"[^\x20-\x7e]", r"[<^~{}`\\]"]))
+        still_special = [re.escape(text) for text, id_ in specials.items() if id_ in self._raw(text).ids]
+        self._unusual = re.compile("|".join(still_special + _UNUSUAL))
         self._ids = lru_cache(maxsize=8192)(self._encode)
         self.words = lru_cache(maxsize=8192)(self._words)
         self._respell = lru_cache(maxsize=4096)(self._respelling)
@@ -64,7 +73,7 @@ class Tokenizer:
 
     @cached_property
     def labels(self) -> list[str]:
-        """Flan-T5's X and Y are two tokens each, so digits follow its Z."""
+        """The capitals and then the digits that are one token each. Flan-T5's X and Y are not."""
         encoded = {label: self.encode(label) for label in string.ascii_uppercase + "123456789"}
         labels = {ids[0]: label for label, ids in encoded.items() if len(ids) == 1 and ids[0] != self.unknown}
         if len(labels) < limits.OPTIONS:
@@ -83,34 +92,39 @@ class Tokenizer:
 
     def lines(self, texts: Sequence[str]) -> list[list[int]]:
         """The ids of each text and of a line break after it, as a language model is trained on them."""
-        encodings = self._backend.encode_batch_fast([f"{t}\n" for t in texts], add_special_tokens=False)
+        encodings = self._backend.encode_batch_fast([f"{text}\n" for text in texts], add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
 
     def prompt(self, prompt: Prompt) -> Marked:
-        before, after = ([i for p in own for i in self._ids(p)] for own in (prompt.opening, prompt.closing))
-        ids, marks = self.excerpt(prompt.excerpt, prompt.highlight)
-        marks = [Mark.NONE] * len(before) + marks + [Mark.NONE] * (len(after) + 1)
-        return Marked([*before, *ids, *after, self.end], marks)
+        """The tokens of a whole prompt, with the end token. Only the excerpt's have marks."""
+        before = self._joined_ids(prompt.opening)
+        excerpt = self.excerpt(prompt.excerpt, prompt.highlight)
+        after = [*self._joined_ids(prompt.closing), self.end]
+        marks = [Mark.NONE] * len(before) + excerpt.marks + [Mark.NONE] * len(after)
+        return Marked(before + excerpt.ids + after, marks)
 
     def label_ids(self, labels: Iterable[str]) -> list[int]:
         return [self.encode(label)[0] for label in labels]
 
     def excerpt(self, excerpt: Excerpt, variant: str) -> Marked:
-        ids = [id_ for sentence in excerpt.sentences for id_ in self._ids(sentence.text)]
-        part = slice(None)
-        if len(ids) > excerpt.size:
-            part = densest([mark > Mark.PLAIN for mark in self._marks(excerpt, "separate")], excerpt.size)
+        """The tokens of an excerpt, marked by a variant of highlighting, and cut to the excerpt's size."""
+        ids = self._joined_ids(sentence.text for sentence in excerpt.sentences)
         marks = [Mark.NONE] * len(ids) if variant == "none" else self._marks(excerpt, variant)
-        return Marked(ids[part], marks[part])
+        if len(ids) <= excerpt.size:
+            return Marked(ids, marks)
+        is_highlighted = [mark > Mark.PLAIN for mark in self._marks(excerpt, "separate")]
+        kept = densest(is_highlighted, excerpt.size)
+        return Marked(ids[kept], marks[kept])
 
     def warnings(self, excerpts: Sequence[Excerpt]) -> list[str]:
         question = excerpts[0].question
         texts = [question.question, *question.options]
-        read = [*map(self.encode, texts), *(self.excerpt(excerpt, "none").ids for excerpt in excerpts)]
-        found = self.unseen(" ".join([question.passage[:2000], *texts]), read)
+        sequences = [self.encode(text) for text in texts]
+        sequences += [self.excerpt(excerpt, "none").ids for excerpt in excerpts]
+        warnings = self.unseen(" ".join([question.passage[:2000], *texts]), sequences)
         if self.lookalikes(question.options):
-            found.append("two different options look alike to the model")
-        return found
+            warnings.append("two different options look alike to the model")
+        return warnings
 
     def lookalikes(self, options: Sequence[str]) -> frozenset[int]:
         tokens = [tuple(self.encode(option)) for option in options]
@@ -119,17 +133,22 @@ class Tokenizer:
             spellings[ids].add(" ".join(option.split()))
         return frozenset(index for index, ids in enumerate(tokens) if len(spellings[ids]) > 1)
 
-    def unseen(self, text: str, read: Iterable[Sequence[int]]) -> list[str]:
-        found = []
-        if any(self.unknown in ids for ids in read):
-            found.append("it has characters that the model does not know")
+    def unseen(self, text: str, sequences: Iterable[Sequence[int]]) -> list[str]:
+        """Warnings of unknown tokens among the ids, and of a text in a language that the model lacks."""
+        warnings = []
+        if any(self.unknown in ids for ids in sequences):
+            warnings.append("it has characters that the model does not know")
         if self._only_english and not looks_english(text):
-            found.append("it does not look like English")
-        return found
+            warnings.append("it does not look like English")
+        return warnings
+
+    def _joined_ids(self, texts: Iterable[str]) -> list[int]:
+        return [id_ for text in texts for id_ in self._ids(text)]
 
     def _marks(self, excerpt: Excerpt, variant: str) -> list[Mark]:
         question = excerpt.question
-        wanted = wanted_words(variant, question.question, [question.options[i] for i in excerpt.rankings])
+        options = [question.options[index] for index in excerpt.rankings]
+        wanted = wanted_words(variant, question.question, options)
         marks: list[Mark] = []
         for sentence in excerpt.sentences:
             if sentence.content_words.isdisjoint(wanted):
@@ -139,17 +158,22 @@ class Tokenizer:
         return marks
 
     def _encode(self, text: str) -> list[int]:
-        return self._raw(self._rewrite(text)[0]).ids if text else []
+        if not text:
+            return []
+        rewritten, _ = self._rewrite(text)
+        return self._raw(rewritten).ids
 
     def _words(self, sentence: Sentence) -> list[Word | None]:
-        """The word that each token is part of."""
+        """The word that each token is part of, or None for punctuation."""
         text, origins = self._rewrite(sentence.text)
         starts = [word.start for word in sentence.words]
         words: list[Word | None] = []
         for start, end in self._raw(text).offsets:
-            first, last = origins[start], origins[max(start, end - 1)]
-            word = sentence.words[index - 1] if (index := bisect_right(starts, last)) else None
-            words.append(word if word and word.end > first else None)
+            first_character = origins[start]
+            last_character = origins[max(start, end - 1)]
+            index = bisect_right(starts, last_character) - 1  # the last word that has begun by then
+            is_in_word = index >= 0 and sentence.words[index].end > first_character
+            words.append(sentence.words[index] if is_in_word else None)
         return words
 
     def _raw(self, text: str) -> tokenizers.Encoding:
@@ -157,17 +181,22 @@ class Tokenizer:
 
     def _rewrite(self, text: str) -> tuple[str, list[int]]:
         """The text as the model is to see it, and the offset in `text` of each of its characters."""
-        pieces, origins, done = [" "], [0], 0
+        pieces = [" "]
+        origins = [0]
+        done = 0
         for match in self._unusual.finditer(text):
             replacement = self._respell(match[0])
             pieces += [text[done : match.start()], replacement]
-            origins += [*range(done, match.start()), *[match.start()] * len(replacement)]
+            origins += range(done, match.start())
+            origins += [match.start()] * len(replacement)
             done = match.end()
-        return "".join([*pieces, text[done:]]), [*origins, *range(done, len(text) + 1)]
+        pieces.append(text[done:])
+        origins += range(done, len(text) + 1)
+        return "".join(pieces), origins
 
-    def _respelling(self, found: str) -> str:
-        if found.isspace():
+    def _respelling(self, unusual: str) -> str:
+        if unusual.isspace():
             return " "
-        if len(found) > 1:  # a special token, typed
-            return " ".join(self._respelling(character) for character in found)
-        return spell(found) if self.unknown in self._raw(found).ids else found
+        if len(unusual) > 1:  # a special token that a user typed
+            return " ".join(self._respelling(character) for character in unusual)
+        return spell(unusual) if self.unknown in self._raw(unusual).ids else unusual

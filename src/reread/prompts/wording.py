@@ -1,4 +1,4 @@
-"""The fixed words of a prompt. A trained model has learnt its own, so they are stored beside it."""
+"""The fixed words of a prompt. A trained model depends on them, so they are stored beside it."""
 
 from pathlib import Path
 
@@ -12,9 +12,11 @@ _FILE = "reread-prompt.json"
 
 
 class Template(RecordSchema):
+    """The words of one kind of prompt. `question`, `options` and `option` are format strings."""
+
     opening: str = ""
-    opening_alone: str = ""  # where there is no document
-    document: str = ""
+    opening_alone: str = ""  # in place of `opening`, where there is no passage
+    document: str = ""  # the heading of the passage
     question: str
     options: str
     option: str
@@ -22,10 +24,12 @@ class Template(RecordSchema):
 
 
 class Wording(RecordSchema):
+    """The templates of a model: one for choosing among options, and one for judging a single option."""
+
     choose: Template
-    yes_or_no: Template  # for one option alone
-    no_question: str
-    keeps_blocks: bool = False  # a backward reading turns only the options round
+    yes_or_no: Template
+    no_question: str  # stands in for a question that is empty
+    keeps_blocks: bool = False  # if so, a backward reading reverses only the options
 
     def save(self, folder: Path) -> None:
         write_json(folder / _FILE, {"format_version": FORMAT_VERSION, **self.model_dump()})
@@ -50,7 +54,7 @@ FIRST = Wording(
     ),
     no_question="Which option comes next?",
 )
-DEFAULT = FIRST  # benchmarks/prompts.py chose it
+DEFAULT = FIRST  # the best of the wordings that were compared on dev data
 
 
 def has_wording(folder: Path) -> bool:
@@ -58,10 +62,11 @@ def has_wording(folder: Path) -> bool:
 
 
 def wording_of(folder: Path, *, is_saved: bool) -> Wording:
+    """The wording of the model in a folder. `is_saved` says that reread trained and saved that model."""
     if not has_wording(folder):
         return FIRST if is_saved else DEFAULT
     stored = read_manifest(folder / _FILE, FORMAT_VERSION)
     try:
         return validated(Wording, stored)
     except RereadError as error:
-        raise RereadError(f"{folder / _FILE} is damaged: {error}") from error
+        raise error.prefixed(f"{folder / _FILE} is damaged: ") from None

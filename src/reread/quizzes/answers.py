@@ -1,15 +1,13 @@
-"""The answers that are worth asking for: reasons, deeds, things, places, and what a pronoun means."""
+"""Finding the answers that are worth asking for: reasons, actions, things, places and antecedents."""
 
-import math
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from reread.quizzes.blanks import VAGUE
+from reread.quizzes.blanks import EDGE, VAGUE, rarity
 from reread.quizzes.drafts import Part, Target
-from reread.text.lexicon import uses_in_a_million
 from reread.text.tags import Token, tokens
 from reread.text.words import STOP_WORDS, roots
 
@@ -27,29 +25,30 @@ _PURPOSE = re.compile(
     rf"|help|save|stop|find|get|show|reduce|escape|earn|raise) {_CLAUSE})"
 )
 _SO_THAT = re.compile(r"^(?!(?:If|When|But|And)\b)[^,;]+ so \w+(?= that )")
-_FOLLOWS = re.compile(
+_CONSEQUENCE = re.compile(
     r"(?:So|Therefore|Thus|As a result|Th(?:at|is)(?: is| was|'s) why|Because of (?:this|that|such))\b"
 )
-_RUNS_ON = re.compile(r" (?:and|but) (?:then|so|I|we|he|she|it|they|the)\b| (?:which|although|while|when) ")
+_NEXT_CLAUSE = re.compile(
+    r" (?:and|but) (?:then|so|I|we|he|she|it|they|the)\b| (?:which|although|while|when) "
+)
 _BETWEEN_CLAUSES = re.compile(
     r"(?:[,;:] | (?=because|when|so that|although))(?:(?:and|but|because|when|so that|so|although) )?"
 )
 _PRONOUN = re.compile(r"\b(?:[Ii]t|[Tt]hey|them)\b(?!['’])")
-_EMPTY_IT = re.compile(
+_DUMMY_IT = re.compile(
     r"[Ii]t (?:[\w'’]+ ){1,6}(?:to|that|when|where|who|if|how)\b|[Ii]t (?:seem|rain|turn|took|take|is|was)"
 )
-_CODES = {
-    "DT": "d",
-    "PRP$": "d",
-    "JJ": "j",
-    "JJS": "j",
-    "JJR": "j",
-    "CD": "j",
-    "NN": "n",
-    "NNS": "n",
+# A sentence is spelt with one letter for each token, so that a regular expression can match its grammar.
+# Beside these, "o" is the word "of", "v" is a verb, and "x" is anything else.
+_TAG_LETTERS = {
+    **dict.fromkeys(["DT", "PRP$"], "d"),
+    **dict.fromkeys(["JJ", "JJS", "JJR", "CD"], "j"),
+    **dict.fromkeys(["NN", "NNS"], "n"),
+    **dict.fromkeys(["NNP", "NNPS"], "N"),
+    **dict.fromkeys(["IN", "TO"], "p"),
     "POS": "s",
+    ".": ".",
 }
-_CODES |= {"NNP": "N", "NNPS": "N", "IN": "p", "TO": "p", ".": "."}
 _NOUN_PHRASE = re.compile(r"d?(?:[nN]+s)?j*[nN]+(?:od?j*[nN]+)?")
 _STATEMENT = re.compile(r"d?(?:[nN]+s)?j*[nN]+(?:od?j*[nN]+)?x?v")
 PREPOSITIONS = ("in", "at", "on", "under", "behind", "beside", "near", "inside", "outside", "into")
@@ -57,7 +56,7 @@ PREPOSITIONS = ("in", "at", "on", "under", "behind", "beside", "near", "inside",
 _WORTH = {"why": 9.0, "cause": 9.0, "refers": 8.0, "what": 4.0, "where": 3.0, "happened": 2.5}
 
 
-class Phrase(NamedTuple):
+class NounPhrase(NamedTuple):
     text: str
     start: int
     before: Token
@@ -66,102 +65,139 @@ class Phrase(NamedTuple):
     head: str
 
 
-def noun_phrases(sentence: str) -> Iterator[Phrase]:
-    edge = Token("", ".", 0, 0)
-    own = [edge, *tokens(sentence), edge]
-    codes = "".join(map(_code, own, [edge, *own]))
-    for found in _NOUN_PHRASE.finditer(codes):
-        first, last = own[found.start()], own[found.end() - 1]
-        head = own[found.start() + len(found[0].partition("o")[0]) - 1]
-        ends_in_a_verb = own[found.end()].tag in ("DT", "PRP$") and last.tag == "NNS"
-        if head.text.lower() not in VAGUE and len(head.text) > 2 and not ends_in_a_verb:
-            around = own[found.start() - 1], own[found.end()]
-            yield Phrase(
-                sentence[first.start : last.end], first.start, *around, head.tag.endswith("S"), head.text
-            )
+class _Span(NamedTuple):
+    """A possible answer in a sentence."""
 
-
-def _code(token: Token, before: Token) -> str:
-    """The tagger looks words up, and cannot tell "the plants" from "he plants". What comes before can."""
-    code = "o" if token.text == "of" else _CODES.get(token.tag, "v" if token.tag.startswith("VB") else "x")
-    if code in "nN" and (token.text.lower() in STOP_WORDS or before.tag in ("PRP", "MD", "WDT", "WP")):
-        return "x"
-    return "n" if token.tag in ("VB", "VBP", "VBZ") and before.text.lower() in ("a", "the") else code
+    kind: str
+    start: int
+    end: int
+    worth: float = 1.0  # beside others of its kind
 
 
 def find_answers(part: Part) -> Iterator[Target]:
-    uses = Counter(root for sentence in part.sentences for root in roots(sentence.text))
-    for number, sentence in enumerate(own.text for own in part.sentences):
-        if (
-            not 6 <= len(sentence.split()) <= 45
-            or not sentence.endswith((".", "!"))
-            or re.search('["“”_|]', sentence)
-        ):
+    texts = [sentence.text for sentence in part.sentences]
+    root_counts = Counter(root for text in texts for root in roots(text))
+    for index, (sentence, following) in enumerate(pairwise([*texts, ""])):
+        if not _is_plain_statement(sentence):
             continue
         # A sentence matters if the rest of the text keeps using its words.
-        weight = 0.7 + 0.3 * min(1, sum(uses[root] > 1 for root in roots(sentence)) / 4)
-        for kind, start, end, worth in _in_sentence(
-            sentence, "".join(own.text for own in part.sentences[number + 1 :][:1])
-        ):
-            if kind != "refers" or (
-                number and len(clause_of(Target(part, number, kind, 0, start, end)).split()) <= 18
-            ):
-                yield Target(part, number, kind, _WORTH[kind] * weight * worth, start, end)
+        recurring = [root for root in roots(sentence) if root_counts[root] > 1]
+        importance = 0.7 + 0.3 * min(1, len(recurring) / 4)
+        for span in (*_clauses(sentence, following), *_pronouns(sentence), *_things_and_places(sentence)):
+            worth = _WORTH[span.kind] * importance * span.worth
+            target = Target(part, index, span.kind, worth, span.start, span.end)
+            # A pronoun needs a sentence before it, and a clause that is short enough to quote.
+            if span.kind == "refers" and (index == 0 or len(clause_of(target).split()) > 18):
+                continue
+            yield target
+
+
+def noun_phrases(sentence: str) -> Iterator[NounPhrase]:
+    padded = [EDGE, *tokens(sentence), EDGE]
+    for match in _NOUN_PHRASE.finditer(_as_letters(padded, previous=EDGE)):
+        phrase = padded[match.start() : match.end()]
+        before = padded[match.start() - 1]
+        after = padded[match.end()]
+        before_of = match[0].partition("o")[0]
+        head = phrase[len(before_of) - 1]
+        ends_in_a_verb = phrase[-1].tag == "NNS" and after.tag in ("DT", "PRP$")
+        if head.text.lower() not in VAGUE and len(head.text) > 2 and not ends_in_a_verb:
+            text = sentence[phrase[0].start : phrase[-1].end]
+            yield NounPhrase(text, phrase[0].start, before, after, head.tag.endswith("S"), head.text)
 
 
 def statements(sentence: str) -> Iterator[str]:
-    """The clauses that could follow "because": each has a subject of its own, and then a verb."""
-    for clause in _BETWEEN_CLAUSES.split(sentence.rstrip(".!")) if not re.search('["“”?]', sentence) else ():
-        own = tokens(clause)
-        if 4 <= len(own) <= 16 and _STATEMENT.match(
-            "".join(map(_code, own, [own[-1], *own])) if own[0].tag != "PRP" else "nv"
-        ):
+    """The clauses that could follow "because": each has a subject, and then a verb."""
+    if re.search('["“”?]', sentence):
+        return
+    for clause in _BETWEEN_CLAUSES.split(sentence.rstrip(".!")):
+        tagged = tokens(clause)
+        if not 4 <= len(tagged) <= 16:
+            continue
+        if tagged[0].tag == "PRP" or _STATEMENT.match(_as_letters(tagged, previous=tagged[-1])):
             yield clause
 
 
 def clause_of(target: Target) -> str:
-    """Enough of its sentence to find it by."""
-    edges = [own.span() for own in _BETWEEN_CLAUSES.finditer(target.source)]
-    start = max((end for _, end in edges if end <= target.start), default=0)
-    end = min((start for start, _ in edges if start > target.end + 20), default=len(target.source))
-    return target.source[start if end - start > 20 else 0 : end].rstrip(".!")
+    """The clause that holds a target: enough of its sentence to find it by."""
+    sentence = target.sentence
+    breaks = list(_BETWEEN_CLAUSES.finditer(sentence))
+    start = max((gap.end() for gap in breaks if gap.end() <= target.start), default=0)
+    end = min((gap.start() for gap in breaks if gap.start() > target.end + 20), default=len(sentence))
+    if end - start <= 20:
+        start = 0
+    return sentence[start:end].rstrip(".!")
 
 
-def _in_sentence(sentence: str, following: str) -> Iterator[tuple[str, int, int, float]]:
+def _as_letters(tagged: Sequence[Token], previous: Token) -> str:
+    return "".join(_letter(token, before) for before, token in pairwise([previous, *tagged]))
+
+
+def _letter(token: Token, before: Token) -> str:
+    """The tagger looks words up, and cannot tell "the plants" from "he plants". The word before can."""
+    if token.text == "of":
+        return "o"
+    if token.tag in ("VB", "VBP", "VBZ") and before.text.lower() in ("a", "the"):
+        return "n"
+    if token.tag.startswith("VB"):
+        return "v"
+    letter = _TAG_LETTERS.get(token.tag, "x")
+    cannot_be_noun = token.text.lower() in STOP_WORDS or before.tag in ("PRP", "MD", "WDT", "WP")
+    return "x" if letter in "nN" and cannot_be_noun else letter
+
+
+def _is_plain_statement(sentence: str) -> bool:
+    has_quotes_or_markup = re.search('["“”_|]', sentence)
+    return 6 <= len(sentence.split()) <= 45 and sentence.endswith((".", "!")) and not has_quotes_or_markup
+
+
+def _clauses(sentence: str, following: str) -> Iterator[_Span]:
+    """The reasons that a sentence gives, or if it gives none, what happens in it."""
     reasons = [
-        (own.span(), 1.0) for pattern in (_REASON, _CAUSE, _SO_THAT) for own in pattern.finditer(sentence)
+        _Span("why", *match.span())
+        for pattern in (_REASON, _CAUSE, _SO_THAT)
+        for match in pattern.finditer(sentence)
     ]
-    for (start, end), worth in reasons or [(own.span(1), 0.7) for own in _PURPOSE.finditer(sentence)]:
-        end = more.start() if (more := _RUNS_ON.search(sentence, start + 20, end)) else end
-        if 3 <= len(sentence[start:end].split()) <= 15:
-            yield "why", start, end, worth
-    for clause in [] if reasons else list(statements(sentence))[:1]:
-        start = sentence.index(clause)
-        if _FOLLOWS.match(following):
-            yield "cause", start, start + len(clause), 1.0
-        verbs = (
-            own
-            for own in tokens(clause)[1:]
-            if own.tag in ("VBD", "VBZ", "VBP") and own.text not in STOP_WORDS
-        )
-        yield from (("happened", start + own.start, start + len(clause), 1.0) for own in islice(verbs, 1))
+    purposes = [_Span("why", *match.span(1), worth=0.7) for match in _PURPOSE.finditer(sentence)]
+    for span in reasons or purposes:
+        if next_clause := _NEXT_CLAUSE.search(sentence, span.start + 20, span.end):
+            span = span._replace(end=next_clause.start())
+        if 3 <= len(sentence[span.start : span.end].split()) <= 15:
+            yield span
+    clauses = list(statements(sentence))
+    if reasons or not clauses:
+        return
+    start = sentence.index(clauses[0])
+    end = start + len(clauses[0])
+    if _CONSEQUENCE.match(following):
+        yield _Span("cause", start, end)
+    for token in tokens(clauses[0])[1:]:
+        if token.tag in ("VBD", "VBZ", "VBP") and token.text not in STOP_WORDS:
+            yield _Span("happened", start + token.start, end)
+            break
+
+
+def _pronouns(sentence: str) -> Iterator[_Span]:
     pronouns = list(_PRONOUN.finditer(sentence))
-    if len({own[0].lower() for own in pronouns}) == len(pronouns):
-        yield from (
-            ("refers", *own.span(), 1.0) for own in pronouns if not _EMPTY_IT.match(sentence, own.start())
-        )
+    if len({pronoun[0].lower() for pronoun in pronouns}) < len(pronouns):
+        return  # a question could not say which of two it meant
+    for pronoun in pronouns:
+        if not _DUMMY_IT.match(sentence, pronoun.start()):
+            yield _Span("refers", *pronoun.span())
+
+
+def _things_and_places(sentence: str) -> Iterator[_Span]:
     for phrase in noun_phrases(sentence):
-        start, end = phrase.start, phrase.start + len(phrase.text)
-        is_whole = phrase.after.tag in (".", "IN", "TO", "RB") and phrase.after.text not in (
-            "of",
-            "that",
-            "-",
-        )
-        is_listed = re.match(r",? (?:and|or) \w+[.,]|, \w+(?: \w+)?,? (?:and|or) ", sentence[end:])
-        if not is_whole or is_listed or roots(phrase.head) & roots(sentence[:start] + sentence[end:]):
+        start = phrase.start
+        end = start + len(phrase.text)
+        after = phrase.after
+        is_whole = after.tag in (".", "IN", "TO", "RB") and after.text not in ("of", "that", "-")
+        is_in_a_list = re.match(r",? (?:and|or) \w+[.,]|, \w+(?: \w+)?,? (?:and|or) ", sentence[end:])
+        is_repeated = roots(phrase.head) & roots(sentence[:start] + sentence[end:])
+        if not is_whole or is_in_a_list or is_repeated:
             continue
-        worth = min(1.2, 0.5 + math.log(3000 / (10 + uses_in_a_million(phrase.head))) / 10)
+        worth = min(1.2, 0.5 + rarity(phrase.head) / 10)
         if phrase.before.text in PREPOSITIONS and not any(map(str.isdigit, phrase.text)):
-            yield "where", phrase.before.start, end, worth
+            yield _Span("where", phrase.before.start, end, worth)
         elif phrase.before.tag.startswith("VB") or phrase.before.text in ("with", "for", "from", "by", "as"):
-            yield "what", start, end, worth
+            yield _Span("what", start, end, worth)

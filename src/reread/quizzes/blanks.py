@@ -1,4 +1,4 @@
-"""What is worth blanking in a text: names, numbers and nouns, in sentences that can stand alone."""
+"""Finding what is worth blanking in a text: names, numbers and nouns, in sentences that can stand alone."""
 
 import math
 import re
@@ -20,6 +20,7 @@ SERIES = {
     "weekday": "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split(),
 }
 NUMBERS = ("year", "number")
+EDGE = Token("", ".", 0, 0)  # stands before and after a sentence
 
 VAGUE = frozenset(
     """
@@ -30,8 +31,8 @@ VAGUE = frozenset(
     report reports study studies tops sight sights
     """.split()
 )
-_NEEDS_THE_LAST = re.compile(r"(This|That|These|Those|But|And|So|Or|However|Also|Besides|Instead|Such)\b")
-_LEANS_ON_THE_LAST = re.compile(r"(He|She|It|They|His|Her|Its|Their|Then|There|I|We|You)\b")
+_CONTINUES_PREVIOUS = re.compile(r"(This|That|These|Those|But|And|So|Or|However|Also|Besides|Instead|Such)\b")
+_REFERS_BACK = re.compile(r"(He|She|It|They|His|Her|Its|Their|Then|There|I|We|You)\b")
 _RARE = 10  # uses in a million words
 _ARTICLES = ("DT", "PRP$", "POS")
 _TITLES = frozenset("Mr. Mrs. Ms. Dr. Miss Sir Aunt Uncle Captain King Queen Lord Lady".split())
@@ -42,8 +43,8 @@ class Blank:
     """A phrase of a sentence. Phrases of one `form` can take each other's place and stay grammatical."""
 
     sentence: str
-    place: int  # of the sentence in the text
-    start: int
+    offset: int  # of the sentence in the text
+    start: int  # of the phrase in the sentence
     end: int
     form: str
     worth: float  # as a question; 0 if it is fit only to be a wrong option
@@ -60,79 +61,111 @@ class Blank:
 
 
 def find_blanks(text: str) -> list[Blank]:
+    """Every phrase that could be a blank or a distractor."""
     sentences = [(" ".join(sentence.text.split()), sentence.start) for sentence in split_sentences(text)]
-    tagged = [tokens(sentence) for sentence, _ in sentences]
-    uses = Counter(token.text for own in tagged for token in own)
-    uses.update(f"{first.text} {second.text}" for own in tagged for first, second in pairwise(own))
-    names = {token.text for own in tagged for before, token in pairwise(own) if before.tag != "."}
+    tagged_sentences = [tokens(sentence) for sentence, _ in sentences]
+    uses: Counter[str] = Counter()  # of each word, and of each pair of words
+    mid_sentence: set[str] = set()  # the words that are found after another word
+    for tagged in tagged_sentences:
+        uses.update(token.text for token in tagged)
+        uses.update(f"{first.text} {second.text}" for first, second in pairwise(tagged))
+        mid_sentence.update(token.text for before, token in pairwise(tagged) if before.tag != ".")
+
     blanks = []
-    for (sentence, place), own in zip(sentences, tagged, strict=True):
+    for (sentence, offset), tagged in zip(sentences, tagged_sentences, strict=True):
+        if sentence[-1] not in '.!?"”':
+            continue
         fitness = _fitness(sentence)
-        for phrase, form in _phrases(own, uses, names) if sentence[-1] in '.!?"”' else ():
-            start, end = phrase[0].start, phrase[-1].end
-            is_given_away = includes(
-                sentence[:start] + sentence[end:], phrase[0 if "name" in form else -1].text
-            )
-            is_aside = sentence.count("(", 0, start) > sentence.count(")", 0, start)
-            worth = 0.0 if is_given_away or is_aside else fitness * _importance(phrase, form, uses)
-            blanks.append(Blank(sentence, place, start, end, form, worth))
-    return _consistent(blanks)
+        for phrase, form in _phrases(tagged, uses, mid_sentence):
+            start = phrase[0].start
+            end = phrase[-1].end
+            main_word = phrase[0] if "name" in form else phrase[-1]
+            is_given_away = includes(sentence[:start] + sentence[end:], main_word.text)
+            is_in_brackets = sentence.count("(", 0, start) > sentence.count(")", 0, start)
+            worth = 0.0 if is_given_away or is_in_brackets else fitness * _importance(phrase, form, uses)
+            blanks.append(Blank(sentence, offset, start, end, form, worth))
+    return _with_consistent_names(blanks)
 
 
-def _consistent(blanks: Sequence[Blank]) -> list[Blank]:
-    """A name has the form that it mostly has, and is not offered in part where it is mostly given whole."""
+def rarity(word: str) -> float:
+    """A score from about 6 for a word that English seldom uses, down to 0 or less for its commonest."""
+    return math.log(3000 / (10 + uses_in_a_million(word)))
+
+
+def _with_consistent_names(blanks: Sequence[Blank]) -> list[Blank]:
+    """Keep a name only in its usual form, and drop a part of one that is mostly given whole."""
     names = [blank for blank in blanks if "name" in blank.form]
+    usual_forms: dict[str, str] = {}
+    for (name, form), _ in Counter((blank.text, blank.form) for blank in names).most_common():
+        usual_forms.setdefault(name, form)
     uses = Counter(blank.text for blank in names)
-    forms = dict(pair for pair, _ in reversed(Counter((b.text, b.form) for b in names).most_common()))
-    parts = {word for name in uses for word in name.split() if 0 < uses[word] < uses[name]}
-    return [b for b in blanks if "name" not in b.form or (b.form == forms[b.text] and b.text not in parts)]
+    fragments = {word for name in uses for word in name.split() if 0 < uses[word] < uses[name]}
+
+    def is_usual(name: Blank) -> bool:
+        return name.form == usual_forms[name.text] and name.text not in fragments
+
+    return [blank for blank in blanks if "name" not in blank.form or is_usual(blank)]
 
 
 def _fitness(sentence: str) -> float:
-    """Speech, questions and fragments make no statement to complete."""
-    size = len(sentence.split())
-    if not (7 <= size <= 38 and sentence[0].isupper() and sentence.endswith(".")) or re.search(
-        r'["“”_\[|]', sentence
-    ):
+    """From 0 to 1, how good a stem the sentence makes. Speech, questions and fragments make none."""
+    length = len(sentence.split())
+    is_statement = 7 <= length <= 38 and sentence[0].isupper() and sentence.endswith(".")
+    has_quotes_or_markup = re.search(r'["“”_\[|]', sentence)
+    if not is_statement or has_quotes_or_markup or _CONTINUES_PREVIOUS.match(sentence):
         return 0.0
-    if _NEEDS_THE_LAST.match(sentence):
-        return 0.0
-    return (0.5 if _LEANS_ON_THE_LAST.match(sentence) else 1.0) * (1.0 if 10 <= size <= 28 else 0.7)
+    fitness = 1.0 if 10 <= length <= 28 else 0.7
+    return fitness / 2 if _REFERS_BACK.match(sentence) else fitness
 
 
 def _importance(phrase: Sequence[Token], form: str, uses: Counter[str]) -> float:
-    """Words that a text keeps using and other texts seldom do are what it is about."""
+    """A phrase's worth as a blank. A text is about the words that it keeps using and others seldom do."""
     if form in (*NUMBERS, *SERIES):
         return 5.0
     head = phrase[-1].text
-    if "name" not in form and uses[head] < 2 and len(phrase) == 1 and uses_in_a_million(head) > _RARE:
-        return 0.0  # an everyday word, used once
-    rarity = math.log(3000 / (10 + uses_in_a_million(head)))
-    return max(rarity, 0.5) * (1 + math.log(min(uses[head], 4)) / 2) + len(phrase) - 1 + 3 * ("name" in form)
+    is_name = "name" in form
+    is_everyday_word = not is_name and len(phrase) == 1 and uses_in_a_million(head) > _RARE
+    if is_everyday_word and uses[head] < 2:
+        return 0.0
+    repetition = 1 + math.log(min(uses[head], 4)) / 2
+    importance = max(rarity(head), 0.5) * repetition + len(phrase) - 1
+    return importance + 3 if is_name else importance
 
 
-def _phrases(own: Sequence[Token], uses: Counter[str], names: set[str]) -> Iterator[tuple[list[Token], str]]:
-    def kind(index: int) -> str:
-        text, tag = own[index].text, own[index].tag
+def _phrases(
+    tagged: Sequence[Token], uses: Counter[str], mid_sentence: set[str]
+) -> Iterator[tuple[list[Token], str]]:
+    """The short runs of numbers, names or nouns in a sentence, each with its form."""
+
+    def word_class(index: int) -> str:
+        text = tagged[index].text
         if re.fullmatch(r"[1-9][\d,]{0,14}(\.\d{1,4})?", text) or text in SERIES["number word"]:
             return "number"
-        # A capital at the start of a sentence shows a name only if the word has one elsewhere too.
-        is_name = text in _TITLES or (text in names and (index > 0 or not uses[text.lower()]))
-        if text[0].isupper() and is_name and text.lower() not in STOP_WORDS:
+        if text.lower() in STOP_WORDS:
+            return ""
+        # A capital at the start of a sentence shows a name only if the word always has one.
+        capital_shows_name = text in mid_sentence and (index > 0 or not uses[text.lower()])
+        if text[0].isupper() and (text in _TITLES or capital_shows_name):
             return "name"
-        return "noun" if tag in ("NN", "NNS") and text.lower() not in STOP_WORDS else ""
+        return "noun" if tagged[index].tag in ("NN", "NNS") else ""
 
-    edge = Token("", ".", 0, 0)
-    for name, run in groupby(range(len(own)), kind):
+    for kind, run in groupby(range(len(tagged)), word_class):
         indices = list(run)
-        phrase, before = [own[index] for index in indices], [edge, edge, *own[: indices[0]]]
-        after = own[indices[-1] + 1] if indices[-1] + 1 < len(own) else edge
-        if name and len(phrase) <= 3 + (name == "name") and (form := _FORMS[name](phrase, before, after)):
-            # A pair that the text repeats is one term, as "high school" is.
-            is_term = (
-                name == "noun" and before[-1].tag == "JJ" and uses[f"{before[-1].text} {phrase[0].text}"] > 1
-            )
-            yield [before[-1], *phrase] if is_term and before[-1].text.islower() else phrase, form
+        longest = 4 if kind == "name" else 3
+        if not kind or len(indices) > longest:
+            continue
+        phrase = [tagged[index] for index in indices]
+        before = [EDGE, EDGE, *tagged[: indices[0]]]
+        after = [*tagged, EDGE][indices[-1] + 1]
+        form = _FORMS[kind](phrase, before, after)
+        if not form:
+            continue
+        # An adjective and a noun that the text repeats are one term, as "high school" is.
+        previous = before[-1]
+        follows_adjective = kind == "noun" and previous.tag == "JJ" and previous.text.islower()
+        if follows_adjective and uses[f"{previous.text} {phrase[0].text}"] > 1:
+            phrase.insert(0, previous)
+        yield phrase, form
 
 
 def _number_form(phrase: Sequence[Token], before: Sequence[Token], after: Token) -> str | None:
@@ -151,33 +184,37 @@ def _name_form(phrase: Sequence[Token], before: Sequence[Token], after: Token) -
         if any(token.text.removesuffix("s") in SERIES[series] for token in phrase):
             is_date = before[-1].tag == "IN" or after.text.isdigit()  # May and April are also people
             return series if is_date and len(phrase) == 1 and phrase[0].text in SERIES[series] else None
-    is_part = after.text == "of" or (before[-1].text == "of" and before[-2].text[:1].isupper())
-    is_part |= before[-1].tag == "NNP" or before[-1].text == "."  # after a first name, or an initial
-    is_part |= len(after.text) == 1 and after.text.isupper() and after.text != "I"
+    is_joined_by_of = after.text == "of" or (before[-1].text == "of" and before[-2].text[:1].isupper())
+    follows_name_or_initial = before[-1].tag == "NNP" or before[-1].text == "."
+    precedes_initial = len(after.text) == 1 and after.text.isupper() and after.text != "I"
+    is_part = is_joined_by_of or follows_name_or_initial or precedes_initial  # of a longer name
     if len({token.text for token in phrase}) < len(phrase):  # a heading that ran into its text
         return None
     if phrase[-1].tag == "NNPS" or phrase[-1].text.endswith("ans"):
         return None if is_part else "names"
     if is_part or after.tag in ("NN", "NNS") or phrase[-1].text in _TITLES or len(phrase[-1].text) < 2:
         return None
-    if before[-1].tag in (*_ARTICLES, "JJ") or (before[-2].text.lower() == "the" and "-" in before[-1].text):
+    follows_hyphenated_adjective = before[-2].text.lower() == "the" and "-" in before[-1].text
+    if before[-1].tag in (*_ARTICLES, "JJ") or follows_hyphenated_adjective:
         return "names" if phrase[-1].text.endswith("s") else "the name"
     return "name"
 
 
 def _noun_form(phrase: Sequence[Token], before: Sequence[Token], after: Token) -> str | None:
-    """The tagger looks words up, and cannot tell "the plants" from "he plants". What comes before can."""
-    head, last = phrase[-1], before[-1]
+    """The tagger looks words up, and cannot tell "the plants" from "he plants". The word before can."""
+    head = phrase[-1]
+    previous = before[-1]
     if head.text in VAGUE or len(head.text) < 3 or not all(token.text.islower() for token in phrase):
         return None
-    if last.tag not in (*_ARTICLES, "JJ", "IN", "CD") or last.text in ("that", "this", "which"):
+    if previous.tag not in (*_ARTICLES, "JJ", "IN", "CD") or previous.text in ("that", "this", "which"):
         return None
     if after.tag in ("NN", "NNS", "NNP", "JJ", "POS") or any(token.tag == "NNS" for token in phrase[:-1]):
         return None
     if head.tag == "NNS":
         return "plural" if len(phrase) == 1 or after.tag not in ("DT", "PRP$", "PRP") else None
-    opener = next(token for token in reversed(before) if token.tag != "JJ")
-    return "singular" if opener.tag in _ARTICLES else "uncounted"
+    without_adjectives = [token for token in before if token.tag != "JJ"]
+    return "singular" if without_adjectives[-1].tag in _ARTICLES else "uncounted"
 
 
+# Each gives the form of a phrase from the tokens around it, or None if it would make a bad blank.
 _FORMS = {"number": _number_form, "name": _name_form, "noun": _noun_form}

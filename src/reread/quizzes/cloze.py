@@ -1,40 +1,51 @@
-"""The writer of blanks. It needs no model that writes."""
+"""The writer of fill-in-the-blank questions. It needs no model that can write."""
 
 import random
 from collections.abc import Sequence
 from functools import cache
 
 from reread.quizzes.blanks import Blank, find_blanks
-from reread.quizzes.distractors import WANTED, Distractors
-from reread.quizzes.drafts import Draft, Part, Target
+from reread.quizzes.distractors import BlankDistractors
+from reread.quizzes.drafts import DISTRACTOR_COUNT, Draft, Part, Target
 from reread.reader.reader import Reader
 
 
-class Cloze:
-    needs = (
+class ClozeWriter:
+    requirement = (
         "A blank needs an English statement of its own, of 7 to 38 words, with a name, a number or a noun."
     )
 
     def __init__(self, reader: Reader, rng: random.Random) -> None:
-        self.blanks: dict[tuple[int, int], Blank] = {}
-        self.distractors = cache(lambda part: Distractors(reader, find_blanks(part.around), part.around, rng))
+        self.reader = reader
+        self.rng = rng
+        self._blanks: dict[tuple[int, int], Blank] = {}  # by their target's offset and start
+        self._distractors = cache(self._analyse)
 
     def targets(self, part: Part) -> list[Target]:
-        numbers, found = {own.text: number for number, own in enumerate(part.sentences)}, []
-        for blank in self.distractors(part).blanks:
-            if blank.worth and blank.sentence in numbers:
-                found.append(
-                    Target(part, numbers[blank.sentence], blank.form, blank.worth, blank.start, blank.end)
+        indices = {sentence.text: index for index, sentence in enumerate(part.sentences)}
+        targets = []
+        for blank in self._distractors(part).blanks:
+            if blank.worth and blank.sentence in indices:
+                target = Target(
+                    part, indices[blank.sentence], blank.form, blank.worth, blank.start, blank.end
                 )
-                self.blanks[found[-1].place, blank.start] = blank
-        return found
+                self._blanks[target.offset, target.start] = blank
+                targets.append(target)
+        return targets
 
     def draft(self, targets: Sequence[Target]) -> list[Draft | str]:
-        return list(map(self._draft, targets))
+        return [self._draft(target) for target in targets]
 
-    def wrong_options(self, target: Target) -> list[str]:
-        return self.distractors(target.part).for_blank(self.blanks[target.place, target.start])
+    def distractors(self, target: Target) -> list[str]:
+        return self._distractors(target.part).for_blank(self._blanks[target.offset, target.start])
+
+    def _analyse(self, part: Part) -> BlankDistractors:
+        text = part.with_neighbours
+        return BlankDistractors(self.reader, find_blanks(text), text, self.rng)
 
     def _draft(self, target: Target) -> Draft | str:
-        blank, wrong = self.blanks[target.place, target.start], self.wrong_options(target)
-        return Draft(blank.stem, blank.text, wrong, blank.sentence) if len(wrong) == WANTED else "options"
+        distractors = self.distractors(target)
+        if len(distractors) != DISTRACTOR_COUNT:
+            return "options"
+        blank = self._blanks[target.offset, target.start]
+        return Draft(blank.stem, blank.text, distractors, settled_by=blank.sentence)

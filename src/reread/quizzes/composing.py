@@ -1,149 +1,178 @@
-"""From a text to a quiz: where each question goes, and drafting until one passes."""
+"""Composing a quiz: spreading its questions over a text, and drafting each until one passes the checks."""
 
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import accumulate
+from typing import NamedTuple
 
 from reread.auditing import vetting
 from reread.core.question import Question
 from reread.quizzes import drafts
-from reread.quizzes.distractors import WANTED
-from reread.quizzes.drafts import Draft, Part, Target, Writer
+from reread.quizzes.drafts import DISTRACTOR_COUNT, Draft, Part, Target, Writer
 from reread.reader.reader import Reader
 from reread.text.counting import agreeing, counted
 from reread.text.sentences import cut_into_passages
 from reread.text.words import looks_english
 
-_ONE_PASSAGE = 700  # words; a longer text is cut up, and each question keeps its own part
-_TRIES = 8  # drafts for each question that is asked for
-_IN_ITS_STRETCH = 1  # rounds, before a question may come from anywhere
-_REACH = 0.75  # of the distance between two questions: how far one may lie from its place
-_TOGETHER = 10  # drafts
+_MAX_PASSAGE_WORDS = 700  # a longer text is cut into parts, and a question's passage is its part
+_PARAGRAPH_BREAK = "\n\n"
+_DRAFTS_PER_QUESTION = 8
+_DRAFTS_AT_ONCE = 10
+_REACH = 0.75  # a question may lie this share of the distance between two questions from its place
 _VARIETY = 0.85  # what is left of a kind's worth for each question of that kind in ten
 _FAULTS = drafts.FAULTS | vetting.FAULTS
 
 
+class _Stretch(NamedTuple):
+    """The offsets in the text between which one question should lie."""
+
+    start: float
+    end: float
+
+
 class Composer:
-    """`kept` may start with questions that the new ones must not overlap."""
+    """Composes one quiz. `kept` may start with questions that the new ones must not overlap."""
 
     def __init__(
         self, reader: Reader, writer: Writer, text: str, rng: random.Random, kept: Sequence[Question] = ()
     ) -> None:
-        self.reader, self.writer, self.text, self.rng, self.kept = reader, writer, text, rng, list(kept)
-        texts = cut_into_passages(text) if len(text.split()) > _ONE_PASSAGE else [text.strip()]
-        *starts, self.size = accumulate((len(own) + 2 for own in texts), initial=0)
-        self.parts = [
-            Part(own, start, "\n\n".join(texts[max(0, i - 1) : i + 2]))
-            for i, (own, start) in enumerate(zip(texts, starts, strict=True))
-        ]
-        self.untried = cache(self._targets)
-        self.rejected: Counter[str] = Counter()
-        self.places: list[int] = []  # that the key has yet to take
-        self.is_exhausted = False
+        self.reader = reader
+        self.writer = writer
+        self.text = text
+        self.rng = rng
+        self.kept = list(kept)
+        self.rejected: Counter[str] = Counter()  # drafts, by their fault
+        self._parts = _cut_into_parts(text)
+        self._length = sum(len(part.text) + len(_PARAGRAPH_BREAK) for part in self._parts)
+        self._untried = cache(self._targets)  # of a long text, only the parts that are needed are analysed
+        self._key_positions: list[int] = []  # each is used once before any is used again
+        self._is_exhausted = False
 
     def compose(
-        self, n: int, on_draft: Callable[[], object] = tuple, near: Sequence[int] = ()
+        self, n: int, on_draft: Callable[[], object] = lambda: None, near: Sequence[int] = ()
     ) -> Iterator[Question]:
-        """Each as it passes. Its `meta` says at what offset in the text it belongs.
+        """Up to `n` questions, each as it passes. Its `meta` says at what offset in the text it belongs.
 
-        They are spread over the text, but for one at each offset in `near`.
+        There is one close to each offset in `near`, and the rest are spread over the text.
         """
-        empty, rounds = list(range(n)), 0
-        spread, reach = n - len(near), _REACH * self.size
-        stretches = [(self.size * (slot + 0.5) / spread, reach / spread) for slot in range(spread)]
-        stretches += [(offset, reach / max(1, len(self.kept))) for offset in near]
-        while empty and self.rejected.total() < _TRIES * n + _TOGETHER:
-            rounds, tried = rounds + 1, 0
-            # The last few places get several drafts at once, since that costs little more than one.
-            waiting = empty * (1 + (len(empty) < 3 and rounds > 1))
-            for first in range(0, len(waiting), _TOGETHER):
-                chosen: dict[Target, int] = {}
-                for slot in waiting[first : first + _TOGETHER]:
-                    if target := self._best(
-                        *stretches[slot], n, list(chosen), anywhere=rounds > _IN_ITS_STRETCH
-                    ):
-                        chosen[target] = slot
-                tried += len(chosen)
-                for (target, slot), draft in zip(
-                    chosen.items(), self.writer.draft(list(chosen)), strict=True
-                ):
+        stretches = self._stretches(n, near)
+        empty_slots = list(range(n))
+        is_retry = False  # after the first round, a question may come from anywhere
+        while empty_slots and self.rejected.total() < _DRAFTS_PER_QUESTION * n + _DRAFTS_AT_ONCE:
+            waiting = list(empty_slots)
+            if is_retry and len(empty_slots) < 3:
+                waiting += empty_slots  # two drafts at once cost little more than one
+            has_found_targets = False
+            for first in range(0, len(waiting), _DRAFTS_AT_ONCE):
+                slots: dict[Target, int] = {}
+                for slot in waiting[first : first + _DRAFTS_AT_ONCE]:
+                    target = self._take_target(stretches[slot], n, list(slots), anywhere=is_retry)
+                    if target:
+                        slots[target] = slot
+                        has_found_targets = True
+                for target, draft in zip(slots, self.writer.draft(list(slots)), strict=True):
                     on_draft()
-                    if slot in empty and (question := self._checked(target, draft)):
-                        empty.remove(slot)
+                    if slots[target] in empty_slots and (question := self._keep_if_sound(target, draft)):
+                        empty_slots.remove(slots[target])
                         yield question
-            if not tried and rounds > _IN_ITS_STRETCH:
-                self.is_exhausted = True
+            if is_retry and not has_found_targets:
+                self._is_exhausted = True
                 return
+            is_retry = True
 
     @property
     def summary(self) -> str:
+        """A sentence on the drafts that were rejected, if any were."""
         reasons = "; ".join(agreeing(count, _FAULTS[fault]) for fault, count in self.rejected.most_common())
         return f"Rejected {counted(self.rejected.total(), 'draft')}: {reasons}." if reasons else ""
 
     @property
     def shortfall(self) -> str:
-        """Why there are fewer than were asked for."""
-        language = "" if looks_english(self.text) else " The text does not look like English."
-        if not self.is_exhausted:
-            return f"It stopped after {_TRIES} drafts for each question; another seed tries others.{language}"
-        return (
-            f"The text has nothing more to ask about.{language}"
-            if self.rejected or self.kept
-            else self.writer.needs + language
-        )
+        """The reason why there are fewer questions than were asked for."""
+        if not self._is_exhausted:
+            tries = _DRAFTS_PER_QUESTION
+            reason = f"It stopped after {tries} drafts for each question; another seed tries others."
+        elif self.rejected or self.kept:
+            reason = "The text has nothing more to ask about."
+        else:
+            reason = self.writer.requirement
+        return reason if looks_english(self.text) else f"{reason} The text does not look like English."
+
+    def _stretches(self, n: int, near: Sequence[int]) -> list[_Stretch]:
+        def around(middle: float, questions_in_text: int) -> _Stretch:
+            reach = _REACH * self._length / questions_in_text
+            return _Stretch(middle - reach, middle + reach)
+
+        spread = n - len(near)
+        stretches = [around(self._length * (slot + 0.5) / spread, spread) for slot in range(spread)]
+        return stretches + [around(offset, max(1, len(self.kept))) for offset in near]
 
     def _targets(self, part: Part) -> list[Target]:
-        return [
-            own._replace(worth=own.worth * self.rng.uniform(0.7, 1.3)) for own in self.writer.targets(part)
-        ]
+        """The writer's targets, with noise in their worth, so that another seed gives another quiz."""
+        targets = self.writer.targets(part)
+        return [target._replace(worth=target.worth * self.rng.uniform(0.7, 1.3)) for target in targets]
 
-    def _best(
-        self, middle: float, reach: float, n: int, chosen: Sequence[Target], *, anywhere: bool
+    def _take_target(
+        self, stretch: _Stretch, n: int, drafting: Sequence[Target], *, anywhere: bool
     ) -> Target | None:
-        """Of a long text, only the parts that are needed are ever analysed."""
-        low, high = middle - reach, middle + reach
-        inside = [part for part in self.parts if part.start < high and part.start + len(part.text) > low]
-        self.rng.shuffle(inside)
-        kinds = Counter([*(own.meta.get("kind") for own in self.kept), *(own.kind for own in chosen)])
-        taken = {*(own.meta.get("offset") for own in self.kept), *(own.place for own in chosen)}
+        """Remove and return the best untried target for a stretch. No sentence gets two questions."""
+        start, end = stretch
+        parts = [part for part in self._parts if part.start < end and part.start + len(part.text) > start]
+        self.rng.shuffle(parts)
+        if anywhere:
+            parts += sorted(self._parts, key=lambda part: abs(part.start - start))
+        kind_counts = Counter(question.meta.get("kind") for question in self.kept)
+        kind_counts.update(target.kind for target in drafting)
+        taken = {question.meta.get("offset") for question in self.kept}
+        taken.update(target.offset for target in drafting)
 
         def worth(target: Target) -> float:
-            distance = max(0, low - target.place, target.place - high) / self.size
-            return target.worth * _VARIETY ** (kinds[target.kind] * 10 / max(10, n)) * (1 - distance) ** 2
+            novelty = _VARIETY ** (kind_counts[target.kind] * 10 / max(10, n))
+            distance = max(0, start - target.offset, target.offset - end) / self._length
+            return target.worth * novelty * (1 - distance) ** 2
 
-        for part in inside + sorted(self.parts, key=lambda own: abs(own.start - low)) * anywhere:
-            free = [
-                own
-                for own in self.untried(part)
-                if own.place not in taken and (anywhere or low <= own.place < high)
-            ]
+        for part in parts:
+            free = [target for target in self._untried(part) if target.offset not in taken]
+            if not anywhere:
+                free = [target for target in free if start <= target.offset < end]
             if free:
-                self.untried(part).remove(best := max(free, key=worth))
+                best = max(free, key=worth)
+                self._untried(part).remove(best)
                 return best
         return None
 
-    def _checked(self, target: Target, draft: Draft | str) -> Question | None:
+    def _keep_if_sound(self, target: Target, draft: Draft | str) -> Question | None:
+        """Add a draft to `kept` as a question, or count its fault in `rejected`."""
         if isinstance(draft, str):
             self.rejected[draft] += 1
             return None
-        self.places = self.places or self.rng.sample(range(WANTED + 1), WANTED + 1)
-        options = self.rng.sample(draft.wrong, WANTED)
-        options.insert(self.places[-1], draft.key)
-        question = Question(
-            passage=target.part.text, question=draft.question, options=options, correct=self.places[-1:]
-        )
-        fault, sentence = vetting.vet(self.reader, question, self.kept, is_inferred=draft.is_inferred)
-        if fault:
-            self.rejected[fault] += 1
+        if not self._key_positions:
+            self._key_positions = self.rng.sample(range(DISTRACTOR_COUNT + 1), DISTRACTOR_COUNT + 1)
+        key = self._key_positions[-1]
+        options = self.rng.sample(draft.distractors, DISTRACTOR_COUNT)
+        options.insert(key, draft.key)
+        question = Question(passage=target.part.text, question=draft.question, options=options, correct=[key])
+        verdict = vetting.vet(self.reader, question, self.kept, is_inferred=draft.is_inferred)
+        if verdict.fault:
+            self.rejected[verdict.fault] += 1
             return None
-        self.places.pop()
-        meta = {
-            "kind": target.kind,
-            "feedback": draft.settled_by or sentence or target.source,
-            "offset": target.place,
-        }
-        self.kept.append(replace(question, meta=meta))
-        return self.kept[-1]
+        self._key_positions.pop()
+        feedback = draft.settled_by or verdict.sentence or target.sentence
+        question = replace(
+            question, meta={"kind": target.kind, "feedback": feedback, "offset": target.offset}
+        )
+        self.kept.append(question)
+        return question
+
+
+def _cut_into_parts(text: str) -> list[Part]:
+    passages = cut_into_passages(text) if len(text.split()) > _MAX_PASSAGE_WORDS else [text.strip()]
+    parts = []
+    start = 0
+    for index, passage in enumerate(passages):
+        with_neighbours = _PARAGRAPH_BREAK.join(passages[max(0, index - 1) : index + 2])
+        parts.append(Part(passage, start, with_neighbours))
+        start += len(passage) + len(_PARAGRAPH_BREAK)
+    return parts

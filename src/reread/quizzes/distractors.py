@@ -1,4 +1,4 @@
-"""Wrong options of the key's own form and kind. Names and nouns come from the text itself."""
+"""Distractors for a blank, of the key's form and kind. Names and nouns come from the text itself."""
 
 import random
 import re
@@ -7,12 +7,11 @@ from itertools import islice
 
 from reread.core.question import Question
 from reread.quizzes.blanks import NUMBERS, SERIES, Blank
+from reread.quizzes.drafts import DISTRACTOR_COUNT
 from reread.reader.reader import Reader
 from reread.text.words import includes
 
-WANTED = 3
-
-_ALSO_RIGHT = 0.15  # the probability of "yes" for a rival by itself, past which it is dropped
+_ALSO_RIGHT = 0.15  # the probability of "yes" for a distractor by itself, past which it is dropped
 _RECENT_YEAR = 2020  # a wrong option is no later, unless the key is
 _NEAREST = 24  # phrases whose kind is asked, for one question
 _KINDS_OF_NAME = ["a person", "a place", "an organization", "a title or event"]
@@ -24,121 +23,125 @@ _KINDS_OF_NOUN = {
 }
 
 
-class Distractors:
+class BlankDistractors:
+    """Finds distractors among the `blanks` of one text."""
+
     def __init__(self, reader: Reader, blanks: Sequence[Blank], text: str, rng: random.Random) -> None:
-        self.reader, self.blanks, self.rng = reader, blanks, rng
-        self.text = " ".join(text.lower().split())
-        self.kinds: dict[str, str] = {}
+        self.reader = reader
+        self.blanks = blanks
+        self.rng = rng
+        self._text = " ".join(text.lower().split())
+        self._kinds: dict[str, str] = {}  # what the reader takes each phrase to be, such as "a place"
 
     def for_blank(self, blank: Blank) -> list[str]:
-        """Fewer than are wanted if the text has no more."""
+        """The distractors of a blank. There are too few if the text has no more."""
         if blank.form in (*NUMBERS, *SERIES):
             return self._neighbours(blank)
-        rivals = self._of_its_kind(blank, self._of_its_form(blank))
-        if len(rivals) < WANTED:
-            return rivals
-        # How well each fits the sentence, to a reader that has not seen the passage.
-        (fit,) = self.reader.probabilities([Question(question=blank.stem, options=rivals)])
-        chances, kind = dict(zip(rivals, fit, strict=True)), self.kinds[blank.text]
+        candidates = self._of_same_kind(blank, self._of_same_form(blank))
+        if len(candidates) < DISTRACTOR_COUNT:
+            return candidates
+        # The probability that each fills the blank, to a reader that has not seen the passage.
+        (row,) = self.reader.probabilities([Question(question=blank.stem, options=candidates)])
+        chances = dict(zip(candidates, row, strict=True))
 
-        def distance(rival: str) -> tuple[bool, bool, float]:
-            """One long option among single words would stand out."""
-            return self.kinds[rival] != kind, (" " in rival) != (" " in blank.text), -chances[rival]
+        def unlikeness(candidate: str) -> tuple[bool, bool, float]:
+            is_other_kind = self._kinds[candidate] != self._kinds[blank.text]
+            stands_out = (" " in candidate) != (" " in blank.text)  # as a phrase does among single words
+            return is_other_kind, stands_out, -chances[candidate]
 
-        ranked = sorted(rivals, key=distance)
-        return list(
-            islice(
-                (
-                    rival
-                    for rival in ranked
-                    if not is_also_right(self.reader, blank.sentence, blank.stem, rival)
-                ),
-                WANTED,
-            )
-        )
+        ranked = sorted(candidates, key=unlikeness)
+        wrong = (text for text in ranked if not is_also_right(self.reader, blank.sentence, blank.stem, text))
+        return list(islice(wrong, DISTRACTOR_COUNT))
 
-    def _of_its_form(self, blank: Blank) -> list[Blank]:
-        found: list[Blank] = []
-        forms = (
-            (blank.form, "uncounted")
-            if re.search(r"\bthe _", blank.stem) and blank.form == "singular"
-            else (blank.form,)
-        )
-        same = (other for other in self.blanks if other.form in forms)
-        for other in sorted(same, key=lambda other: abs(other.place - blank.place)):
-            taken = [blank.text, *(rival.text for rival in found)]
+    def _of_same_form(self, blank: Blank) -> list[Blank]:
+        """The nearest phrases that could stand in the blank, and that differ from it and from each other."""
+        forms = [blank.form]
+        if blank.form == "singular" and re.search(r"\bthe _", blank.stem):
+            forms.append("uncounted")
+        same_form = [other for other in self.blanks if other.form in forms]
+        candidates: list[Blank] = []
+        for other in sorted(same_form, key=lambda other: abs(other.offset - blank.offset)):
+            taken = [blank.text, *(candidate.text for candidate in candidates)]
             is_new = not any(includes(text, other.text) or includes(other.text, text) for text in taken)
-            if is_new and not includes(blank.sentence, other.text) and not self._is_said(blank, other.text):
-                found.append(other)
-            if len(found) == _NEAREST:
+            if is_new and not includes(blank.sentence, other.text) and not self._is_stated(blank, other.text):
+                candidates.append(other)
+            if len(candidates) == _NEAREST:
                 break
-        return found
+        return candidates
 
-    def _is_said(self, blank: Blank, rival: str) -> bool:
-        """Whether the text itself has the rival among the blank's neighbours, which would make it right."""
-        before, after = (
-            blank.sentence[: blank.start].split(" ")[-4:],
-            blank.sentence[blank.end :].split(" ")[:4],
-        )
-        left, right = " ".join(before) + rival, rival + " ".join(after)
-        return any(len(side.split()) > 3 and side.lower() in self.text for side in (left, right))
+    def _is_stated(self, blank: Blank, candidate: str) -> bool:
+        """Whether the text has the candidate beside the words around the blank, which would make it right."""
+        before = " ".join(blank.sentence[: blank.start].split(" ")[-4:])
+        after = " ".join(blank.sentence[blank.end :].split(" ")[:4])
+        phrases = (before + candidate, candidate + after)
+        return any(len(phrase.split()) > 3 and phrase.lower() in self._text for phrase in phrases)
 
-    def _of_its_kind(self, blank: Blank, others: Sequence[Blank]) -> list[str]:
-        if len(others) < WANTED:
+    def _of_same_kind(self, blank: Blank, others: Sequence[Blank]) -> list[str]:
+        if len(others) < DISTRACTOR_COUNT:
             return []
-        asked = {other.text: _what_is(other) for other in (blank, *others) if other.text not in self.kinds}
-        answers = self.reader.probabilities(list(asked.values()))
-        for (text, question), chances in zip(asked.items(), answers, strict=True):
-            self.kinds[text] = question.options[chances.index(max(chances))]
-        kind = self.kinds[blank.text]
-        alike = [other.text for other in others if self.kinds[other.text] == kind]
-        if len(alike) > WANTED or kind not in _KINDS_OF_NOUN:
-            return alike
-        return [
-            other.text
-            for other in others
-            if _KINDS_OF_NOUN.get(self.kinds[other.text]) == _KINDS_OF_NOUN[kind]
-        ]
+        self._classify([blank, *others])
+        kinds = self._kinds
+        kind = kinds[blank.text]
+        same_kind = [other.text for other in others if kinds[other.text] == kind]
+        if len(same_kind) > DISTRACTOR_COUNT or kind not in _KINDS_OF_NOUN:
+            return same_kind
+        family = _KINDS_OF_NOUN[kind]
+        return [other.text for other in others if _KINDS_OF_NOUN.get(kinds[other.text]) == family]
+
+    def _classify(self, blanks: Sequence[Blank]) -> None:
+        """Ask the reader for the kind of each phrase that it has not been asked about."""
+        questions = {blank.text: _what_is(blank) for blank in blanks if blank.text not in self._kinds}
+        answers = self.reader.probabilities(list(questions.values()))
+        for (text, question), chances in zip(questions.items(), answers, strict=True):
+            self._kinds[text] = question.options[chances.index(max(chances))]
 
     def _neighbours(self, blank: Blank) -> list[str]:
-        """Evenly spaced, with the key anywhere among them, so that the middle one is no better a guess."""
-        line = SERIES.get(blank.form) or _number_line(blank, self.rng)
-        at = line.index(blank.text)
-        firsts = range(max(0, at - WANTED), min(at + 1, len(line) - WANTED))
-        runs = ([text for text in line[first : first + WANTED + 1] if text != blank.text] for first in firsts)
-        usable = [run for run in runs if not any(includes(blank.stem, text) for text in run)]
+        """The key's neighbours in a series. It may be anywhere among them, so the middle is no safe guess."""
+        series = SERIES.get(blank.form) or _number_line(blank, self.rng)
+        key = series.index(blank.text)
+        usable = []
+        for first in range(max(0, key - DISTRACTOR_COUNT), min(key + 1, len(series) - DISTRACTOR_COUNT)):
+            run = [text for text in series[first : first + DISTRACTOR_COUNT + 1] if text != blank.text]
+            if not any(includes(blank.stem, text) for text in run):
+                usable.append(run)
         return self.rng.choice(usable) if usable else []
 
 
 def is_also_right(
-    reader: Reader, sentence: str, question: str, rival: str, above: float = _ALSO_RIGHT
+    reader: Reader, sentence: str, question: str, option: str, above: float = _ALSO_RIGHT
 ) -> bool:
-    """By the key's own sentence. It is cheaper to drop one option here than a whole draft later."""
-    alone = Question(passage=sentence, question=question, options=[rival], multiple=True)
+    """Whether the key's sentence backs this option too. To drop it now is cheaper than to lose the draft."""
+    alone = Question(passage=sentence, question=question, options=[option], multiple=True)
     return reader.can.judge_alone and reader.probabilities([alone])[0][0] > above
 
 
 def _number_line(blank: Blank, rng: random.Random) -> list[str]:
     """The key among numbers that are written as it is, and are as round."""
     key = blank.text
-    digits, decimals = key.replace(",", "").replace(".", ""), len(key.partition(".")[2])
-    value, unit = int(digits), 10 ** (len(digits) - len(digits.rstrip("0")))
-    step, most = unit * max(1, value // unit // 6), 10 * value
+    # The arithmetic is in whole numbers of the key's last decimal place.
+    digits = key.replace(",", "").replace(".", "")
+    decimals = len(key.partition(".")[2])
+    value = int(digits)
+    roundness = 10 ** (len(digits) - len(digits.rstrip("0")))
+    step = roundness * max(1, value // roundness // 6)
+    largest = 10 * value
     if blank.form == "year":
-        step, most = rng.randint(2, 7), max(value, _RECENT_YEAR)
-    elif _is_share(blank):
-        most = max(value, 100 * 10**decimals)
-    style = f"{',' * (',' in key)}.{decimals}f"
-    numbers = (value + step * n for n in range(-WANTED, WANTED + 1))
-    return [key if n == value else format(n / 10**decimals, style) for n in numbers if 1 < n <= most]
+        step = rng.randint(2, 7)
+        largest = max(value, _RECENT_YEAR)
+    elif _is_percentage(blank):
+        largest = max(value, 100 * 10**decimals)
+    style = f",.{decimals}f" if "," in key else f".{decimals}f"
+    numbers = [value + step * steps for steps in range(-DISTRACTOR_COUNT, DISTRACTOR_COUNT + 1)]
+    in_range = [number for number in numbers if 1 < number <= largest]
+    return [key if number == value else format(number / 10**decimals, style) for number in in_range]
 
 
-def _is_share(blank: Blank) -> bool:
+def _is_percentage(blank: Blank) -> bool:
     return blank.sentence[blank.end :].lstrip().startswith(("%", "percent", "per cent"))
 
 
 def _what_is(blank: Blank) -> Question:
-    """A noun's kind is best asked of the word alone. A name needs its sentence."""
+    """The question of what kind a phrase is. A noun is best asked about alone, and a name in its sentence."""
     if "name" not in blank.form:
         return Question(
             question=f"{blank.text.capitalize()} is a type of what?", options=list(_KINDS_OF_NOUN)

@@ -1,4 +1,4 @@
-"""Putting right what a small model writes, and turning down what cannot be put right."""
+"""Repairing the questions and options that a small model writes, and rejecting those beyond repair."""
 
 import re
 from collections import Counter
@@ -25,61 +25,71 @@ _DANGLING = re.compile(
     r"|\b(?:following|else|name of the|not|n't)\b",
     re.IGNORECASE,
 )
-POINTING = "he she it they them him we you your this these following else name"
-_OPENS = re.compile(
+DANGLING_WORDS = "he she it they them him we you your this these following else name"
+_QUESTION_WORD = re.compile(
     r"(?:(?:In|On|At|For|By|With|From) )?(?:Wh(?:o|om|ose|at|ich|en|ere|y)|How)\b", re.IGNORECASE
 )
+# "How many feet is the lake deep?" becomes "How many feet deep is the lake?"
 _MEASURE = re.compile(r"^(How many \w+) ((?:is|was|are|were) .+) (deep|long|high|wide|tall|old)\?$")
-_MOST_NEW_WORDS = 1
+_MAX_NEW_WORDS = 1
 
 
 def question(written: str, context: str, passage: str) -> str | None:
+    """The question that a model wrote on `context`, repaired, or None if it cannot be used."""
     text = _in_third_person(_with_capitals(written, passage))
     text = re.sub("(?i)^how (?:many|much) percent(?:age)?", "What percentage", text)
     text = _MEASURE.sub(r"\1 \3 \2?", text)
-    own, words = roots(text) - {"many", "much", "percen"}, text.lower().split()
-    is_whole = text.endswith("?") and text.count("?") == 1 and 4 <= len(words) <= 22 and _OPENS.match(text)
-    stutters = len(set(pairwise(words))) < len(words) - 1
-    is_past_twice = any(own.tag in ("VBD", "VBN") for own in tokens(text.partition(" did ")[2])[:3])
-    new = (own for own in tokens(text.lower())[2:] if own.text.isalpha() and roots(own.text) - roots(passage))
-    invents_a_name = any(own.tag.startswith("NN") for own in new)
-    if (
-        not is_whole
-        or stutters
-        or is_past_twice
-        or invents_a_name
-        or _DANGLING.search(text)
-        or len(own & roots(context)) < 2 + (len(own) < 3 and not text.lower().startswith("why"))
-    ):
+    if not _is_well_formed(text) or not _keeps_to_the_text(text, context, passage):
         return None
-    return text[0].upper() + text[1:] if len(own - roots(context)) <= _MOST_NEW_WORDS else None
+    return text[0].upper() + text[1:]
 
 
-def own_words(text: str) -> str:
+def option(text: str, passage: str) -> str:
+    """An option in the third person, with no full stop, and with no capital unless it opens with a name."""
+    return _in_third_person(_uncapitalised(text.strip(" ."), passage))
+
+
+def content_words(text: str) -> str:
+    """The distinct words of a text that are not stop words, with spaces between them."""
     return " ".join(sorted(set(re.findall(r"[^\W\d]{3,}", text.lower())) - STOP_WORDS - {"make"}))
 
 
 def as_reason(clause: str, passage: str) -> str:
-    clause = re.sub(
-        r"^(?:since|due to)\b",
-        lambda own: "because" + " of" * (own[0].lower() != "since"),
-        clause,
-        flags=re.I,
-    )
-    return (
-        clause
-        if re.match(r"(?i)because|so that|to ", clause)
-        else f"because {_uncapitalised(clause, passage)}"
-    )
+    """A clause as an answer to "Why...?"."""
+    clause = re.sub(r"(?i)^since\b", "because", clause)
+    clause = re.sub(r"(?i)^due to\b", "because of", clause)
+    if re.match(r"(?i)because|so that|to ", clause):
+        return clause
+    return f"because {_uncapitalised(clause, passage)}"
 
 
-def option(text: str, passage: str) -> str:
-    return _in_third_person(_uncapitalised(text.strip(" ."), passage))
+def _is_well_formed(text: str) -> bool:
+    words = text.lower().split()
+    is_one_question = text.endswith("?") and text.count("?") == 1 and bool(_QUESTION_WORD.match(text))
+    repeats_itself = len(set(pairwise(words))) < len(words) - 1
+    after_did = tokens(text.partition(" did ")[2])[:3]
+    is_past_twice = any(token.tag in ("VBD", "VBN") for token in after_did)
+    has_fault = repeats_itself or is_past_twice or _DANGLING.search(text)
+    return is_one_question and 4 <= len(words) <= 22 and not has_fault
+
+
+def _keeps_to_the_text(text: str, context: str, passage: str) -> bool:
+    """Whether a question uses the words of its context, and no noun that the passage lacks."""
+    for token in tokens(text.lower())[2:]:
+        is_new = token.text.isalpha() and roots(token.text) - roots(passage)
+        if is_new and token.tag.startswith("NN"):
+            return False
+    asked = roots(text) - {"many", "much", "percen"}
+    fewest_words = 2 if text.lower().startswith("why") else 3
+    is_specific = len(asked) >= fewest_words and len(asked & roots(context)) >= 2
+    return is_specific and len(asked - roots(context)) <= _MAX_NEW_WORDS
 
 
 def _uncapitalised(text: str, passage: str) -> str:
-    first = re.match(r"\w*", text)
-    return text if first and first[0].lower() in _names(passage) else text[:1].lower() + text[1:]
+    first_word = re.match(r"\w*", text)
+    if first_word and first_word[0].lower() in _names(passage):
+        return text
+    return text[:1].lower() + text[1:]
 
 
 def _in_third_person(text: str) -> str:
@@ -96,8 +106,13 @@ def _with_capitals(text: str, passage: str) -> str:
 
 @lru_cache(maxsize=16)
 def _names(passage: str) -> dict[str, str]:
-    """The words that have a capital in the middle of a sentence, more often than they have none."""
-    plain = Counter(re.findall(r"\b[a-z]+\b", passage))
-    found = re.findall(r"(?:(?<=[\w,] )|(?<=Mr\. )|(?<=Mrs\. ))[A-Z][^\W\d]*", passage)
-    found += [own for own in re.findall(r"\b[A-Z][a-z]+(?= [A-Z])", passage) if not uses_in_a_million(own)]
-    return {word.lower(): word for word in found if plain[word.lower()] < found.count(word)}
+    """By their lower case, the words that mostly have a capital where they do not start a sentence."""
+    lower_case_counts = Counter(re.findall(r"\b[a-z]+\b", passage))
+    capitalised = re.findall(r"(?:(?<=[\w,] )|(?<=Mr\. )|(?<=Mrs\. ))[A-Z][^\W\d]*", passage)
+    before_a_capital = re.findall(r"\b[A-Z][a-z]+(?= [A-Z])", passage)  # a first name may start a sentence
+    capitalised += [word for word in before_a_capital if not uses_in_a_million(word)]
+    return {
+        word.lower(): word
+        for word in capitalised
+        if lower_case_counts[word.lower()] < capitalised.count(word)
+    }

@@ -1,1 +1,1 @@
-"""Questions in, a logit for each option out. base.py has the protocol."""
+"""Scorers, which turn a question into a logit for each option. base.py has the protocol."""

@@ -1,4 +1,4 @@
-"""The seam for anything that scores a question's options."""
+"""The protocol of a scorer, which gives a logit to each option of a question, and what it returns."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -14,24 +14,28 @@ from reread.text.sentences import Sentence
 Item = TypeVar("Item", contravariant=True)  # a question, or an example of another task
 T = TypeVar("T")
 
-Attention = Mapping[int, Mapping[Sentence, float]]  # by option, each sentence's share of it
+Attention = Mapping[int, Mapping[Sentence, float]]  # by option, each sentence's share of the attention
 
 BATCH = 32
 
 
 class Scored(NamedTuple):
+    """The logits of one question or example, and what happened while it was read."""
+
     logits: Sequence[float]  # one for each option or class
     excerpts: Sequence[Excerpt] = ()  # what was read
-    shortened: bool = False
+    shortened: bool = False  # the passage did not fit the window
     warnings: Sequence[str] = ()
-    skimmed: bool = False
-    directions: Mapping[str, Sequence[float]] = MappingProxyType({})  # the logits of each, if it read both
+    skimmed: bool = False  # only the best few sentences were read
+    directions: Mapping[str, Sequence[float]] = MappingProxyType({})  # logits, if it was read both ways
     attention: Attention = MappingProxyType({})
     has_label: bool = True  # False if a prompted model wrote none of the labels, so the logits mean nothing
     lookalikes: frozenset[int] = frozenset()  # options that reach the model just as a different one does
 
 
 class Abilities(NamedTuple):
+    """What a scorer can do, beyond choosing among options."""
+
     judge_alone: bool = False  # say of one option, with no others beside it, that it is right
     reverse: bool = False  # read in an order that it was not trained in
     retrieve: bool = False  # find a passage in a corpus
@@ -54,10 +58,11 @@ class Member(Scorer[Item], Protocol):
     reading: ReadingConfig  # with its window settled
 
     def cost(self, item: Item, /) -> int:
-        """In tokens."""
+        """The number of tokens that it would read."""
 
 
 def fits(scorer: Scorer[T], item: T) -> bool:
+    """Whether the scorer can score the item."""
     try:
         scorer.check(item)
     except RereadError:
@@ -65,17 +70,17 @@ def fits(scorer: Scorer[T], item: T) -> bool:
     return True
 
 
-def finite(rows: list[list[float]]) -> list[list[float]]:
+def check_finite(rows: Iterable[Sequence[float]]) -> None:
     if not all(math.isfinite(logit) for row in rows for logit in row):
         raise RereadError("The model gives scores that are not numbers: its weights are damaged.")
-    return rows
 
 
 def in_chunks(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
-    """A few at a time, keeping the questions on one passage together, since they may share their work."""
+    """Batches of `size` items. One grows to twice that to keep a passage's questions, which share work."""
     chunk: list[T] = []
     for item in items:
-        if len(chunk) >= 2 * size or (len(chunk) >= size and not _share_a_passage(item, chunk[-1])):
+        is_full = len(chunk) >= size and not _share_a_passage(item, chunk[-1])
+        if is_full or len(chunk) >= 2 * size:
             yield chunk
             chunk = []
         chunk.append(item)

@@ -1,4 +1,4 @@
-"""Members whose logits are averaged, and then divided by a temperature. There may be just one."""
+"""The scorer that averages the logits of one or more members, and divides them by a temperature."""
 
 from collections.abc import Sequence
 from typing import Generic
@@ -10,34 +10,45 @@ from reread.text.sentences import Sentence
 
 class Ensemble(Generic[Item]):
     def __init__(self, members: Sequence[Member[Item]], temperature: float = 1.0) -> None:
-        self.members, self.temperature = members, temperature
+        self.members = members
+        self.temperature = temperature
         self.at_once = max(member.at_once for member in members)
-        self.can = Abilities(*map(all, zip(*(member.can for member in members), strict=True)))
+        by_ability = zip(*(member.can for member in members), strict=True)
+        self.can = Abilities(*(all(members_can) for members_can in by_ability))
 
     def check(self, item: Item) -> None:
         for member in self.members:
             member.check(item)
 
     def score(self, items: Sequence[Item]) -> list[Scored]:
-        by_member = [member.score(items) for member in self.members] if items else []
+        if not items:
+            return []
+        by_member = [member.score(items) for member in self.members]
         return [self._joined(scores) for scores in zip(*by_member, strict=True)]
 
     def _joined(self, scores: Sequence[Scored]) -> Scored:
-        """What the first member read stands for all."""
-        ways: dict[str, list[Scored]] = {}
-        for member, scored in zip(self.members, scores, strict=True):
-            ways.setdefault("backward" if is_backward(member.reading.order) else "forward", []).append(scored)
+        """The members' scores of one item as one. What the first member read stands for all."""
         return scores[0]._replace(
-            logits=self._mean(scores),
+            logits=self._mean_logits(scores),
             shortened=any(scored.shortened for scored in scores),
-            directions={way: self._mean(own) for way, own in ways.items() if len(ways) > 1},
+            directions=self._by_direction(scores),
             attention=_mean_attention(scores),
             warnings=list(dict.fromkeys(warning for scored in scores for warning in scored.warnings)),
             has_label=all(scored.has_label for scored in scores),
             lookalikes=frozenset.intersection(*(scored.lookalikes for scored in scores)),
         )
 
-    def _mean(self, scores: Sequence[Scored]) -> list[float]:
+    def _by_direction(self, scores: Sequence[Scored]) -> dict[str, list[float]]:
+        """The mean logits of the forward members and of the backward ones, if there are both."""
+        groups: dict[str, list[Scored]] = {}
+        for member, scored in zip(self.members, scores, strict=True):
+            direction = "backward" if is_backward(member.reading.order) else "forward"
+            groups.setdefault(direction, []).append(scored)
+        if len(groups) < 2:
+            return {}
+        return {direction: self._mean_logits(group) for direction, group in groups.items()}
+
+    def _mean_logits(self, scores: Sequence[Scored]) -> list[float]:
         return [logit / self.temperature for logit in average_logits([scored.logits for scored in scores])]
 
 
@@ -45,7 +56,7 @@ def _mean_attention(scores: Sequence[Scored]) -> Attention:
     means: dict[int, dict[Sentence, float]] = {}
     for scored in scores:
         for option, shares in scored.attention.items():
-            own = means.setdefault(option, {})
+            mean = means.setdefault(option, {})
             for sentence, share in shares.items():
-                own[sentence] = own.get(sentence, 0) + share / len(scores)
+                mean[sentence] = mean.get(sentence, 0) + share / len(scores)
     return means

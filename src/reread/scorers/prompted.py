@@ -1,6 +1,7 @@
-"""Scoring by asking: any engine is given lettered options, and its label is the answer."""
+"""The scorer that prompts an engine with lettered options, and takes the logits of the letters."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from reread.core.errors import memory_advice
 from reread.core.question import Question
@@ -9,13 +10,17 @@ from reread.engines.base import Engine, Reply
 from reread.engines.heads import shares
 from reread.prompts.base import YES_AND_NO, Prompt
 from reread.prompts.lettered import Prompter
-from reread.scorers.base import Abilities, Scored, finite
+from reread.scorers.base import Abilities, Attention, Scored, check_finite
 from reread.selection.corpus import Corpus
+from reread.text.sentences import Sentence
 
 
 class Prompted:
+    """A `Member` made of any engine."""
+
     def __init__(self, engine: Engine, reading: ReadingConfig, corpus: Corpus | None = None) -> None:
-        self.engine, self.reading = engine, reading.within(engine.window)
+        self.engine = engine
+        self.reading = reading.within(engine.window)
         self.prompter = Prompter(engine.vocabulary, engine.wording, self.reading, corpus)
         self.at_once = engine.at_once
         self.can = Abilities(
@@ -29,37 +34,47 @@ class Prompted:
         return sum(prompt.size for prompt in self.prompter.prompts(question))
 
     def score(self, questions: Sequence[Question]) -> list[Scored]:
-        asked = list(map(self.prompter.prompts, questions))
+        by_question = [self.prompter.prompts(question) for question in questions]
         with memory_advice():
-            replies = self.engine.ask([prompt for own in asked for prompt in own])
-        finite([reply.logits for reply in replies])
-        in_turn = iter(replies)
-        return [self._scored(prompts, in_turn) for prompts in asked]
+            replies = self.engine.ask([prompt for prompts in by_question for prompt in prompts])
+        check_finite(reply.logits for reply in replies)
+        remaining = iter(replies)
+        return [self._scored(prompts, list(islice(remaining, len(prompts)))) for prompts in by_question]
 
-    def _scored(self, prompts: Sequence[Prompt], replies: Iterator[Reply]) -> Scored:
+    def _scored(self, prompts: Sequence[Prompt], replies: Sequence[Reply]) -> Scored:
+        """The scores of one question, from the replies to its prompts."""
         logits: dict[int, float] = {}
-        attention = {}
-        has_label = True
-        for prompt, (row, seen, is_labelled) in zip(prompts, replies, strict=False):
-            has_label &= is_labelled
-            own = [row[0] - row[1]] if prompt.labels == YES_AND_NO else row
-            logits.update(zip(prompt.excerpt.rankings, own, strict=True))
-            if seen is not None:
-                read = prompt.excerpt.sentences
-                for place, option in enumerate(prompt.excerpt.rankings):
-                    attention[option] = dict(
-                        zip(read, shares(seen, place, read).mean(0).tolist(), strict=True)
-                    )
+        attention: dict[int, Mapping[Sentence, float]] = {}
+        for prompt, reply in zip(prompts, replies, strict=True):
+            logits.update(_logits_by_option(prompt, reply))
+            attention.update(_attention_by_option(prompt, reply))
         excerpts = [prompt.excerpt for prompt in prompts]
-        shortened = any(excerpt.shortened for excerpt in excerpts)
-        in_order = [logits[option] for option in sorted(logits)]
         vocabulary = self.engine.vocabulary
         return Scored(
-            in_order,
-            excerpts,
-            shortened,
-            vocabulary.warnings(excerpts),
+            logits=[logits[option] for option in sorted(logits)],
+            excerpts=excerpts,
+            shortened=any(excerpt.shortened for excerpt in excerpts),
+            warnings=vocabulary.warnings(excerpts),
             attention=attention,
-            has_label=has_label,
+            has_label=all(reply.has_label for reply in replies),
             lookalikes=vocabulary.lookalikes(excerpts[0].question.options),
         )
+
+
+def _logits_by_option(prompt: Prompt, reply: Reply) -> dict[int, float]:
+    logits = reply.logits
+    if prompt.labels == YES_AND_NO:
+        yes, no = logits
+        logits = [yes - no]
+    return dict(zip(prompt.excerpt.rankings, logits, strict=True))
+
+
+def _attention_by_option(prompt: Prompt, reply: Reply) -> Attention:
+    if reply.attention is None:
+        return {}
+    sentences = prompt.excerpt.sentences
+    attention = {}
+    for position, option in enumerate(prompt.excerpt.rankings):
+        mean_of_heads = shares(reply.attention, position, sentences).mean(0)  # (sentences,)
+        attention[option] = dict(zip(sentences, mean_of_heads.tolist(), strict=True))
+    return attention

@@ -9,41 +9,56 @@ from reread.core.settings import ReadingConfig
 from reread.scorers.base import BATCH, Scored
 from reread.scorers.ensemble import Ensemble
 
-# Chosen on dev data with benchmarks/skim.py.
-BUDGET = 112  # tokens of the passage
-SURE = 0.9
+# Chosen on dev data.
+BUDGET = 112  # tokens of the passage that a skim reads
+SURE = 0.9  # the confidence at which a skim's answer is kept
 
-_SHORT_ENOUGH = 0.7  # a skim that is longer than this share of the whole is not tried
-_REMEMBERED = 32  # skims, from which it is judged whether skimming pays
-# A skim risks a wrong answer, so it has to save more than a little.
-_PAYS_BELOW = 0.9  # of the tokens of reading everything whole
-_PROBE = 8  # while it does not, one question in this many is still skimmed, in case that changes
+_MAX_SKIM_SHARE = 0.7  # a skim that costs more than this share of the whole is not tried
+_HISTORY = 32  # the number of recent skims by which it is judged whether skimming pays
+# A skim risks a wrong answer, so skimming pays only if it costs less than this share of reading everything.
+_BREAK_EVEN = 0.9
+_PROBE_EVERY = 8  # while it does not pay, one question in this many is still skimmed, in case that changes
 
 
 def for_skimming(reading: ReadingConfig) -> ReadingConfig:
+    """The same way of reading, with the budget of a skim."""
     return reading.updated({"focus": min(reading.focus or BUDGET, BUDGET)})
 
 
 class Skimmer:
-    """It learns from the last few questions whether skimming pays."""
+    """A scorer that tries `skim` before `whole`, for as long as that saves tokens."""
+
+    at_once = BATCH
 
     def __init__(self, skim: Ensemble[Question], whole: Ensemble[Question]) -> None:
-        self.skim, self.whole, self.can, self.at_once = skim, whole, whole.can, BATCH
-        self.savings: deque[float] = deque(maxlen=_REMEMBERED)  # in tokens, beyond what it takes to pay
+        self.skim = skim
+        self.whole = whole
+        self.can = whole.can
+        self.savings: deque[float] = deque(maxlen=_HISTORY)  # in tokens, beyond breaking even
 
     def check(self, question: Question) -> None:
         self.whole.check(question)
 
     def score(self, questions: Sequence[Question]) -> list[Scored]:
-        costs = [(self.skim.members[0].cost(q), self.whole.members[0].cost(q)) for q in questions]
-        worth_it = [index for index, (skim, whole) in enumerate(costs) if skim < _SHORT_ENOUGH * whole]
-        tried = worth_it if sum(self.savings) >= 0 else worth_it[::_PROBE]
-        found: dict[int, Scored] = {}
-        for index, scored in zip(tried, self.skim.score([questions[i] for i in tried]), strict=True):
-            skim, whole = costs[index]
-            if confidence(questions[index], probabilities(questions[index], scored.logits)) >= SURE:
-                found[index] = scored._replace(skimmed=True)
-            self.savings.append(_PAYS_BELOW * whole - skim - whole * (index not in found))
-        rest = [index for index in range(len(questions)) if index not in found]
-        found.update(zip(rest, self.whole.score([questions[i] for i in rest]), strict=True))
-        return [found[index] for index in range(len(questions))]
+        skim_costs = [self.skim.members[0].cost(question) for question in questions]
+        whole_costs = [self.whole.members[0].cost(question) for question in questions]
+        indices = range(len(questions))
+        to_skim = [index for index in indices if skim_costs[index] < _MAX_SKIM_SHARE * whole_costs[index]]
+        if sum(self.savings) < 0:
+            to_skim = to_skim[::_PROBE_EVERY]
+
+        results: dict[int, Scored] = {}
+        skims = self.skim.score([questions[index] for index in to_skim])
+        for index, scored in zip(to_skim, skims, strict=True):
+            question = questions[index]
+            saving = _BREAK_EVEN * whole_costs[index] - skim_costs[index]
+            if confidence(question, probabilities(question, scored.logits)) >= SURE:
+                results[index] = scored._replace(skimmed=True)
+            else:
+                saving -= whole_costs[index]
+            self.savings.append(saving)
+
+        to_reread = [index for index in indices if index not in results]
+        rereads = self.whole.score([questions[index] for index in to_reread])
+        results.update(zip(to_reread, rereads, strict=True))
+        return [results[index] for index in indices]

@@ -1,14 +1,14 @@
-"""Sentences from a corpus, for questions that come with no passage (section 4.4). tantivy does the BM25."""
+"""A BM25 index of a corpus's sentences, for questions with no passage (section 4.4), built on tantivy."""
 
 import hashlib
 import logging
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from reread.core import progress
 from reread.core.errors import RereadError, import_extra
@@ -29,6 +29,9 @@ from reread.selection.ranking import Ranking
 from reread.text.sentences import Sentence
 from reread.text.words import STOP_WORDS
 
+if TYPE_CHECKING:
+    from tantivy import IndexWriter, TextAnalyzer
+
 logger = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
@@ -37,27 +40,33 @@ _SEGMENTS = "reread-bm25"
 RETRIEVED = 50  # sentences for each option, as in the paper
 
 _WRITER_BYTES = 256_000_000
+_MEGABYTE = 2**20
 # An index is built with this list, so it cannot change without a new format version.
 _NEVER_INDEXED = "a an and are as at be by for in is it of on or s that the this to was with".split()
 
 
 class Corpus:
+    """An open index. `rank(query)` gives the best sentences for a query."""
+
     def __init__(self, folder: Path) -> None:
         self._tantivy = import_extra("tantivy", "corpus")
         manifest = read_manifest(folder / MANIFEST, FORMAT_VERSION)
         try:
             self._index = self._tantivy.Index.open(str(self._writable(folder / _SEGMENTS)))
             self._searcher = self._index.searcher()
-            self.name, self.digest, self._sources = manifest["name"], manifest["digest"], manifest["sources"]
-            self.size = manifest["sentences"]
+            self.name: str = manifest["name"]
+            self.digest: str = manifest["digest"]
+            self.size: int = manifest["sentences"]
+            self._sources: list[str] = manifest["sources"]
         except (ValueError, KeyError) as error:
             raise RereadError(f"The index {folder} is damaged ({error}). Build it again.") from error
         self.folder = folder
-        self._words, self._stems = _analyzer(stem=False), _analyzer(stem=True)
+        self._word_analyzer = _analyzer(stem=False)
+        self._stem_analyzer = _analyzer(stem=True)
         self.rank = lru_cache(maxsize=256)(self._rank)  # the members of an ensemble ask the same in turn
 
     def _writable(self, segments: Path) -> Path:
-        """tantivy takes a lock in the folder that it reads, so a read-only one is opened through links."""
+        """The folder, or a folder of links to it if it is read-only: tantivy writes a lock where it reads."""
         if os.access(segments, os.W_OK) or not segments.is_dir():
             return segments
         self._links = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
@@ -68,26 +77,24 @@ class Corpus:
 
     def _rank(self, query: str) -> Ranking:
         """The best sentences for the query's non-stop words. It is never parsed, so it stays text."""
-        tantivy, schema = self._tantivy, self._index.schema
-        words = [word for word in self._words.analyze(query) if word not in STOP_WORDS]
-        terms = sorted(set(self._stems.analyze(" ".join(words))))
-        clauses = [
-            (tantivy.Occur.Should, tantivy.Query.term_query(schema, "text", term, "freq")) for term in terms
-        ]
-        hits = self._searcher.search(tantivy.Query.boolean_query(clauses), RETRIEVED, count=False).hits
-        found: dict[str, Sentence] = {}
-        scores: dict[int, float] = {}
-        for score, address in hits:
-            stored = self._searcher.doc(address)
-            text, source = stored["text"][0], self._sources[stored["source"][0]]
-            if text not in found:
-                scores[len(found)] = score
-                found[text] = Sentence(text, stored["start"][0], source)
-        return Ranking(list(found.values()), range(len(found)), scores)
+        tantivy = self._tantivy
+        words = [word for word in self._word_analyzer.analyze(query) if word not in STOP_WORDS]
+        stems = sorted(set(self._stem_analyzer.analyze(" ".join(words))))
+        terms = [tantivy.Query.term_query(self._index.schema, "text", stem, "freq") for stem in stems]
+        any_term = tantivy.Query.boolean_query([(tantivy.Occur.Should, term) for term in terms])
+        sentences: dict[str, Sentence] = {}  # by their text, which a corpus may repeat
+        scores = []
+        for score, address in self._searcher.search(any_term, RETRIEVED, count=False).hits:
+            document = self._searcher.doc(address)
+            text = document["text"][0]
+            if text not in sentences:
+                sentences[text] = Sentence(text, document["start"][0], self._sources[document["source"][0]])
+                scores.append(score)
+        return Ranking(list(sentences.values()), range(len(sentences)), dict(enumerate(scores)))
 
 
 def open_corpus(path: StrPath) -> Corpus:
-    """An index, or text that is indexed into the cache on first use and again when it changes."""
+    """Open an index. A file or folder of text is indexed into the cache first, and again when it changes."""
     path = Path(path).expanduser()
     restore(path)
     if (path / MANIFEST).is_file():
@@ -113,65 +120,77 @@ def open_corpus(path: StrPath) -> Corpus:
 def build_index(path: Path, out: Path, *, overwrite: bool = False) -> Corpus:
     """Stream a file or folder of text into an index. Memory does not grow with the corpus."""
     tantivy = import_extra("tantivy", "corpus")
-    files = readable_files(path, keep_markdown=True)  # for offsets to count in the file itself
+    files = readable_files(path, keep_markdown=True)  # so that offsets count in the file itself
     schema = tantivy.SchemaBuilder()
     schema.add_text_field("text", stored=True, tokenizer_name="reread", index_option="freq")
     schema.add_integer_field("source", stored=True)
     schema.add_integer_field("start", stored=True)
-    with _claimed(out, path, overwrite=overwrite), atomic_folder(out, MANIFEST) as scratch:
-        (scratch / _SEGMENTS).mkdir()
-        index = tantivy.Index(schema.build(), str(scratch / _SEGMENTS))
-        index.register_tokenizer("reread", _analyzer(stem=True))
-        # One thread keeps the sentences in order, so that equal scores rank alike in every build.
-        writer = index.writer(_WRITER_BYTES, num_threads=1)
-        count, digest = 0, hashlib.sha256()
-        try:
-            for source, start, text in _sentences(files):
-                document = tantivy.Document()
-                document.add_text("text", text)
-                document.add_integer("source", source)
-                document.add_integer("start", start)
-                writer.add_document(document)
-                digest.update(text.encode())
-                count += 1
-            writer.commit()
-        except RereadError:
-            raise
-        except ValueError as error:  # how tantivy reports a full disk
-            raise OSError(f"Could not write the index: {error}") from error
-        finally:
-            writer.wait_merging_threads()
-        if not count:
-            raise RereadError(f"{path} has no sentences to index.")
-        about = {"name": path.resolve().name, "sentences": count, "digest": digest.hexdigest()[:16]}
-        sources = [file.name for file in files]
-        write_json(scratch / MANIFEST, {"format_version": FORMAT_VERSION, **about, "sources": sources})
+    with claim_folder(out):
+        check_apart([out / MANIFEST, out / _SEGMENTS], [path])
+        check_free(out, MANIFEST, "index", overwrite=overwrite, ours=_SEGMENTS)
+        with atomic_folder(out, MANIFEST) as scratch:
+            (scratch / _SEGMENTS).mkdir()
+            index = tantivy.Index(schema.build(), str(scratch / _SEGMENTS))
+            index.register_tokenizer("reread", _analyzer(stem=True))
+            # One thread keeps the sentences in order, so that equal scores rank alike in every build.
+            count, digest = _write_sentences(index.writer(_WRITER_BYTES, num_threads=1), files)
+            if not count:
+                raise RereadError(f"{path} has no sentences to index.")
+            manifest = {
+                "format_version": FORMAT_VERSION,
+                "name": path.resolve().name,
+                "sentences": count,
+                "digest": digest,
+                "sources": [file.name for file in files],
+            }
+            write_json(scratch / MANIFEST, manifest)
     return Corpus(out)
 
 
-@contextmanager
-def _claimed(out: Path, corpus: Path, *, overwrite: bool) -> Iterator[None]:
-    with claim_folder(out):
-        check_apart([out / MANIFEST, out / _SEGMENTS], [corpus])
-        check_free(out, MANIFEST, "index", overwrite=overwrite, ours=_SEGMENTS)
-        yield
+def _write_sentences(writer: "IndexWriter", files: Sequence[File]) -> tuple[int, str]:
+    """Index the files' sentences, and return their number and a digest of them."""
+    tantivy = import_extra("tantivy", "corpus")
+    count = 0
+    digest = hashlib.sha256()
+    try:
+        for source, start, text in _sentences(files):
+            document = tantivy.Document()
+            document.add_text("text", text)
+            document.add_integer("source", source)
+            document.add_integer("start", start)
+            writer.add_document(document)
+            digest.update(text.encode())
+            count += 1
+        writer.commit()
+    except RereadError:
+        raise
+    except ValueError as error:  # tantivy reports a full disk in this way
+        raise OSError(f"Could not write the index: {error}") from error
+    finally:
+        writer.wait_merging_threads()
+    return count, digest.hexdigest()[:16]
 
 
 def _sentences(files: Sequence[File]) -> Iterator[tuple[int, int, str]]:
-    with progress.bar("indexing, MB", sum(file.size for file in files) >> 20) as advance:
+    """For each sentence, the number of its file, its offset and its text. A bar shows the progress."""
+    with progress.bar("indexing, MB", sum(file.size for file in files) // _MEGABYTE) as advance:
         unreported = 0
         for source, file in enumerate(files):
             for start, text in corpus_sentences(file):
                 yield source, start, text
-                if (unreported := unreported + len(text) + 1) >> 20:
+                unreported += len(text) + 1
+                if unreported >= _MEGABYTE:
                     advance()
                     unreported = 0
 
 
-def _analyzer(*, stem: bool) -> Any:
+def _analyzer(*, stem: bool) -> "TextAnalyzer":
+    """What splits a text into the terms of the index."""
     tantivy = import_extra("tantivy", "corpus")
     builder = tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
     for step in (tantivy.Filter.remove_long(40), tantivy.Filter.lowercase(), tantivy.Filter.ascii_fold()):
         builder = builder.filter(step)
     builder = builder.filter(tantivy.Filter.custom_stopword(_NEVER_INDEXED))
-    return (builder.filter(tantivy.Filter.stemmer("english")) if stem else builder).build()
+    if stem:
+        builder = builder.filter(tantivy.Filter.stemmer("english"))
+    return builder.build()

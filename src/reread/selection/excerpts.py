@@ -1,4 +1,4 @@
-"""From a question to the sentences that are read for it, within a model's window."""
+"""Choosing the excerpt of a passage or a corpus that a model reads for a question, within its window."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,63 +16,81 @@ from reread.text.words import keywords
 
 
 class Pass(NamedTuple):
-    """One pass of a model, before its passage is filled in."""
+    """One forward pass of a model, before its passage is filled in."""
 
-    options: tuple[int, ...]  # those that it scores, in the order in which it has them
-    used: int  # tokens
+    options: tuple[int, ...]  # the options that it scores, in the order in which it shows them
+    fixed_tokens: int  # all but the passage's: the question, the options and any instructions
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    """What one pass reads of a passage or a corpus."""
+    """The sentences of a passage or a corpus that one forward pass reads."""
 
     question: Question
     rankings: Mapping[int, Ranking]  # by option, in the order of the pass
     sentences: Sequence[Sentence]
-    size: int  # in tokens. One sentence that is longer than this has to be cut to it
-    shortened: bool
+    size: int  # in tokens. A single sentence that is longer than this has to be cut to it
+    shortened: bool  # whether some of the passage was left out because the window is too small
 
 
 @dataclass(frozen=True)
 class Selector:
-    count: Callable[[str], int]  # tokens
+    """Chooses excerpts for one model. `count` gives the number of that model's tokens in a text."""
+
+    count: Callable[[str], int]
     reading: ReadingConfig
     corpus: Corpus | None = None
 
     def excerpts(self, question: Question, passes: Sequence[Pass]) -> list[Excerpt]:
-        if self.corpus and not question.passage.strip():
-            rankings = [self.corpus.rank(f"{question.question} {option}") for option in question.options]
-        else:
-            passage, asked = analyse(question.passage), keywords(question.question)
-            rankings = [passage.rank(asked | keywords(option)) for option in question.options]
-            if self.reading.search == "meaning" and self._overflows(passage.sentences):
-                from reread.selection.meaning import by_meaning
-
-                rankings = by_meaning(question, passage, rankings)
-        return [self._excerpt(question, rankings, own) for own in passes]
+        rankings = self._rankings(question)
+        return [self._excerpt(question, rankings, model_pass) for model_pass in passes]
 
     def has_document(self, question: Question) -> bool:
         return bool(self.corpus or question.passage.strip())
 
-    def room(self, question: Question, own: Pass) -> int:
-        """Only a pass's own options count against it, so that options that are scored apart stay apart."""
-        if own.used + self.has_document(question) > self.reading.window:
-            which = f"option {own.options[0] + 1}" if len(own.options) == 1 else "its options"
+    def room(self, question: Question, model_pass: Pass) -> int:
+        """The tokens that are left for the passage. Options that are scored in other passes take none."""
+        room = self.reading.window - model_pass.fixed_tokens
+        needed = 1 if self.has_document(question) else 0
+        if room < needed:
+            options = model_pass.options
+            which = f"option {options[0] + 1}" if len(options) == 1 else "its options"
             raise RereadError(
-                f"{question.name} and {which} take {own.used} tokens, and the model's window is "
-                f"{self.reading.window}. Shorten them, or use a model with a longer window."
+                f"{question.name} and {which} take {model_pass.fixed_tokens} tokens, and the model's window "
+                f"is {self.reading.window}. Shorten them, or use a model with a longer window."
             )
-        return self.reading.window - own.used
+        return room
+
+    def _rankings(self, question: Question) -> list[Ranking]:
+        """The sentences that could be read, ranked for each option."""
+        if self.corpus and not question.passage.strip():
+            return [self.corpus.rank(f"{question.question} {option}") for option in question.options]
+        passage = analyse(question.passage)
+        question_words = keywords(question.question)
+        rankings = [passage.rank(question_words | keywords(option)) for option in question.options]
+        if self.reading.search == "meaning" and self._overflows(passage.sentences):
+            from reread.selection.meaning import by_meaning
+
+            return by_meaning(question, passage, rankings)
+        return rankings
 
     def _overflows(self, sentences: Sequence[Sentence]) -> bool:
-        return any(size > self.reading.window for size in accumulate(self.count(s.text) for s in sentences))
+        # A running total stops early, so a whole book is not tokenized.
+        totals = accumulate(self.count(sentence.text) for sentence in sentences)
+        return any(total > self.reading.window for total in totals)
 
-    def _excerpt(self, question: Question, rankings: Sequence[Ranking], own: Pass) -> Excerpt:
-        room = self.room(question, own)
+    def _excerpt(self, question: Question, rankings: Sequence[Ranking], model_pass: Pass) -> Excerpt:
+        room = self.room(question, model_pass)
         budget = min(room, self.reading.focus or room)
-        ranked = [rankings[option] for option in sorted(own.options)]
-        read = focus(ranked, lambda sentence: self.count(sentence.text), budget)
-        size = sum(self.count(sentence.text) for sentence in read)
-        cut = size > budget or len(read) < len(ranked[0].sentences)
-        shortened = cut and budget == room and bool(question.passage)
-        return Excerpt(question, {i: rankings[i] for i in own.options}, read, min(size, budget), shortened)
+        pass_rankings = [rankings[option] for option in sorted(model_pass.options)]
+        sentences = focus(pass_rankings, lambda sentence: self.count(sentence.text), budget)
+        size = sum(self.count(sentence.text) for sentence in sentences)
+        leaves_text_out = size > budget or len(sentences) < len(pass_rankings[0].sentences)
+        window_is_the_limit = budget == room
+        return Excerpt(
+            question=question,
+            rankings={option: rankings[option] for option in model_pass.options},
+            sentences=sentences,
+            size=min(size, budget),
+            shortened=leaves_text_out and window_is_the_limit and bool(question.passage),
+        )

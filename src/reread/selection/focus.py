@@ -1,4 +1,4 @@
-"""Focus: the best sentences that fit a budget of tokens, in their own order."""
+"""Focus: choosing the best sentences of a passage that fit a budget of tokens."""
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate, zip_longest
@@ -8,29 +8,32 @@ from reread.text.sentences import Sentence
 
 
 def focus(rankings: Sequence[Ranking], length: Callable[[Sentence], int], budget: int) -> list[Sentence]:
-    """What is read for one option, or for several at once, which then take turns to choose.
+    """The sentences to read, in reading order. The options take turns to add their next best sentence.
 
     The very best sentence is always taken, even if it alone is over the budget: see `densest`.
     """
-    places: dict[Sentence, tuple[int, int]] = {}
-    left = budget
+    positions: dict[Sentence, tuple[int, int]] = {}
+    tokens_left = budget
     for turn in zip_longest(*(ranking.best_first for ranking in rankings)):
         for option, index in enumerate(turn):
-            if index is None or (sentence := rankings[option].sentences[index]) in places:
+            if index is None:
                 continue
-            if length(sentence) <= left or not places:
-                places[sentence] = (index, option)
-                left -= length(sentence)
-        if left <= 0:
+            sentence = rankings[option].sentences[index]
+            if sentence in positions:
+                continue
+            if length(sentence) <= tokens_left or not positions:
+                positions[sentence] = (index, option)
+                tokens_left -= length(sentence)
+        if tokens_left <= 0:
             break
-    return sorted(places, key=places.__getitem__)
+    return sorted(positions, key=lambda sentence: positions[sentence])
 
 
 def densest(hits: Sequence[bool], budget: int) -> slice:
     """The run of `budget` tokens with the most hits, for a sentence that is too long to read whole."""
-    total = [0, *accumulate(hits)]
-    counts = [total[start + budget] - total[start] for start in range(len(hits) - budget + 1)]
-    most = max(counts)
-    best = [start for start, count in enumerate(counts) if count == most]
-    start = best[len(best) // 2]  # the middle one keeps some context on both sides of the hits
+    hits_before = [0, *accumulate(hits)]
+    counts = [hits_before[start + budget] - hits_before[start] for start in range(len(hits) - budget + 1)]
+    most_hits = max(counts)
+    best_starts = [start for start, count in enumerate(counts) if count == most_hits]
+    start = best_starts[len(best_starts) // 2]  # the middle one keeps some context on both sides of the hits
     return slice(start, start + budget)

@@ -8,32 +8,35 @@ import numpy as np
 import tokenizers
 
 from reread.core import progress
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError
 from reread.core.hub import locate
 from reread.core.question import Question
 from reread.selection.ranking import Passage, Ranking
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
-_LONGEST = 128  # tokens of a sentence
+_MAX_TOKENS = 128  # of a sentence
 
-# Chosen with benchmarks/long_texts.py.
-OVERLAP = 0.5  # what shared words count, beside meaning
-CONTEXT = 3.0  # and what the sentences around count
-REACH = 4.0  # in sentences
-_ALONE = 2  # sentences that each option takes by their own meaning, whatever is around them
+# Chosen on the benchmark of long texts.
+OVERLAP = 0.5  # the weight of shared words, where similarity of meaning has 1
+CONTEXT = 3.0  # the weight of the scores of the sentences nearby
+REACH = 4.0  # the distance, in sentences, over which a neighbour's weight falls to 1/e
+_BY_SIMILARITY_ALONE = 2  # sentences that each option takes first, whatever is around them
 
 
 class Embedder:
+    """A sentence embedding model. Calling it turns a text into a unit vector."""
+
     def __init__(self, name: str) -> None:
         import onnxruntime
 
         source = locate(name)
-        graph, vocabulary = map(source.file, ("onnx/model_quantized.onnx", "tokenizer.json"))
-        if not (graph and vocabulary):
+        graph = source.file("onnx/model_quantized.onnx")
+        tokenizer_file = source.file("tokenizer.json")
+        if not (graph and tokenizer_file):
             raise RereadError(f"{name} lacks its ONNX graph or its tokenizer.")
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(vocabulary))
+        self._tokenizer = tokenizers.Tokenizer.from_file(str(tokenizer_file))
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_LONGEST)
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._tokenizer.encode_special_tokens = True
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -41,10 +44,11 @@ class Embedder:
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def __call__(self, text: str) -> np.ndarray:
-        """A unit vector. Texts go one at a time, because a batch would share its int8 scales."""
-        ids = np.array([self._tokenizer.encode(text).ids])
+        # Texts go one at a time, because a batch would share its int8 scales.
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)  # (1, tokens)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = self._session.run(None, inputs)[0][0].mean(0)
+        states = self._session.run(None, inputs)[0]  # (1, tokens, width)
+        mean = states[0].mean(0)
         return mean / np.linalg.norm(mean)
 
 
@@ -55,47 +59,56 @@ def embedder() -> Embedder:
     except RereadError as error:
         raise RereadError(
             f"A passage is longer than the reader's window, and {MODEL} (23 MB) is needed to search it. "
-            f"{error} Or pass --search words, which is less accurate."
+            + error.cause,
+            *error.remedies,
+            Remedy("Or pass {search}, which is less accurate.", search="words"),
         ) from error
 
 
 def by_meaning(question: Question, passage: Passage, rankings: Sequence[Ranking]) -> list[Ranking]:
-    """Each option's ranking by words, made again with meaning and with the sentences around each."""
+    """Rank the sentences again for each option, by their meaning and their neighbours as well as words."""
     embed = embedder()
-    vectors = _vectors(passage, embed)
-    alike = [_standard(vectors @ embed(f"{question.question} {option}")) for option in question.options]
-    scores = [own + OVERLAP * _standard(_overlap(words)) for own, words in zip(alike, rankings, strict=True)]
-    # The options are about one place in the text, so they find it together.
-    context = CONTEXT * _standard(_smoothed(np.max(scores, 0)))
-    return [
-        replace(ranking, best_first=list(dict.fromkeys([*_order(alone)[:_ALONE], *_order(own + context)])))
-        for ranking, alone, own in zip(rankings, alike, scores, strict=True)
+    vectors = _sentence_vectors(passage, embed)  # (sentences, width)
+    similarities = [
+        _z_scores(vectors @ embed(f"{question.question} {option}")) for option in question.options
     ]
+    scores = [
+        similarity + OVERLAP * _z_scores(_overlap(ranking))
+        for similarity, ranking in zip(similarities, rankings, strict=True)
+    ]
+    # The options are about one place in the text, so they find it together.
+    context = CONTEXT * _z_scores(_smoothed(np.max(scores, 0)))  # (sentences,)
+    reranked = []
+    for ranking, similarity, score in zip(rankings, similarities, scores, strict=True):
+        order = _best_first(similarity)[:_BY_SIMILARITY_ALONE] + _best_first(score + context)
+        reranked.append(replace(ranking, best_first=list(dict.fromkeys(order))))
+    return reranked
 
 
-@lru_cache(maxsize=4)
-def _vectors(passage: Passage, embed: Embedder) -> np.ndarray:
-    """Once for all of a passage's questions."""
+@lru_cache(maxsize=4)  # a passage is embedded once for all its questions
+def _sentence_vectors(passage: Passage, embed: Embedder) -> np.ndarray:
     if len(passage.sentences) > 2000:
         progress.say(f"Indexing the {len(passage.sentences):,} sentences of a long passage.")
     return np.stack([embed(sentence.text) for sentence in passage.sentences])
 
 
 def _overlap(ranking: Ranking) -> np.ndarray:
+    """Each sentence's score for shared words."""
     scores = np.zeros(len(ranking.sentences))
     scores[list(ranking.overlap)] = list(ranking.overlap.values())
     return scores
 
 
-def _order(scores: np.ndarray) -> list[int]:
+def _best_first(scores: np.ndarray) -> list[int]:
     return np.argsort(-scores, kind="stable").tolist()
 
 
-def _standard(scores: np.ndarray) -> np.ndarray:
+def _z_scores(scores: np.ndarray) -> np.ndarray:
     return (scores - scores.mean()) / (scores.std() or 1)
 
 
 def _smoothed(scores: np.ndarray) -> np.ndarray:
+    """Each score plus those of its neighbours, whose weights fall exponentially with their distance."""
     span = int(4 * REACH)
     weights = np.exp(-np.abs(np.arange(-span, span + 1)) / REACH)
     return np.convolve(np.pad(scores, span, "reflect"), weights, "valid")

@@ -1,4 +1,4 @@
-"""The sentences that an option may read, ranked for it."""
+"""Ranking a passage's sentences for an option, by the words that they share with it and its question."""
 
 import math
 from collections import defaultdict
@@ -8,17 +8,17 @@ from functools import cached_property, lru_cache
 
 from reread.text.sentences import Sentence, split_sentences
 
-# What a word counts for the sentences next to its own, which often say "she" or "it" in its place.
-_NEIGHBOUR = 0.5
+# A word also counts for the sentences before and after it, which often say "she" or "it" in its place.
+_NEIGHBOUR_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """A document as one option sees it."""
+    """The sentences of a document, ranked for one option."""
 
     sentences: Sequence[Sentence]  # in reading order
-    best_first: Sequence[int]
-    overlap: Mapping[int, float]  # of those that share a word with the question or the option, the most first
+    best_first: Sequence[int]  # indices into `sentences`
+    overlap: Mapping[int, float]  # by index, the scores of the sentences that share a word, the best first
 
     def distances(self, read: Collection[Sentence]) -> Iterator[tuple[int, Sentence]]:
         """The sentences that are read, each with its distance from the best one."""
@@ -36,28 +36,36 @@ class Passage:
 
     def rank(self, keywords: frozenset[str]) -> Ranking:
         """Rank by shared content words. The fewer sentences hold a word, the more it counts."""
-        scores: dict[int, float] = defaultdict(float)
-        beside: dict[int, float] = defaultdict(float)
+        direct: dict[int, float] = defaultdict(float)
+        from_neighbours: dict[int, float] = defaultdict(float)
         for word in sorted(keywords):  # a fixed order of addition breaks ties alike in every process
-            for index in (holders := self._holders.get(word, set())):
-                scores[index] += math.log(1 + 1 / len(holders))
-            for index in {index + step for index in holders for step in (-1, 1)} - holders:
-                beside[index] += _NEIGHBOUR * math.log(1 + 1 / len(holders))
-        relevant = sorted(scores, key=lambda index: (-scores[index] - beside[index], index))
+            matches = self._indices_by_word.get(word)
+            if not matches:
+                continue
+            rarity = math.log(1 + 1 / len(matches))
+            for index in matches:
+                direct[index] += rarity
+            for index in {match + step for match in matches for step in (-1, 1)} - matches:
+                from_neighbours[index] += _NEIGHBOUR_WEIGHT * rarity
+        scores = {index: direct[index] + from_neighbours[index] for index in direct}
+        relevant = sorted(scores, key=lambda index: (-scores[index], index))
         # The rest follow by their distance from the best, whose neighbours explain its pronouns.
-        centre = relevant[0] if relevant else 0
-        rest = sorted(set(range(len(self.sentences))) - set(scores), key=lambda i: (abs(i - centre), -i))
-        return Ranking(self.sentences, relevant + rest, {i: scores[i] + beside[i] for i in relevant})
+        best = relevant[0] if relevant else 0
+        rest = [index for index in range(len(self.sentences)) if index not in scores]
+        rest.sort(key=lambda index: (abs(index - best), -index))
+        return Ranking(self.sentences, relevant + rest, {index: scores[index] for index in relevant})
 
     @cached_property
-    def _holders(self) -> dict[str, set[int]]:
-        holders = defaultdict(set)
+    def _indices_by_word(self) -> dict[str, set[int]]:
+        """For each content word, the sentences that have it."""
+        indices = defaultdict(set)
         for index, sentence in enumerate(self.sentences):
             for word in sentence.content_words:
-                holders[word].add(index)
-        return holders
+                indices[word].add(index)
+        return indices
 
 
 @lru_cache(maxsize=64)
 def analyse(text: str) -> Passage:
+    """The `Passage` of a text, which is kept for the next questions on it."""
     return Passage(text)

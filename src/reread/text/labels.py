@@ -9,28 +9,36 @@ _NO = "0 -1 false no n negative neg unacceptable".split()
 
 
 def as_number(label: object) -> float | None:
+    """The finite number that a label spells, with a decimal point or a decimal comma."""
+    with_point = re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", _plain(str(label)))
     try:
-        number = float(re.sub(r"^(-?\d+),(\d\d?)$", r"\1.\2", _plain(str(label))))  # a decimal comma
+        number = float(with_point)
     except ValueError:
         return None
     return number if math.isfinite(number) else None
 
 
 def shown(label: str | float) -> str:
+    """A label as it is printed."""
     return " ".join(label.split()) if isinstance(label, str) else f"{label:.15g}"
 
 
 def normal(label: str | float) -> str:
-    """The same for all the ways of writing one label. 1.0 is 1, but codes like 1.10 and 01 stay apart."""
+    """The normal form, which all spellings of a label share. 1.0 is 1, but codes like 1.10 and 01 stay."""
     return re.sub(r"^(-?\d+)\.0+$", r"\1", _plain(shown(label)).casefold())
 
 
 def polarity(label: str | float) -> bool | None:
-    """Whether a label is a kind of yes or a kind of no, if it is either."""
-    return True if normal(label) in _YES else False if normal(label) in _NO else None
+    """True for a label that means yes, False for one that means no, and None for any other."""
+    name = normal(label)
+    if name in _YES:
+        return True
+    if name in _NO:
+        return False
+    return None
 
 
 def _plain(text: str) -> str:
-    """Without full-width forms, or a full stop at the end."""
+    """The text without full-width forms, and without a full stop at its end."""
     text = unicodedata.normalize("NFKC", text).strip()
     return text.removesuffix(".") or text

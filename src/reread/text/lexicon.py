@@ -1,32 +1,47 @@
-"""TextBlob's lexicon tagger and word counts, without its import of NLTK, which takes seconds.
+"""TextBlob's English lexicon: part-of-speech tags and word frequencies.
 
-`TextBlob(...).tags` is another tagger, which needs a download.
+The tagger and the counts are those of `textblob.en`. That module is not imported, because importing any part
+of `textblob` imports NLTK, and NLTK imports SciPy and scikit-learn wherever they are installed. That adds
+about two seconds to every first answer. TextBlob's `_text.py` needs only the standard library, so it is run
+by itself. It is private, and tests/test_text.py checks that the results equal those of the public API.
+
+`TextBlob(...).tags` is a different tagger, which needs a download.
 """
 
 import runpy
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import distribution
-from typing import Any
+
+
+@dataclass(frozen=True)
+class _English:
+    tag: Callable[[Sequence[str]], list[list[str]]]  # gives [token, tag] for each token
+    tag_by_word: Mapping[str, str]
+    count_by_word: Mapping[str, int]
 
 
 def tags(tokens: Sequence[str]) -> list[str]:
-    """Penn Treebank's. Only whether a token comes first affects its tag."""
-    return [tag for _, tag in _english()[0].find_tags(tokens)]
+    """The Penn Treebank tag of each token. The only context that counts is whether a token comes first."""
+    return [tag for _, tag in _english().tag(tokens)]
 
 
 def is_word(word: str) -> bool:
-    """In just this case, so "Cleveland" is one and "cleveland" is not."""
-    return bool(_english()[0].lexicon.get(word))
+    """Whether the lexicon has the word in just this case: it has "Cleveland", and not "cleveland"."""
+    return bool(_english().tag_by_word.get(word))
 
 
 def uses_in_a_million(word: str) -> int:
-    return _english()[1].get(word.lower(), 0)
+    """How often the word occurs in about a million words of English."""
+    return _english().count_by_word.get(word.lower(), 0)
 
 
 @cache
-def _english() -> tuple[Any, Any]:
+def _english() -> _English:
     folder = distribution("textblob").locate_file("textblob")
-    text = runpy.run_path(str(folder / "_text.py"))
-    lexicon = text["Lexicon"](str(folder / "en/en-lexicon.txt"), language="en")
-    return text["Parser"](lexicon, language="en"), text["Spelling"](str(folder / "en/en-spelling.txt"))
+    classes = runpy.run_path(str(folder / "_text.py"))
+    lexicon = classes["Lexicon"](str(folder / "en/en-lexicon.txt"), language="en")
+    parser = classes["Parser"](lexicon, language="en")
+    counts = classes["Spelling"](str(folder / "en/en-spelling.txt"))
+    return _English(parser.find_tags, lexicon, counts)

@@ -1,26 +1,29 @@
-"""Sentences, with their offsets in the original text."""
+"""Splitting a text into sentences, each with its offset in the original."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import sentencex
 
 from reread.text.words import Word, words
 
 # Text without full stops is cut into pieces of this length, so that focus can still choose among them.
-LONGEST = 600
+MAX_SENTENCE_CHARS = 600
 
 _LINE = re.compile(r"[^\r\n]+")
 _STARTS_TURN_OR_ITEM = re.compile(r"\s*(?:[-*•]\s|\d+[.)]\s|[A-Z][\w ]{0,20}:)")
 _LINE_ENDS = ("\n", "\r\n", "\r")
-_WRAPPED_WIDTH = 50
+_WRAPPED_WIDTH = 50  # characters. A shorter line was probably ended on purpose
 _PASSAGE_WORDS = 300
 
 
 @dataclass(frozen=True)
 class Sentence:
+    """A sentence, and the offset at which it starts in its passage or file."""
+
     text: str
     start: int = 0
     source: str | None = None  # the corpus file that it came from
@@ -31,7 +34,7 @@ class Sentence:
 
     @cached_property
     def words(self) -> list[Word]:
-        """Their offsets count from the start of the sentence."""
+        """Its words, whose offsets count from the start of the sentence."""
         return words(self.text)
 
     @cached_property
@@ -44,24 +47,24 @@ def split_sentences(text: str) -> list[Sentence]:
     sentences: list[Sentence] = []
     for start, end in _paragraphs(text):
         unwrapped = text[start:end].replace("\r", " ").replace("\n", " ")
-        cuts = [start + found["start_index"] for found in sentencex.get_sentence_boundaries("en", unwrapped)]
-        for left, right in zip([start, *cuts[1:]], [*cuts[1:], end], strict=True):
+        boundaries = sentencex.get_sentence_boundaries("en", unwrapped)
+        cuts = [start + boundary["start_index"] for boundary in boundaries[1:]]
+        for left, right in pairwise([start, *cuts, end]):
             sentences.extend(_pieces(text, left, right))
     return sentences
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
-    """Runs of lines. A line break ends a sentence unless it only wraps one."""
-    start, previous = 0, None
-    for line in _LINE.finditer(text):
-        if previous and not (
-            text[previous.end() : line.start()] in _LINE_ENDS and wraps(previous[0], line[0])
-        ):
+    """The start and end of each paragraph. A line break ends one, unless it only wraps a sentence."""
+    lines = list(_LINE.finditer(text))
+    start = 0
+    for previous, line in pairwise(lines):
+        is_next_line = text[previous.end() : line.start()] in _LINE_ENDS
+        if not (is_next_line and wraps(previous[0], line[0])):
             yield start, previous.end()
             start = line.start()
-        previous = line
-    if previous:
-        yield start, previous.end()
+    if lines:
+        yield start, lines[-1].end()
 
 
 def wraps(before: str, after: str) -> bool:
@@ -72,11 +75,12 @@ def wraps(before: str, after: str) -> bool:
 
 
 def _pieces(text: str, start: int, end: int) -> Iterator[Sentence]:
+    """`text[start:end]` as one sentence, or as several if it is too long."""
     while start < end:
         cut = end
-        if end - start > LONGEST:
-            space = text.rfind(" ", start + 1, start + LONGEST)
-            cut = space if space > 0 else start + LONGEST
+        if end - start > MAX_SENTENCE_CHARS:
+            space = text.rfind(" ", start + 1, start + MAX_SENTENCE_CHARS)
+            cut = space if space > 0 else start + MAX_SENTENCE_CHARS
         piece = text[start:cut]
         if stripped := piece.strip():
             yield Sentence(stripped, start + len(piece) - len(piece.lstrip()))
@@ -86,11 +90,18 @@ def _pieces(text: str, start: int, end: int) -> Iterator[Sentence]:
 def cut_into_passages(text: str) -> list[str]:
     """A long unlabelled text as passages of whole sentences, about as long as those of an exam."""
     sentences = split_sentences(text)
-    sizes = [len(sentence.text.split()) for sentence in sentences]
-    passages, first, size, left = [], 0, 0, sum(sizes)
+    word_counts = [len(sentence.text.split()) for sentence in sentences]
+    passages = []
+    first = 0
+    words_taken = 0
+    words_left = sum(word_counts)
     for last, sentence in enumerate(sentences):
-        size, left = size + sizes[last], left - sizes[last]
-        if left == 0 or (size >= _PASSAGE_WORDS and left >= _PASSAGE_WORDS / 3):
+        words_taken += word_counts[last]
+        words_left -= word_counts[last]
+        is_full = words_taken >= _PASSAGE_WORDS
+        leaves_enough = words_left >= _PASSAGE_WORDS / 3  # a short remainder joins the last passage
+        if words_left == 0 or (is_full and leaves_enough):
             passages.append(text[sentences[first].start : sentence.end])
-            first, size = last + 1, 0
+            first = last + 1
+            words_taken = 0
     return passages

@@ -1,8 +1,7 @@
 """Where the words of a text begin and end, in any script."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any
 
 import regex
 
@@ -13,7 +12,7 @@ _THAI = regex.compile(r"\p{Thai}")
 
 
 def spans(pattern: regex.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
-    """Those of the pattern's matches. Thai has no spaces between its words, so a run of it is split."""
+    """The start and end of each match. Thai has no spaces, so a match in Thai is split into its words."""
     has_thai = not text.isascii() and _THAI.search(text)
     for match in pattern.finditer(text):
         if not (has_thai and _THAI.search(match[0])):
@@ -27,8 +26,8 @@ def spans(pattern: regex.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
 
 def _thai_words(run: str) -> list[str]:
     words: list[str] = []
-    for piece in _thai_parser().parse(run):
-        if words and regex.match(r"\p{M}", piece):
+    for piece in _thai_splitter()(run):
+        if words and regex.match(r"\p{M}", piece):  # a combining mark cannot begin a word
             words[-1] += piece
         else:
             words.append(piece)
@@ -36,7 +35,7 @@ def _thai_words(run: str) -> list[str]:
 
 
 @cache
-def _thai_parser() -> Any:
+def _thai_splitter() -> Callable[[str], list[str]]:
     import budoux
 
-    return budoux.load_default_thai_parser()
+    return budoux.load_default_thai_parser().parse

@@ -1,4 +1,4 @@
-"""Every token of a sentence with its Penn tag."""
+"""Every token of a sentence, punctuation included, with its Penn Treebank tag."""
 
 import re
 from typing import NamedTuple
@@ -18,8 +18,11 @@ class Token(NamedTuple):
 
 
 def tokens(sentence: str) -> list[Token]:
-    found = list(_TOKEN.finditer(sentence.replace("’", "'")))
-    return [
-        Token(match[0], tag if match[0][0].isalnum() or tag == "POS" else ".", *match.span())
-        for match, tag in zip(found, tags([match[0] for match in found]), strict=True)
-    ]
+    """The tagged tokens of a sentence. Every symbol and punctuation mark has the tag "."."""
+    matches = list(_TOKEN.finditer(sentence.replace("’", "'")))
+    texts = [match[0] for match in matches]
+    tagged = []
+    for match, text, tag in zip(matches, texts, tags(texts), strict=True):
+        is_word = text[0].isalnum() or tag == "POS"  # the latter is the 's of a possessive
+        tagged.append(Token(text, tag if is_word else ".", match.start(), match.end()))
+    return tagged

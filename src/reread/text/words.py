@@ -1,4 +1,4 @@
-"""Words with their Penn Treebank tags."""
+"""The words of a text, which of them are content words, and ways to compare texts by their words."""
 
 import re
 import unicodedata
@@ -32,30 +32,34 @@ _TOKEN = regex.compile(
     rf"\d+(?:[.,:]\d+)+|(?:{LETTER})+?(?=n't\b)|n't\b|(?<=\w)'(?:s|re|ve|ll|d|m)\b|(?:{LETTER})+|\S",
     regex.IGNORECASE,
 )
-_ROOT = regex.compile(rf"\d[\d,.]*\d|(?:{LETTER}|_)+")
+_WORD_OR_NUMBER = regex.compile(rf"\d[\d,.]*\d|(?:{LETTER}|_)+")
+_SUFFIX = re.compile(r"(?<=...)(ies|ing|ed|es|s|e|y)$")
+_ROOT_LETTERS = 6
+_IDLE_PUNCTUATION = re.compile(r"""[.,;:!?](?!\d)|["'‘’“”]""")
 
 
 class Word(NamedTuple):
     text: str  # lower case
     start: int
     end: int
-    content: bool
+    content: bool  # whether its tag is one of CONTENT_TAGS
 
 
 def words(sentence: str) -> list[Word]:
     """The words of a sentence, without its punctuation."""
     found = []
     sentence = sentence.replace("’", "'")
-    for place, (start, end) in enumerate(spans(_TOKEN, sentence)):
+    for index, (start, end) in enumerate(spans(_TOKEN, sentence)):
         token = sentence[start:end]
         if any(map(str.isalnum, token)):  # the tagger calls a symbol that it does not know a noun
-            text, content = _looked_up(token, place == 0)
+            text, content = _looked_up(token, opens_sentence=index == 0)
             found.append(Word(text, start, end, content))
     return found
 
 
 @lru_cache(maxsize=256)
 def vocabulary(text: str) -> frozenset[str]:
+    """The distinct words of a text, in lower case."""
     return frozenset(word.text for word in words(text))
 
 
@@ -66,36 +70,41 @@ def keywords(text: str) -> frozenset[str]:
 
 
 def comparable(text: str) -> str:
-    """Without case, spacing or punctuation that changes no meaning: "1.5" is not "15", nor "-1" "1"."""
-    return " ".join(re.sub(r"""[.,;:!?](?!\d)|["'‘’“”]""", " ", text.casefold()).split()) or text.strip()
+    """The text without differences of case, spacing or punctuation. "1.5" stays apart from "15"."""
+    return " ".join(_IDLE_PUNCTUATION.sub(" ", text.casefold()).split()) or text.strip()
 
 
 def includes(text: str, phrase: str) -> bool:
     """Whether a text has all the words of a phrase, give or take their endings."""
-    return roots(phrase) <= roots(text) if roots(phrase) else comparable(phrase) == comparable(text)
+    if not roots(phrase):
+        return comparable(phrase) == comparable(text)
+    return roots(phrase) <= roots(text)
 
 
 @lru_cache(maxsize=1024)
 def roots(text: str) -> frozenset[str]:
+    """Crude stems of the words that are not stop words. Numbers are kept whole."""
     lower = text.lower()
-    found = {lower[start:end] for start, end in spans(_ROOT, lower)} - STOP_WORDS - {"mr", "mrs", "s"}
-    return frozenset(
-        w if w[0].isdigit() else re.sub(r"(?<=...)(ies|ing|ed|es|s|e|y)$", "", w)[:6] for w in found
-    )
+    found = {lower[start:end] for start, end in spans(_WORD_OR_NUMBER, lower)}
+    found -= STOP_WORDS | {"mr", "mrs", "s"}
+    return frozenset(word if word[0].isdigit() else _SUFFIX.sub("", word)[:_ROOT_LETTERS] for word in found)
 
 
 def looks_english(text: str) -> bool:
-    """False for a text of some length in which English function words are rare or Latin letters are."""
+    """Whether Latin letters and English function words are common. A text too short to judge passes."""
     sample = text[:2000].lower()
     letters = [letter for letter in sample if letter.isalpha()]
-    if len(letters) >= 20 and sum(map(str.isascii, letters)) < len(letters) / 2:
+    latin_letters = [letter for letter in letters if letter.isascii()]
+    if len(letters) >= 20 and len(latin_letters) < len(letters) / 2:
         return False
-    found = re.findall(r"[^\W\d_]{2,}", sample)
-    return len(found) < 25 or sum(word in STOP_WORDS for word in found) >= 0.08 * len(found)
+    sample_words = re.findall(r"[^\W\d_]{2,}", sample)
+    function_words = [word for word in sample_words if word in STOP_WORDS]
+    return len(sample_words) < 25 or len(function_words) >= 0.08 * len(sample_words)
 
 
 @lru_cache(maxsize=2**15)
 def _looked_up(token: str, opens_sentence: bool) -> tuple[str, bool]:
     """The token in lower case, and whether it has a content tag. The tagger uses no other context."""
     token = unicodedata.normalize("NFC", token)  # an accent may be typed with its letter, or after it
-    return token.lower(), tags([token] if opens_sentence else [",", token])[-1] in CONTENT_TAGS
+    in_context = [token] if opens_sentence else [",", token]
+    return token.lower(), tags(in_context)[-1] in CONTENT_TAGS

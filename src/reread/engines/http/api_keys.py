@@ -14,10 +14,11 @@ KEYS_VARIABLE = "REREAD_API_KEYS"  # "ADDRESS=KEY ADDRESS=KEY". Where it is set,
 
 class ApiKey(NamedTuple):
     secret: str  # empty if there is none
-    variable: str  # in which it is, or would be
+    variable: str  # the environment variable that holds it, or would
 
 
 def key_for(url: str) -> ApiKey:
+    """The key that the environment has for a server."""
     listed = os.environ.get(KEYS_VARIABLE, "").split()
     if not listed:
         return _checked(ApiKey(os.environ.get(KEY_VARIABLE, "").strip(), KEY_VARIABLE))
@@ -31,9 +32,12 @@ def key_for(url: str) -> ApiKey:
 
 
 def check_one_host(models: Iterable[str]) -> None:
-    """Refuse to send one key to several servers. It is asked before any of them is called."""
+    """Refuse to send one key to several servers. Call this before any of them is contacted."""
     hosts = list(dict.fromkeys(_host(model) for model in models if is_url(model)))
-    if len(hosts) > 1 and (key := key_for(hosts[0])).secret and key.variable == KEY_VARIABLE:
+    if len(hosts) < 2:
+        return
+    key = key_for(hosts[0])
+    if key.secret and key.variable == KEY_VARIABLE:
         example = " ".join(f"{host}=KEY" for host in hosts)
         raise RereadError(
             f"{KEY_VARIABLE} does not say which of {len(hosts)} servers it is for, so it was sent to none. "
@@ -42,14 +46,15 @@ def check_one_host(models: Iterable[str]) -> None:
 
 
 def _host(url: str) -> str:
-    """Its scheme, host and port, as the connection will read them."""
+    """The scheme, host and port of an address, as the connection will read them."""
     import urllib3
 
     try:
         parts = urllib3.util.parse_url(url)
     except urllib3.exceptions.LocationParseError:
         raise RereadError("Give a server's address as http://HOST:PORT/v1.") from None
-    return f"{parts.scheme}://{parts.host}:{parts.port or (443 if parts.scheme == 'https' else 80)}"
+    default_port = 443 if parts.scheme == "https" else 80
+    return f"{parts.scheme}://{parts.host}:{parts.port or default_port}"
 
 
 def _checked(key: ApiKey) -> ApiKey:

@@ -8,7 +8,7 @@ from pydantic import Field
 from reread.core.validation import RecordSchema
 
 _AROUND_A_LABEL = " \n\t*().:▁Ġ"
-_FLOOR = 1.0  # a label that is not listed has this much less than the last token that is
+_UNLISTED_PENALTY = 1.0  # an unlisted label gets the lowest listed log-probability, less this
 
 
 class _Token(RecordSchema):
@@ -40,6 +40,8 @@ class _Usage(RecordSchema):
 
 
 class Completion(RecordSchema):
+    """A server's reply to a chat, with only the fields that are used."""
+
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
 
@@ -53,34 +55,40 @@ class Completion(RecordSchema):
 
     @property
     def is_thinking(self) -> bool:
-        said = self.choices[0].message
-        first = self.text.lstrip() or "".join(own.token for own in self.positions)
-        return bool(said.reasoning or said.reasoning_content) or first.startswith(
-            ("<think", "<|channel", "[THINK")
-        )
+        """Whether the model began to reason, and not to answer."""
+        message = self.choices[0].message
+        if message.reasoning or message.reasoning_content:
+            return True
+        written = self.text.lstrip() or "".join(position.token for position in self.positions)
+        return written.startswith(("<think", "<|channel", "[THINK"))
 
     @property
     def positions(self) -> list[_Position]:
-        """Those that list their likeliest tokens."""
-        found = self.choices[0].logprobs
-        return [own for own in (found and found.content) or () if own.top_logprobs]
+        """The written tokens for which the server lists the likeliest alternatives."""
+        logprobs = self.choices[0].logprobs
+        if not (logprobs and logprobs.content):
+            return []
+        return [position for position in logprobs.content if position.top_logprobs]
 
-    def place_of(self, labels: Sequence[str]) -> int:
-        """Where a label was written, or else the start."""
-        return next((i for i, own in enumerate(self.positions) if _label(own.token) in labels), 0)
+    def label_position(self, labels: Sequence[str]) -> int:
+        """The first position at which a label was written, or 0 if none was."""
+        for index, position in enumerate(self.positions):
+            if _as_label(position.token) in labels:
+                return index
+        return 0
 
     def log_probabilities(self, labels: Sequence[str]) -> list[float] | None:
-        """Summed over each label's spellings. None if no label is listed."""
-        listed = self.positions[self.place_of(labels)].top_logprobs or ()
-        known = [(_label(own.token), own.logprob) for own in listed if own.logprob is not None]
-        chances = [sum(math.exp(value) for name, value in known if name == label) for label in labels]
+        """The log-probability of each label, summed over its spellings. It is None if no label is listed."""
+        alternatives = self.positions[self.label_position(labels)].top_logprobs or []
+        listed = [(_as_label(item.token), item.logprob) for item in alternatives if item.logprob is not None]
+        chances = [sum(math.exp(logprob) for text, logprob in listed if text == label) for label in labels]
         if not any(chances):
             return None
-        floor = min(value for _, value in known) - _FLOOR
+        floor = min(logprob for _, logprob in listed) - _UNLISTED_PENALTY
         return [math.log(chance) if chance else floor for chance in chances]
 
 
-def _label(token: str) -> str:
-    """A small "a" is a word, but "yes" is "Yes"."""
+def _as_label(token: str) -> str:
+    """A token as a label would be spelt. "yes" is "Yes", but a small "a" is a word."""
     bare = token.strip(_AROUND_A_LABEL)
     return bare.capitalize() if len(bare) > 1 else bare

@@ -5,13 +5,22 @@ from typing import Any
 
 import urllib3
 
-from reread.core.errors import RereadError, ServerError, excerpt
+from reread.core.errors import Remedy, RereadError, ServerError, excerpt
 from reread.engines.http.api_keys import KEY_VARIABLE, key_for
 
-_PATIENT = urllib3.Retry(
+_MAX_WAIT = 300  # seconds
+
+
+class _Retry(urllib3.Retry):
+    """Retries that heed Retry-After only up to a limit. urllib3 has a setting for that only from 2.6.3."""
+
+    def parse_retry_after(self, retry_after: str) -> float:
+        return min(super().parse_retry_after(retry_after), _MAX_WAIT)
+
+
+_RETRIES = _Retry(
     total=6,
     backoff_factor=0.5,  # half a minute in all, unless Retry-After asks for more
-    retry_after_max=300,
     status_forcelist={429, *range(500, 600)},
     allowed_methods=None,
     raise_on_status=False,
@@ -24,7 +33,9 @@ class Refused(ServerError):
 
 
 class Connection:
-    def __init__(self, url: str, at_once: int) -> None:
+    """A pool of connections to one server, which retries a request while the server is busy."""
+
+    def __init__(self, url: str, max_connections: int) -> None:
         try:
             parts = urllib3.util.parse_url(url)
         except urllib3.exceptions.LocationParseError:
@@ -36,22 +47,24 @@ class Connection:
             )
         self.path = (parts.path or "").rstrip("/").removesuffix("/chat/completions") or "/v1"
         self.url = parts._replace(path=self.path, fragment=None).url
-        self._key, self._variable = key_for(self.url)
+        self._key = key_for(self.url)
         self._headers = {"Content-Type": "application/json"}
-        self._headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        self._pool = urllib3.connection_from_url(self.url, maxsize=at_once, timeout=_TIMEOUT)
-        self._retries = _PATIENT.new(connect=0)  # a server that was never there is not waited for
+        if self._key.secret:
+            self._headers["Authorization"] = f"Bearer {self._key.secret}"
+        self._pool = urllib3.connection_from_url(self.url, maxsize=max_connections, timeout=_TIMEOUT)
+        self._retries = _RETRIES.new(connect=0)  # a server that was never there is not waited for
 
     def call(self, path: str, body: object = None) -> Any:
-        method, sent = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        """GET a path, or POST `body` to it, and return the JSON of the reply."""
+        method = "GET" if body is None else "POST"
+        data = None if body is None else json.dumps(body).encode()
         try:
-            response = self._pool.urlopen(method, path, sent, self._headers, self._retries, redirect=False)
+            response = self._pool.urlopen(method, path, data, self._headers, self._retries, redirect=False)
         except urllib3.exceptions.HTTPError as error:
             cause = getattr(error, "reason", error)
-            raise ServerError(
-                f"{self.url} does not answer ({self._said(cause.__cause__ or cause)}). Is it running?"
-            ) from None
-        self._retries = _PATIENT
+            reason = self._quoted(str(cause.__cause__ or cause))
+            raise ServerError(f"{self.url} does not answer ({reason}). Is it running?") from None
+        self._retries = _RETRIES
         if response.status != 200:
             raise self._failure(response.status, response.data)
         try:
@@ -63,19 +76,21 @@ class Connection:
 
     def _failure(self, status: int, body: bytes) -> ServerError:
         if status in (401, 403):
-            fault = (
-                f"refuses the key in {self._variable}" if self._key else f"needs a key: set {self._variable}"
-            )
-            return ServerError(f"{self.url} {fault}.")
+            if self._key.secret:
+                return ServerError(f"{self.url} refuses the key in {self._key.variable}.")
+            return ServerError(f"{self.url} needs a key: set {self._key.variable}.")
         if 300 <= status < 400:
             return ServerError(
                 f"{self.url} redirects, and reread does not follow. Give the address that it leads to."
             )
-        said = f"status {status}: {self._said(body.decode(errors='replace'))}"
-        if status in _PATIENT.status_forcelist:
-            return ServerError(f"{self.url} keeps failing ({said}). If it is overloaded, lower --requests.")
-        return Refused(f"{self.url} refuses the request ({said}).")
+        detail = f"status {status}: {self._quoted(body.decode(errors='replace'))}"
+        if status in _RETRIES.status_forcelist:
+            remedy = Remedy("If it is overloaded, lower {requests}.")
+            return ServerError(f"{self.url} keeps failing ({detail}).", remedy)
+        return Refused(f"{self.url} refuses the request ({detail}).")
 
-    def _said(self, words: object) -> str:
-        """A server may repeat the key, or send what a terminal would obey."""
-        return excerpt(str(words).replace(self._key, "***") if self._key else str(words), 300)
+    def _quoted(self, text: str) -> str:
+        """A server's words, made safe to show. It may repeat the key, or send what a terminal would obey."""
+        if self._key.secret:
+            text = text.replace(self._key.secret, "***")
+        return excerpt(text, 300)

@@ -1,10 +1,13 @@
-"""T5s that have been converted to int8, kept so that it is done once."""
+"""The cache of T5s that have been converted to int8. Each has a folder of ONNX graphs and NumPy tables."""
 
 import json
 import logging
 import shutil
+import threading
+import weakref
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -17,54 +20,89 @@ from reread.engines.onnx.t5_files import T5Config, Weights
 
 logger = logging.getLogger(__name__)
 
-GRAPHS = ("encoder.onnx", "decoder.onnx")
-TABLES = ("embeddings", "outputs", "positions", "highlights")
-
+ENCODER = "encoder.onnx"
+FIRST_STEP = "decoder.onnx"
 _STEP = "step.onnx"
-_VERSION = 6  # part of each key, so raise it with any change to the graphs
-_KEPT = 12  # the paper's largest ensemble, and a few more
+
+_VERSION = 6  # part of each folder's name, so raise it with any change to the graphs
+_MODELS_KEPT = 12  # the paper's largest ensemble, and a few more
 
 
-def converted(config: T5Config, files: Sequence[Path], home: Path) -> Path:
-    """The folder of the graphs and their tables. Weights are known by their place, size and time."""
+class DiskTable:
+    """A matrix whose rows are read from disk. A memory map that stayed open would load all of it in time."""
+
+    def __init__(self, path: Path) -> None:
+        table = np.load(path, mmap_mode="r")
+        self._offset = table.offset
+        self._shape = table.shape
+        self._file = path.open("rb")
+        self._lock = threading.Lock()  # making a map moves the file's position
+        weakref.finalize(self, self._file.close)
+
+    def __getitem__(self, rows: list[int]) -> np.ndarray:
+        with self._lock:
+            return np.memmap(self._file, np.float32, "r", self._offset, self._shape)[rows]
+
+
+@dataclass(frozen=True)
+class Tables:
+    """The weights that are looked up by row, outside the graphs."""
+
+    embeddings: DiskTable  # (vocabulary, width)
+    outputs: DiskTable  # (vocabulary, width)
+    positions: np.ndarray  # the encoder's position biases: (buckets, heads)
+    highlights: np.ndarray  # (marks, width)
+
+
+def converted(config: T5Config, files: Sequence[Path], cache: Path) -> Path:
+    """The folder of a model's graphs and tables. They are made again if a file of weights has changed."""
     state = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    folder = home / fingerprint(_VERSION, config.model_dump(), list(heads.KNOWN.items()), state)
-    _provide(folder, "model", partial(_convert, config, files))
+    folder = cache / fingerprint(_VERSION, config.model_dump(), list(heads.KNOWN.items()), state)
+    _convert_once(folder, "model", partial(_convert_model, config, files))
     return folder
 
 
-def with_step(config: T5Config, files: Sequence[Path], folder: Path) -> Path:
-    """The graph that writes. Most users never need it, so it is added on first use."""
-    _provide(folder, "decoder", partial(_convert_step, config, files))
+def step_graph(config: T5Config, files: Sequence[Path], folder: Path) -> Path:
+    """The graph for writing text. Most users never need it, so it is added to the folder on first use."""
+    _convert_once(folder, "decoder", partial(_convert_step, config, files))
     return folder / _STEP
 
 
-def _provide(folder: Path, part: str, convert: Callable[[Path], None]) -> None:
+def read_tables(folder: Path) -> Tables:
+    return Tables(
+        embeddings=DiskTable(folder / "embeddings.npy"),
+        outputs=DiskTable(folder / "outputs.npy"),
+        positions=np.load(folder / "positions.npy"),
+        highlights=np.load(folder / "highlights.npy"),
+    )
+
+
+def _convert_once(folder: Path, part: str, convert: Callable[[Path], None]) -> None:
     """Make a part's files, unless all of them are there and just as they were written."""
     manifest = folder / f"{part}.json"
     if _is_intact(manifest):
         return
     from filelock import FileLock
 
-    home = folder.parent
-    home.mkdir(parents=True, exist_ok=True)
-    with FileLock(home / "converting.lock"):
+    cache = folder.parent
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / "converting.lock"):
         if _is_intact(manifest):  # another process has done it by now
             return
         if manifest.exists():
-            logger.warning(f"The int8 copy of the {part} in {home} is damaged, so it is made again.")
+            logger.warning(f"The int8 copy of the {part} in {cache} is damaged, so it is made again.")
         else:
-            logger.info(f"Converting the {part} to int8, once, into {home}.")
+            logger.info(f"Converting the {part} to int8, once, into {cache}.")
         with atomic_folder(folder, manifest.name) as scratch:
             convert(scratch)
             write_json(scratch / manifest.name, {path.name: file_digest(path) for path in scratch.iterdir()})
-        models = [path for path in home.iterdir() if path.is_dir()]
-        for old in sorted(models, key=lambda path: path.stat().st_mtime)[:-_KEPT]:
+        models = [path for path in cache.iterdir() if path.is_dir()]
+        for old in sorted(models, key=lambda path: path.stat().st_mtime)[:-_MODELS_KEPT]:
             shutil.rmtree(old, ignore_errors=True)
 
 
 def _is_intact(manifest: Path) -> bool:
-    """Damaged weights still load and give scores, so only their digests tell."""
+    """Whether the files have the digests in their manifest. Damaged weights would load, and give scores."""
     try:
         digests = dict(json.loads(manifest.read_bytes()))
         with ThreadPoolExecutor() as pool:
@@ -74,24 +112,26 @@ def _is_intact(manifest: Path) -> bool:
     return bool(found) and found == list(digests.values())
 
 
-def _convert(config: T5Config, files: Sequence[Path], folder: Path) -> None:
+def _convert_model(config: T5Config, files: Sequence[Path], folder: Path) -> None:
     from reread.engines.onnx import t5_graph
 
     weights = Weights(files)
     embeddings = weights("shared.weight", "encoder.embed_tokens.weight")
-    marks = np.zeros((1, config.d_model), np.float32)  # the first mark adds nothing
-    if "highlights" in weights.files:
-        marks = np.concatenate([marks, weights("scale") * weights("highlights")])
     positions = weights("encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight")
-    tables = (embeddings, weights("lm_head.weight", "shared.weight") * config.output_scale, positions, marks)
-    for name, table in zip(TABLES, tables, strict=True):
-        np.save(folder / name, table)
-    watched = heads.known_heads(positions, config.num_layers)
-    start = embeddings[[config.decoder_start_token_id]]
-    t5_graph.convert(config, weights, watched, start, *(folder / name for name in GRAPHS))
+    highlights = np.zeros((1, config.d_model), np.float32)  # the first mark adds nothing
+    if "highlights" in weights:
+        highlights = np.concatenate([highlights, weights("scale") * weights("highlights")])
+    np.save(folder / "embeddings.npy", embeddings)
+    np.save(folder / "outputs.npy", weights("lm_head.weight", "shared.weight") * config.output_scale)
+    np.save(folder / "positions.npy", positions)
+    np.save(folder / "highlights.npy", highlights)
+    evidence_heads = heads.known_heads(positions, config.num_layers)
+    t5_graph.write_encoder(config, weights, evidence_heads, folder / ENCODER)
+    start_embedding = embeddings[[config.decoder_start_token_id]]
+    t5_graph.write_first_step(config, weights, start_embedding, folder / FIRST_STEP)
 
 
 def _convert_step(config: T5Config, files: Sequence[Path], folder: Path) -> None:
     from reread.engines.onnx import t5_graph
 
-    t5_graph.convert_step(config, Weights(files), folder / _STEP)
+    t5_graph.write_step(config, Weights(files), folder / _STEP)

@@ -16,6 +16,8 @@ from reread.prompts.tokenizer import Tokenizer
 
 
 class T5Config(RecordSchema):
+    """The part of a T5's config.json that is needed to run it."""
+
     model_type: Literal["t5"]
     feed_forward_proj: Literal["relu", "gated-gelu"] = "relu"
     d_model: int
@@ -41,26 +43,33 @@ class T5Config(RecordSchema):
 
 
 class Weights:
-    """A file is opened anew for each weight, so that the pages of the last one leave memory."""
+    """A model's tensors in safetensors files. Calling it reads one, in fp32."""
 
     def __init__(self, files: Sequence[Path]) -> None:
-        self.files = {name: path for path in files for name in safe_open(path, "numpy").keys()}  # noqa: SIM118
+        self._paths = {name: path for path in files for name in safe_open(path, "numpy").keys()}  # noqa: SIM118
 
-    def __call__(self, *names: str) -> np.ndarray:
-        """The first of these that the model has."""
+    def __contains__(self, name: str) -> bool:
+        return name in self._paths
+
+    def __call__(self, name: str, fallback: str = "") -> np.ndarray:
+        """`fallback` is for tied weights, which a checkpoint stores under only one of their names."""
         import ml_dtypes  # noqa: F401 (it teaches NumPy bf16)
 
-        name = next(filter(self.files.__contains__, names), names[0])
-        with safe_open(self.files[name], "numpy") as file:
+        if name not in self and fallback in self:
+            name = fallback
+        # The file is opened anew each time, so that the pages of the last tensor leave memory.
+        with safe_open(self._paths[name], "numpy") as file:
             return file.get_tensor(name).astype(np.float32, copy=False)
 
 
 def weight_files(source: Source) -> list[Path]:
-    """Empty if the weights are not in safetensors."""
+    """A model's safetensors file, or its shards. The list is empty if its weights are in another format."""
     if whole := source.file("model.safetensors"):
         return [whole]
     index = source.file("model.safetensors.index.json")
-    shards = sorted(set(json.loads(index.read_bytes())["weight_map"].values())) if index else []
+    if not index:
+        return []
+    shards = sorted(set(json.loads(index.read_bytes())["weight_map"].values()))
     return [source.file(name) or source.folder / name for name in shards]
 
 

@@ -1,212 +1,192 @@
-"""T5's encoder and its decoder's steps as ONNX graphs in int8. model/t5.py is the same in torch.
+"""T5's encoder and decoder as ONNX graphs in int8. model/t5.py is the same in torch.
 
 The encoder takes embeddings, so trained highlights work as they are. One layer is in memory at a time.
+In the shapes, `inner` is heads times head width. Raise `_VERSION` in t5_cache.py with any change to a graph.
 """
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-import onnx
-from onnx import TensorProto, helper, numpy_helper
 
 from reread.engines.heads import Head
+from reread.engines.onnx.graph_builder import GraphBuilder, integers
 from reread.engines.onnx.t5_files import T5Config, Weights
 
-_PAGE = 2**16  # ONNX Runtime maps a weight into memory only from such a boundary
-_STEP, _ZERO = np.float32(1 / 127), np.uint8(128)
 
+def write_encoder(config: T5Config, weights: Weights, heads: Sequence[Head], path: Path) -> None:
+    """The graph from `inputs` and their position `bias` to the memory, which the decoder attends to.
 
-def convert(
-    config: T5Config, weights: Weights, heads: Sequence[Head], start: np.ndarray, encoder: Path, decoder: Path
-) -> None:
-    """From `inputs` (tokens, width) and `bias` to `memory`, and from that to a state (1, width).
-
-    After `memory`, the encoder gives the queries and the keys of each of `heads`.
+    Its further outputs are the queries and then the keys of each of `heads` in turn.
     """
-    with encoder.with_suffix(".weights").open("wb") as store:
-        graph = _T5(config, weights, store)
-        onnx.save(graph.model(graph.encode("inputs", heads), inputs=2, bias=4), encoder)
-    with decoder.with_suffix(".weights").open("wb") as store:
-        graph = _T5(config, weights, store)
-        onnx.save(graph.model([graph.decode(start, "memory")], memory=2), decoder)
+    with path.with_suffix(".weights").open("wb") as weights_file:
+        graph = _T5Graph(config, weights, weights_file)
+        outputs = graph.encoder("inputs", "bias", heads)
+        graph.save(path, {"inputs": 2, "bias": 4}, outputs)
 
 
-def convert_step(config: T5Config, weights: Weights, path: Path) -> None:
-    """Any step of the decoder, for several rows: it gives their logits, and each layer's keys and values."""
-    with path.with_suffix(".weights").open("wb") as store:
-        graph = _T5(config, weights, store)
-        past = {f"past{number}": 4 for number in range(2 * config.decoder_layers)}
-        onnx.save(
-            graph.model(graph.step("states", list(past)), states=2, memory=3, mask=3, bias=3, **past), path
-        )
+def write_first_step(config: T5Config, weights: Weights, start_embedding: np.ndarray, path: Path) -> None:
+    """The graph from `memory` to the decoder's first state, which is all that choosing a label takes."""
+    with path.with_suffix(".weights").open("wb") as weights_file:
+        graph = _T5Graph(config, weights, weights_file)
+        state = graph.first_step(start_embedding, "memory")
+        graph.save(path, {"memory": 2}, [state])
 
 
-def quantise(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Integers for an (inputs, outputs) matrix, and a scale for each output.
-
-    A CPU without VNNI adds the products of two neighbouring inputs in 16 bits. So their two weights may
-    come to no more than 128, which keeps nearly a bit more than halving the range of each would.
-    """
-    largest = np.abs(matrix).max(-2, keepdims=True)
-    pairs = np.abs(matrix[..., :-1:2, :] + matrix[..., 1::2, :]).max(-2, keepdims=True)
-    scales = np.maximum(np.maximum(largest, pairs), 1e-12) / 127
-    return np.rint(matrix / scales).astype(np.int8), scales
+def write_step(config: T5Config, weights: Weights, path: Path) -> None:
+    """The graph of any step of the decoder, for writing text. It gives logits, and the next step's `past`."""
+    past = [f"past{number}" for number in range(2 * config.decoder_layers)]
+    with path.with_suffix(".weights").open("wb") as weights_file:
+        graph = _T5Graph(config, weights, weights_file)
+        outputs = graph.step("states", "memory", "mask", "bias", past)
+        graph.save(path, {"states": 2, "memory": 3, "mask": 3, "bias": 3} | dict.fromkeys(past, 4), outputs)
 
 
-class _Graph:
-    """An ONNX graph, a node at a time. Values go by their names."""
+class _T5Graph(GraphBuilder):
+    """T5's layers. A `layer` is the prefix that the names of its weights have in the checkpoint."""
 
-    def __init__(self, store: BinaryIO) -> None:
-        self.store = store
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
+    def __init__(self, config: T5Config, weights: Weights, weights_file: BinaryIO) -> None:
+        super().__init__(weights_file)
+        self.config = config
+        self.weights = weights
 
-    def add(self, operator: str, *inputs: str | np.ndarray | np.generic, **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(np.asarray(value)) for value in inputs]
-        domain, _, kind = operator.rpartition(".")
-        output = f"value{len(self.nodes)}"
-        self.nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
-        return output
-
-    def reshape(self, value: str, *shape: int) -> str:
-        return self.add("Reshape", value, np.array(shape))
-
-    def quantised(self, rows: str) -> tuple[str, str]:
-        """Bytes, and a scale for each row: T5's outliers would ruin one scale for a whole tensor."""
-        last = np.array([-1])
-        extremes = self.add("ReduceMax", rows, last), self.add("Neg", self.add("ReduceMin", rows, last))
-        largest = self.add("Max", *extremes, np.float32(1e-8))
-        return self.add("QuantizeLinear", self.add("Div", rows, largest), _STEP, _ZERO), largest
-
-    def product(self, quantised: str, matrix: np.ndarray) -> str:
-        """It has yet to be multiplied by the scales of the rows."""
-        integers, scales = quantise(matrix)
-        scales = scales[0] if scales.ndim == 2 else scales
-        return self.add("com.microsoft.MatMulIntegerToFloat", quantised, integers, _STEP, scales, _ZERO)
-
-    def products(self, rows: str, *matrices: np.ndarray) -> list[str]:
-        quantised, scales = self.quantised(rows)
-        return [self.add("Mul", self.product(quantised, matrix), scales) for matrix in matrices]
-
-    def model(self, outputs: Sequence[str], **ranks: int) -> onnx.ModelProto:
-        inputs = [
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, [None] * n) for name, n in ranks.items()
-        ]
-        results = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs]
-        graph = helper.make_graph(self.nodes, "t5", inputs, results, self.constants)
-        versions = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=versions, ir_version=10)
-
-    def _constant(self, value: np.ndarray) -> str:
-        tensor = numpy_helper.from_array(value, f"constant{len(self.constants)}")
-        if value.nbytes >= _PAGE:
-            offset = self.store.seek(-self.store.tell() % _PAGE, 1)
-            size = self.store.write(tensor.raw_data)
-            onnx.external_data_helper.set_external_data(tensor, Path(self.store.name).name, offset, size)
-            tensor.ClearField("raw_data")
-            tensor = TensorProto.FromString(tensor.SerializeToString())  # or protobuf keeps the memory
-        self.constants.append(tensor)
-        return tensor.name
-
-
-class _T5(_Graph):
-    def __init__(self, config: T5Config, weights: Weights, store: BinaryIO) -> None:
-        super().__init__(store)
-        self.config, self.weights = config, weights
-
-    def encode(self, states: str, watched: Sequence[Head]) -> list[str]:
-        heads, inner = self.config.num_heads, self.config.num_heads * self.config.d_kv
-        seen: list[str] = []
+    def encoder(
+        self,
+        states: str,  # (tokens, width)
+        bias: str,  # (1, heads, tokens, tokens)
+        evidence_heads: Sequence[Head],
+    ) -> list[str]:
+        heads = self.config.num_heads
+        inner = heads * self.config.d_kv
+        queries_and_keys = []
         for number in range(self.config.num_layers):
-            layer = f"encoder.block.{number}.layer"
-            names = (f"{layer}.0.SelfAttention.{name}" for name in "qkv")
-            projected = self.linear(self.norm(states, f"{layer}.0.layer_norm"), *names)
-            seen += [self.of_head(own, h) for h in watched if h.layer == number for own in projected[:2]]
-            batch = (self.reshape(value, 1, -1, inner) for value in projected)
-            attended = self.add(
-                "com.microsoft.MultiHeadAttention", *batch, "", "", "bias", num_heads=heads, scale=1.0
+            block = f"encoder.block.{number}.layer"
+            queries, keys, values = self.project_qkv(states, f"{block}.0")  # each (tokens, inner)
+            for head in evidence_heads:
+                if head.layer == number:
+                    queries_and_keys += [self.one_head(queries, head), self.one_head(keys, head)]
+            qkv = [self.reshape(tensor, 1, -1, inner) for tensor in (queries, keys, values)]
+            # The two inputs that are left empty are a bias for the projections and a padding mask.
+            attended = self.node(
+                "com.microsoft.MultiHeadAttention", *qkv, "", "", bias, num_heads=heads, scale=1.0
             )
-            change = self.linear(self.reshape(attended, -1, inner), f"{layer}.0.SelfAttention.o")
-            states = self.feed_forward(self.add("Add", states, *change), f"{layer}.1")
-        return [self.norm(states, "encoder.final_layer_norm"), *seen]
+            attended = self.reshape(attended, -1, inner)  # (tokens, inner)
+            states = self.node("Add", states, self.linear(attended, f"{block}.0.SelfAttention.o"))
+            states = self.feed_forward(states, f"{block}.1")  # (tokens, width)
+        return [self.norm(states, "encoder.final_layer_norm"), *queries_and_keys]
 
-    def of_head(self, projected: str, head: Head) -> str:
-        start = np.array([head.number * self.config.d_kv])
-        return self.add("Slice", projected, start, start + self.config.d_kv, np.array([1]))
-
-    def decode(self, start: np.ndarray, memory: str) -> str:
-        states = self.add("Identity", start)
+    def first_step(
+        self,
+        start_embedding: np.ndarray,  # (1, width)
+        memory: str,  # (tokens, width)
+    ) -> str:
+        states = self.node("Identity", start_embedding)
         for number in range(self.config.decoder_layers):
-            layer = f"decoder.block.{number}.layer"
+            block = f"decoder.block.{number}.layer"
             # The first token can attend only to itself, which leaves the value and output projections.
-            values, outputs = (self.weights(f"{layer}.0.SelfAttention.{name}.weight") for name in "vo")
-            own = self.products(self.norm(states, f"{layer}.0.layer_norm"), (outputs @ values).T)
-            states = self.add("Add", states, *own)
-            states = self.add(
-                "Add",
-                states,
-                self.cross_attend(states, self.add("Unsqueeze", memory, np.array([0])), f"{layer}.1"),
-            )
-            states = self.feed_forward(states, f"{layer}.2")
-        return self.norm(states, "decoder.final_layer_norm")
+            to_values = self.weights(f"{block}.0.SelfAttention.v.weight")  # (inner, width)
+            to_outputs = self.weights(f"{block}.0.SelfAttention.o.weight")  # (width, inner)
+            attended = self.matmul(self.norm(states, f"{block}.0.layer_norm"), (to_outputs @ to_values).T)
+            states = self.node("Add", states, attended)
+            batch = self.node("Unsqueeze", memory, integers(0))  # (1, tokens, width)
+            states = self.node("Add", states, self.cross_attention(states, batch, f"{block}.1"))
+            states = self.feed_forward(states, f"{block}.2")
+        return self.norm(states, "decoder.final_layer_norm")  # (1, width)
 
-    def step(self, states: str, past: Sequence[str]) -> list[str]:
-        """`past` has each layer's keys and then its values, as (rows, heads, tokens, width of a head)."""
+    def step(
+        self,
+        states: str,  # (rows, width)
+        memory: str,  # (rows, tokens, width)
+        mask: str,  # (rows, 1, tokens)
+        bias: str,  # (heads, 1, written + 1)
+        past: Sequence[str],  # each layer's keys and then its values: (rows, heads, written, head width)
+    ) -> list[str]:
+        heads = self.config.num_heads
         present = []
         for number in range(self.config.decoder_layers):
-            layer = f"decoder.block.{number}.layer"
-            names = (f"{layer}.0.SelfAttention.{name}" for name in "qkv")
-            projected = self.linear(self.norm(states, f"{layer}.0.layer_norm"), *names)
-            query, *new = (self.reshape(own, 0, self.config.num_heads, 1, -1) for own in projected)
-            keys, values = (
-                self.add("Concat", past[2 * number + i], own, axis=2) for i, own in enumerate(new)
-            )
-            scores = self.add("Add", self.add("com.microsoft.FusedMatMul", query, keys, transB=1), "bias")
-            read = self.reshape(self.add("MatMul", self.add("Softmax", scores), values), 0, -1)
-            states = self.add("Add", states, *self.linear(read, f"{layer}.0.SelfAttention.o"))
-            states = self.add("Add", states, self.cross_attend(states, "memory", f"{layer}.1", "mask"))
-            states = self.feed_forward(states, f"{layer}.2")
+            block = f"decoder.block.{number}.layer"
+            qkv = self.project_qkv(states, f"{block}.0")  # each (rows, inner)
+            query = self.reshape(qkv[0], 0, heads, 1, -1)  # (rows, heads, 1, head width)
+            key = self.reshape(qkv[1], 0, heads, 1, -1)
+            value = self.reshape(qkv[2], 0, heads, 1, -1)
+            keys = self.node("Concat", past[2 * number], key, axis=2)
+            values = self.node("Concat", past[2 * number + 1], value, axis=2)
             present += [keys, values]
-        outputs = self.weights("lm_head.weight", "shared.weight").T * self.config.output_scale
-        return [*self.products(self.norm(states, "decoder.final_layer_norm"), outputs), *present]
+            scores = self.node("Add", self.dot_products(query, keys), bias)  # (rows, heads, 1, written + 1)
+            attended = self.node("MatMul", self.node("Softmax", scores), values)
+            attended = self.reshape(attended, 0, -1)  # (rows, inner)
+            states = self.node("Add", states, self.linear(attended, f"{block}.0.SelfAttention.o"))
+            states = self.node("Add", states, self.cross_attention(states, memory, f"{block}.1", mask))
+            states = self.feed_forward(states, f"{block}.2")
+        to_logits = self.weights("lm_head.weight", "shared.weight").T * self.config.output_scale
+        logits = self.matmul(self.norm(states, "decoder.final_layer_norm"), to_logits)  # (rows, vocabulary)
+        return [logits, *present]
 
-    def cross_attend(self, states: str, memory: str, layer: str, mask: str | None = None) -> str:
-        """Each head's one query goes into the encoder's space, so that no keys or values are made."""
+    def cross_attention(self, states: str, memory: str, layer: str, mask: str | None = None) -> str:
+        """Attention from one token of each row to its memory.
 
-        def swapped(value: str) -> str:
-            return self.add("Transpose", value, perm=[1, 0, 2])
+        The key and value projections are applied to that token, and not to the memory, which has hundreds.
+        """
+        heads = self.config.num_heads
+        name = f"{layer}.EncDecAttention"
+        by_head = (heads, self.config.d_kv, self.config.d_model)
+        to_keys = self.weights(f"{name}.k.weight").reshape(by_head)  # (heads, head width, width)
+        to_values = self.weights(f"{name}.v.weight").reshape(by_head).swapaxes(1, 2)
 
-        heads, width, name = self.config.num_heads, self.config.d_model, f"{layer}.EncDecAttention"
-        to_keys, to_values = (self.weights(f"{name}.{n}.weight").reshape(heads, -1, width) for n in "kv")
-        (query,) = self.linear(self.norm(states, f"{layer}.layer_norm"), f"{name}.q")
-        (queries,) = self.products(swapped(self.reshape(query, 0, heads, -1)), to_keys)
-        scores = self.add(
-            "com.microsoft.FusedMatMul", swapped(queries), memory, transB=1
-        )  # (rows, heads, tokens)
-        shares = self.add("Softmax", self.add("Add", scores, mask) if mask else scores)
-        (values,) = self.products(swapped(self.add("MatMul", shares, memory)), to_values.swapaxes(1, 2))
-        return self.linear(self.reshape(swapped(values), 0, -1), f"{name}.o")[0]
+        queries = self.linear(self.norm(states, f"{layer}.layer_norm"), f"{name}.q")  # (rows, inner)
+        queries = self.swap_first_axes(self.reshape(queries, 0, heads, -1))  # (heads, rows, head width)
+        queries = self.swap_first_axes(self.matmul(queries, to_keys))  # (rows, heads, width)
+        scores = self.dot_products(queries, memory)  # (rows, heads, tokens)
+        if mask:
+            scores = self.node("Add", scores, mask)
+        attended = self.node("MatMul", self.node("Softmax", scores), memory)  # (rows, heads, width)
+        values = self.matmul(self.swap_first_axes(attended), to_values)  # (heads, rows, head width)
+        values = self.reshape(self.swap_first_axes(values), 0, -1)  # (rows, inner)
+        return self.linear(values, f"{name}.o")  # (rows, width)
 
     def feed_forward(self, states: str, layer: str) -> str:
-        def product(quantised: str, name: str) -> str:
-            return self.product(quantised, self.weights(f"{layer}.DenseReluDense.{name}.weight").T)
+        """The feed-forward layer, with its norm and its residual connection."""
 
-        # The hidden rows are the widest, so their scales wait for the narrow rows that come out.
-        quantised, scales = self.quantised(self.norm(states, f"{layer}.layer_norm"))
+        def project(quantised_rows: str, name: str) -> str:
+            matrix = self.weights(f"{layer}.DenseReluDense.{name}.weight").T
+            return self.unscaled_matmul(quantised_rows, matrix)
+
+        # The hidden rows are the widest, so their scales are applied to the narrow rows that come out.
+        inputs, input_scales = self.quantise_rows(self.norm(states, f"{layer}.layer_norm"))
         if self.config.feed_forward_proj == "relu":
-            hidden = self.add("Relu", product(quantised, "wi"))
+            hidden = self.node("Relu", project(inputs, "wi"))  # (rows, hidden width)
         else:
-            gate = self.add("com.microsoft.FastGelu", self.add("Mul", product(quantised, "wi_0"), scales))
-            hidden = self.add("Mul", gate, product(quantised, "wi_1"))
-        quantised, more = self.quantised(hidden)
-        change = self.add("Mul", product(quantised, "wo"), self.add("Mul", scales, more))
-        return self.add("Add", states, change)
+            gate = self.node("Mul", project(inputs, "wi_0"), input_scales)
+            gate = self.node("com.microsoft.FastGelu", gate)
+            hidden = self.node("Mul", gate, project(inputs, "wi_1"))  # (rows, hidden width)
+        hidden, hidden_scales = self.quantise_rows(hidden)
+        outputs = project(hidden, "wo")  # (rows, width)
+        scales = self.node("Mul", input_scales, hidden_scales)  # (rows, 1)
+        return self.node("Add", states, self.node("Mul", outputs, scales))
 
-    def linear(self, states: str, *layers: str) -> list[str]:
-        return self.products(states, *(self.weights(f"{layer}.weight").T for layer in layers))
+    def project_qkv(self, states: str, layer: str) -> list[str]:
+        """The queries, keys and values of a self-attention layer, after its norm."""
+        normed = self.norm(states, f"{layer}.layer_norm")
+        matrices = [self.weights(f"{layer}.SelfAttention.{name}.weight").T for name in "qkv"]
+        return self.matmuls(normed, matrices)
+
+    def one_head(self, projected: str, head: Head) -> str:
+        start = head.number * self.config.d_kv
+        end = start + self.config.d_kv
+        return self.node("Slice", projected, integers(start), integers(end), integers(1))  # (tokens, d_kv)
+
+    def dot_products(self, queries: str, keys: str) -> str:
+        return self.node("com.microsoft.FusedMatMul", queries, keys, transB=1)
+
+    def swap_first_axes(self, tensor: str) -> str:
+        return self.node("Transpose", tensor, perm=[1, 0, 2])
+
+    def linear(self, states: str, layer: str) -> str:
+        return self.matmul(states, self.weights(f"{layer}.weight").T)
 
     def norm(self, states: str, layer: str) -> str:
-        weight, epsilon = self.weights(f"{layer}.weight"), self.config.layer_norm_epsilon
-        return self.add("SimplifiedLayerNormalization", states, weight, epsilon=epsilon)
+        """RMS normalisation."""
+        weight = self.weights(f"{layer}.weight")
+        epsilon = self.config.layer_norm_epsilon
+        return self.node("SimplifiedLayerNormalization", states, weight, epsilon=epsilon)

@@ -1,4 +1,4 @@
-"""A causal model in torch that is asked by letter, through its chat template."""
+"""The engine for a causal model in torch, which is asked for a letter through its chat template."""
 
 import re
 from collections.abc import Sequence
@@ -10,68 +10,78 @@ from reread.engines.base import GenerationRequest, Reply
 from reread.model.batching import padded
 from reread.model.causal import Causal
 from reread.prompts.base import Prompt
-from reread.prompts.chat import CHAT, ChatVocabulary, message, trial
+from reread.prompts.chat import CHAT, ChatVocabulary, message, trial_prompts
 from reread.prompts.wording import Wording
+
+_SPARE_TOKENS = 8  # for the line breaks between a prompt's blocks
 
 
 class ChatEngine:
-    precision, at_once, attends, is_chat = "fp32", 32, False, True
+    precision = "fp32"
+    at_once = 32
+    attends = False
+    is_chat = True
 
     def __init__(self, network: Causal, wording: Wording = CHAT) -> None:
-        self.network, self.wording, self.stock = network, wording, network.stock_tokenizer
-        self.name, self.window = network.source.pinned, network.window
-        controls = [own for own in self.stock.get_added_vocab() if len(own.strip()) > 1]
-        self._controls = re.compile("|".join(map(re.escape, controls)) or "(?!)")
-        # A line break between two sentences may be a token that neither has alone.
+        self.network = network
+        self.wording = wording
+        self.name = network.source.pinned
+        self.window = network.window
+        self._tokenizer = network.stock_tokenizer
+        controls = [token for token in self._tokenizer.get_added_vocab() if len(token.strip()) > 1]
+        self._controls = re.compile("|".join(map(re.escape, controls)) or "(?!)")  # which never matches
         self.vocabulary = ChatVocabulary(
-            lambda text: network.tokenizer.count(text) + 1, len(self._tokens("")) + 8
+            # A line break between two sentences may be a token that neither has alone.
+            count=lambda text: network.tokenizer.count(text) + 1,
+            overhead=len(self._chat_ids("")) + _SPARE_TOKENS,
         )
-        self._spellings = cache(self._spell)
+        self._label_ids = cache(self._find_label_ids)
 
     @torch.no_grad()
     def ask(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        rows = (
-            self.network.next_logits([self._tokens(message(prompt)) for prompt in prompts]) if prompts else ()
-        )
+        if not prompts:
+            return []
+        sequences = [self._chat_ids(message(prompt)) for prompt in prompts]
+        logits = self.network.next_logits(sequences)  # (prompts, vocabulary)
         return [
-            Reply([row[self._spellings(label)].logsumexp(0).item() for label in prompt.labels])
-            for prompt, row in zip(prompts, rows, strict=True)
+            Reply([row[self._label_ids(label)].logsumexp(0).item() for label in prompt.labels])
+            for prompt, row in zip(prompts, logits, strict=True)
         ]
 
     def write(self, requests: Sequence[GenerationRequest]) -> list[str]:
-        written = []
+        texts = []
         for request in requests:
-            ids = padded([self._tokens(request.text)], self.network.device)
-            whole = self.network.backbone.generate(
-                ids, attention_mask=torch.ones_like(ids), max_new_tokens=request.most, do_sample=False
+            ids = padded([self._chat_ids(request.text)], self.network.device)  # (1, tokens)
+            continued = self.network.backbone.generate(
+                ids, attention_mask=torch.ones_like(ids), max_new_tokens=request.max_tokens, do_sample=False
             )
-            written.append(self.stock.decode(whole[0, ids.shape[1] :], skip_special_tokens=True))
-        return written
+            texts.append(self._tokenizer.decode(continued[0, ids.shape[1] :], skip_special_tokens=True))
+        return texts
 
     def knows_letters(self) -> bool:
         """Whether it gets a few easy questions right, whichever letter the key has."""
-        replies = self.ask(trial(self.vocabulary))
+        replies = self.ask(trial_prompts(self.vocabulary))
         return all(reply.logits[key] == max(reply.logits) for key, reply in enumerate(replies))
 
-    def _tokens(self, text: str) -> list[int]:
-        literal = self._controls.sub(lambda found: f"{found[0][0]} {found[0][1:]}", text)
-        if not self.stock.chat_template:
-            return self.stock.encode(f"{literal}\nAnswer:", verbose=False)
-        whole = self.stock.apply_chat_template(
-            [{"role": "user", "content": literal}],
+    def _chat_ids(self, text: str) -> list[int]:
+        """The tokens of a chat that has this text as the user's turn, up to where the reply begins."""
+        # A space after its first character makes a control token plain text.
+        escaped = self._controls.sub(lambda match: f"{match[0][0]} {match[0][1:]}", text)
+        if not self._tokenizer.chat_template:
+            return self._tokenizer.encode(f"{escaped}\nAnswer:", verbose=False)
+        chat = self._tokenizer.apply_chat_template(
+            [{"role": "user", "content": escaped}],
             tokenize=False,
             add_generation_prompt=True,
             enable_thinking=False,
         )
-        return self.stock.encode(whole, add_special_tokens=False, verbose=False)
+        return self._tokenizer.encode(chat, add_special_tokens=False, verbose=False)
 
-    def _spell(self, label: str) -> list[int]:
-        """The tokens that are the label, with or without a space; or else the one that it starts with."""
-        forms = {label, label.lower() if len(label) > 1 else label}
-        encoded = [
-            self.stock.encode(space + form, add_special_tokens=False) for form in forms for space in ("", " ")
-        ]
-        return (
-            sorted({ids[0] for ids in encoded if len(ids) == 1})
-            or self.stock.encode(label, add_special_tokens=False)[:1]
-        )
+    def _find_label_ids(self, label: str) -> list[int]:
+        """The tokens that spell the label, with or without a space; or else the one that it starts with."""
+        spellings = [label, f" {label}"]
+        if len(label) > 1:  # "yes" is "Yes", but "a" is not "A"
+            spellings += [label.lower(), f" {label.lower()}"]
+        encoded = [self._tokenizer.encode(spelling, add_special_tokens=False) for spelling in spellings]
+        single_tokens = sorted({ids[0] for ids in encoded if len(ids) == 1})
+        return single_tokens or encoded[0][:1]

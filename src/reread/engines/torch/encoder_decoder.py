@@ -1,4 +1,4 @@
-"""An encoder-decoder in torch: in full precision, or on a GPU."""
+"""The engine for an encoder-decoder in torch, which runs it in full precision or on a GPU."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -9,89 +9,105 @@ import torch
 from torch import Tensor
 
 from reread.engines.base import GenerationRequest, Reply
-from reread.engines.heads import Head, attention, known_heads
-from reread.engines.repetition import barred, ends
+from reread.engines.heads import Head, known_heads, sentence_attention
+from reread.engines.repetition import banned_tokens, stop_tokens
 from reread.engines.t5_positions import position_bias
 from reread.model.batching import padded
 from reread.model.encoder_decoder import EncoderDecoder
 from reread.prompts.base import Prompt
 
+# For each head, what one of its projections gave in each batch, as (tokens, head width).
+_Recording = list[list[np.ndarray]]
+
 
 class TorchEngine:
-    at_once, is_chat = 32, False
+    at_once = 32
+    is_chat = False
 
     def __init__(self, network: EncoderDecoder) -> None:
-        self.network, self.vocabulary = network, network.tokenizer
-        self.name, self.window, self.wording = network.source.pinned, network.window, network.wording
+        self.network = network
+        self.vocabulary = network.tokenizer
+        self.name = network.source.pinned
+        self.window = network.window
+        self.wording = network.wording
         self.precision = "bf16" if network.backbone.dtype == torch.bfloat16 else "fp32"
         self.heads: list[Head] = []
         if network.backbone.config.model_type == "t5":
-            self._layers = [block.layer[0].SelfAttention for block in network.backbone.encoder.block]
-            self.heads = known_heads(
-                _array(self._layers[0].relative_attention_bias.weight), len(self._layers)
-            )
+            self._attentions = [block.layer[0].SelfAttention for block in network.backbone.encoder.block]
+            self.heads = known_heads(self._position_table(), len(self._attentions))
         self.attends = bool(self.heads)
 
     @torch.no_grad()
     def ask(self, prompts: Sequence[Prompt]) -> list[Reply]:
-        if self.attends and self.network.plain and len(prompts) > 1:  # its batches are padded and reordered
+        if self.attends and self.network.plain and len(prompts) > 1:
+            # The plain path pads and reorders a batch, so its tokens could not be traced to their prompts.
             return [reply for prompt in prompts for reply in self.ask([prompt])]
-        sequences = list(map(self.vocabulary.prompt, prompts))
+        sequences = [self.vocabulary.prompt(prompt) for prompt in prompts]
         labels = [self.vocabulary.label_ids(prompt.labels) for prompt in prompts]
-        with self._watching() as seen:
-            rows = [row.tolist() for row in self.network.next_logits(sequences, labels)]
+        with self._recording("q") as queries, self._recording("k") as keys:
+            logits = [row.tolist() for row in self.network.next_logits(sequences, labels)]
         if not (self.attends and prompts):
-            return list(map(Reply, rows))
-        ends = np.cumsum([len(sequence.ids) for sequence in sequences])
-        by_prompt = np.split(np.stack([np.concatenate(own) for own in seen]), ends[:-1], axis=1)
-        return list(map(Reply, rows, map(self._attention, prompts, by_prompt)))
+            return [Reply(row) for row in logits]
+        lengths = [len(sequence.ids) for sequence in sequences]
+        attentions = map(self._attention, prompts, _by_prompt(queries, lengths), _by_prompt(keys, lengths))
+        return [Reply(row, attention) for row, attention in zip(logits, attentions, strict=True)]
 
     def write(self, requests: Sequence[GenerationRequest]) -> list[str]:
-        tokenizer, backbone, written = self.vocabulary, self.network.backbone, []
-        for request in requests:
-            start = tokenizer.encode(request.start)
-            ids = backbone.generate(
-                input_ids=padded([[*tokenizer.encode(request.text), tokenizer.end]], self.network.device),
-                decoder_input_ids=padded(
-                    [[backbone.config.decoder_start_token_id, *start]], self.network.device
-                ),
-                max_new_tokens=max(1, request.most - len(start)),
-                do_sample=False,
-                num_beams=1,
-                eos_token_id=ends(tokenizer, request),
-                logits_processor=[partial(self._without_barred, request, 1 + len(start))],
-            )
-            written.append(tokenizer.decode(ids[0, 1:].tolist()))
-        return written
+        return [self._generate(request) for request in requests]
 
-    def _without_barred(self, request: GenerationRequest, start: int, ids: Tensor, logits: Tensor) -> Tensor:
-        logits[0, barred(self.vocabulary, request, ids[0, start:].tolist())] = -torch.inf
-        return logits
+    def _generate(self, request: GenerationRequest) -> str:
+        tokenizer = self.vocabulary
+        backbone = self.network.backbone
+        start = tokenizer.encode(request.start)
+        given = [backbone.config.decoder_start_token_id, *start]
 
-    def _attention(self, prompt: Prompt, seen: np.ndarray) -> np.ndarray:
-        first = self._layers[0]
-        table = _array(first.relative_attention_bias.weight)[:, [head.number for head in self.heads]]
-        (bias,) = position_bias(table, seen.shape[1], first.relative_attention_max_distance)
-        return attention(prompt, self.vocabulary, seen[::2], seen[1::2], bias)
+        def ban_tokens(ids: Tensor, logits: Tensor) -> Tensor:
+            logits[0, banned_tokens(tokenizer, request, ids[0, len(given) :].tolist())] = -torch.inf
+            return logits  # (1, vocabulary)
+
+        ids = backbone.generate(
+            input_ids=padded([[*tokenizer.encode(request.text), tokenizer.end]], self.network.device),
+            decoder_input_ids=padded([given], self.network.device),
+            max_new_tokens=max(1, request.max_tokens - len(start)),
+            do_sample=False,
+            num_beams=1,
+            eos_token_id=stop_tokens(tokenizer, request),
+            logits_processor=[ban_tokens],
+        )
+        return tokenizer.decode(ids[0, 1:].tolist())
+
+    def _position_table(self) -> np.ndarray:
+        """The (buckets, heads) table of position biases. The first layer has it, for all of them."""
+        return _to_numpy(self._attentions[0].relative_attention_bias.weight)
+
+    def _attention(self, prompt: Prompt, queries: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        table = self._position_table()[:, [head.number for head in self.heads]]  # (buckets, heads)
+        max_distance = self._attentions[0].relative_attention_max_distance
+        bias = position_bias(table, queries.shape[1], max_distance)[0]  # (heads, tokens, tokens)
+        return sentence_attention(prompt, self.vocabulary, queries, keys, bias)
 
     @contextmanager
-    def _watching(self) -> Iterator[list[list[np.ndarray]]]:
-        """The queries and then the keys of each head, as runs of tokens."""
+    def _recording(self, projection: str) -> Iterator[_Recording]:
+        """Record the queries ("q") or the keys ("k") of the evidence heads while the model runs."""
 
-        def keep(
-            runs: list[np.ndarray], head: Head, _module: object, _inputs: object, output: Tensor
-        ) -> None:
-            by_head = output.flatten(0, -2).unflatten(1, (self._layers[0].n_heads, -1))
-            runs.append(_array(by_head[:, head.number].clone()))
+        def record(batches: list[np.ndarray], head: Head, _module: object, _: object, output: Tensor) -> None:
+            head_count = self._attentions[0].n_heads
+            by_head = output.flatten(0, -2).unflatten(1, (head_count, -1))  # (tokens, heads, head width)
+            batches.append(_to_numpy(by_head[:, head.number].clone()))
 
-        seen: list[list[np.ndarray]] = []
+        recording: _Recording = [[] for _ in self.heads]
         with ExitStack() as hooks:
-            for head in self.heads:
-                for projection in (self._layers[head.layer].q, self._layers[head.layer].k):
-                    seen.append([])
-                    hooks.enter_context(projection.register_forward_hook(partial(keep, seen[-1], head)))
-            yield seen
+            for head, batches in zip(self.heads, recording, strict=True):
+                linear = getattr(self._attentions[head.layer], projection)
+                hooks.enter_context(linear.register_forward_hook(partial(record, batches, head)))
+            yield recording
 
 
-def _array(tensor: Tensor) -> np.ndarray:
+def _by_prompt(recording: _Recording, lengths: Sequence[int]) -> list[np.ndarray]:
+    """Each prompt's part of a recording, as (heads, its tokens, head width)."""
+    joined = np.stack([np.concatenate(batches) for batches in recording])  # (heads, all tokens, head width)
+    return np.split(joined, np.cumsum(lengths)[:-1], axis=1)
+
+
+def _to_numpy(tensor: Tensor) -> np.ndarray:
     return tensor.detach().float().cpu().numpy()

@@ -327,6 +327,14 @@ def test_passing_faults_are_waited_out(stub, waits):
     assert waits == [7, 1, 2]
 
 
+def test_a_server_cannot_ask_for_a_wait_of_hours(stub, waits):
+    reader = reread.load(stub.url)
+    replies = iter([(429, {}, {"Retry-After": "9000"})] * 2 + [completion(USUAL)])
+    stub.reply = lambda _: next(replies)
+    assert reader.answer(HEN).chosen == (1,)
+    assert waits == [300, 300]
+
+
 def test_a_lasting_fault_keeps_the_work_and_the_run_goes_on_with_the_same_model(stub, cli, tmp_path):
     command = ["answer", SAMPLE / "test.csv", "--model", stub.url, "-o", output := tmp_path / "a.jsonl"]
     stub.reply = lambda _: completion(USUAL) if len(stub.bodies) < 24 else (500, {}, {})

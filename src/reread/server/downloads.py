@@ -16,6 +16,7 @@ from reread.core.files import Fields
 from reread.core.question import Question
 from reread.formats.tables.exported import PASSAGE_COLUMN
 from reread.outputs import saving, spreadsheet
+from reread.outputs.grid import Content
 from reread.quizzes import numbered
 from reread.server.job import Item, Job
 
@@ -75,8 +76,8 @@ def _questions(items: Sequence[Item], metas: Sequence[Fields]) -> list[Question]
     ]
 
 
-def _cells_of_bad_row(item: Item) -> dict[str, str]:
-    cells = dict(item.now.fields["meta"]["columns"])
+def _cells_of_bad_row(item: Item) -> dict[str, Content]:
+    cells: dict[str, Content] = {**spreadsheet.user_cells(item.now.fields["meta"])}
     if item.now.fields["passage"]:
         cells[PASSAGE_COLUMN] = item.now.fields["passage"]
     return cells

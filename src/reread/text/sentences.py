@@ -47,11 +47,22 @@ def split_sentences(text: str) -> list[Sentence]:
     sentences: list[Sentence] = []
     for start, end in _paragraphs(text):
         unwrapped = text[start:end].replace("\r", " ").replace("\n", " ")
-        boundaries = sentencex.get_sentence_boundaries("en", unwrapped)
-        cuts = [start + boundary["start_index"] for boundary in boundaries[1:]]
+        cuts = [start + offset for offset in _sentence_starts(unwrapped)[1:]]
         for left, right in pairwise([start, *cuts, end]):
             sentences.extend(_pieces(text, left, right))
     return sentences
+
+
+def _sentence_starts(paragraph: str) -> list[int]:
+    """They are found from the sentences, since the sentencex that runs on every platform gives no offsets."""
+    starts = []
+    searched = 0
+    for sentence in sentencex.segment("en", paragraph):
+        start = paragraph.find(sentence, searched)
+        if start >= 0:
+            starts.append(start)
+            searched = start + len(sentence)
+    return starts
 
 
 def _paragraphs(text: str) -> Iterator[tuple[int, int]]:

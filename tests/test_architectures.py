@@ -75,8 +75,8 @@ def test_letters_are_the_models_own(build, sample, kind):
     folder, model = build(kind, ENCODER_DECODERS[kind])
     (scorer,) = reread.load(folder).scorer.members
     tokenizer, (prompt,) = scorer.engine.vocabulary, scorer.prompter.prompts(sample[0])
-    own = model(input_ids=torch.tensor([tokenizer.prompt(prompt).ids]), labels=torch.tensor([[1]])).logits
-    expected = own[0, 0, tokenizer.label_ids("ABCD")].tolist()
+    logits = model(input_ids=torch.tensor([tokenizer.prompt(prompt).ids]), labels=torch.tensor([[1]])).logits
+    expected = logits[0, 0, tokenizer.label_ids("ABCD")].tolist()
     assert scorer.score(sample[:1])[0].logits == pytest.approx(expected, abs=1e-4)
 
 

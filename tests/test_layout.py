@@ -24,7 +24,7 @@ def decode(layout, ids):
 
 
 def marked(layout, tokens, mark):
-    return decode(layout, [id_ for id_, own in zip(tokens.ids, tokens.marks, strict=True) if own == mark])
+    return decode(layout, [id_ for id_, found in zip(tokens.ids, tokens.marks, strict=True) if found == mark])
 
 
 @pytest.mark.parametrize("order", ORDERS)

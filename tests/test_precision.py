@@ -6,10 +6,13 @@ import reread
 from reread.cli.demo import SAMPLE
 from reread.core.errors import memory_advice
 from reread.core.processes import Processes
-from reread.core.settings import HardwareConfig, Learning
+from reread.core.settings import HardwareConfig
 from reread.engines.onnx import t5_engine
 from reread.model import device
-from reread.training.step import Gradients
+from reread.training import loop
+from reread.training.config import LearningConfig
+from reread.training.plan import StageJob
+from reread.training.stages import Stage
 
 CPU = torch.device("cpu")
 
@@ -21,7 +24,7 @@ def instructions(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("present", "machine", "width", "expected"),
+    ("present", "hardware", "width", "expected"),
     [
         (True, HardwareConfig(), 384, True),
         (True, HardwareConfig(), 32, False),
@@ -49,9 +52,13 @@ def test_bf16_gradients_are_the_fp32_ones_but_for_rounding(instructions, member,
 
     def gradient(bfloat16):
         reader = member(kind, highlight="mutual", focus=24)
-        reader.network.train().set_dropout(0.0, 0.0)
-        learning = Learning(lm_weight=2 if kind == "gpt2" else 0)
-        Gradients(reader, learning, Processes(HardwareConfig(bfloat16=bfloat16))).accumulate(sample[:4])
+        learning = LearningConfig(lm_weight=2 if kind == "gpt2" else 0, embedding_dropout=0)
+        job = StageJob(0, Stage("", "", sample), reader.reading, learning, seed=0)
+        processes = Processes(HardwareConfig(bfloat16=bfloat16))
+        trainer = loop.make_trainer(
+            reader.network.train(), dict(reader.network.named_parameters()), job, processes
+        )
+        loop.accumulate_gradients(trainer, sample[:4])
         return torch.cat([p.grad.flatten() for p in reader.network.parameters() if p.grad is not None])
 
     rounded, exact = gradient(True), gradient(False)

@@ -14,8 +14,8 @@ from reread.formats import prose
 from reread.formats.sources import single_file
 from reread.model.device import has_bfloat16
 from reread.model.loading import load_network
-from reread.training import presets, stages
-from reread.training.step import Gradients
+from reread.training import loop, new_model, stages
+from reread.training.config import PRESETS, TrainingConfig
 
 TINY = {"vocabulary": 400, "layers": 1, "width": 32, "heads": 2, "units": 32, "window": 64}
 QUICK = {"steps": 12, "batch": 4, "evaluations": 2, "quiet": True}
@@ -31,9 +31,9 @@ def texts(tmp_path_factory, sample):
 
 
 def test_the_papers_preset_has_the_papers_size():
-    shape = presets.Dimensions().updated(presets.PRESETS["paper"])
+    paper = TrainingConfig(**PRESETS["paper"])
     with torch.device("meta"):
-        model = presets.new_model(shape, shape.vocabulary, presets.PRESETS["paper"]["window"], seed=0)
+        model = new_model.random_model(paper, paper.vocabulary, paper.window, seed=0)
     assert (model.config.model_type, model.num_parameters()) == ("openai-gpt", 116_534_784)
 
 
@@ -56,7 +56,7 @@ def test_a_book_loses_its_licence_and_its_line_breaks(tmp_path):
 
 
 def test_spans_hold_the_text_once_and_dev_is_apart(tiny, texts, tmp_path):
-    stage = stages.text_stage("", texts, tiny("gpt2"), {"window": 16, "hold_out": 0.1}, tmp_path)
+    stage = stages.text_stage("", texts, tiny("gpt2"), TrainingConfig(window=16, hold_out=0.1), tmp_path)
     places = [*stage.items.picked, *stage.dev.picked]
     assert sorted(places) == list(range(len(places)))
     assert len(stage.dev) == round(len(places) / 10)
@@ -75,7 +75,8 @@ def test_the_result_is_a_stock_folder_with_the_reported_perplexity(texts, sample
     record = reread.pretrain(texts, out, architecture=architecture, snapshots=True, **TINY, **QUICK)
     assert record["after"]["perplexity"] < 0.9 * record["before"]["perplexity"]
     model = transformers.AutoModelForCausalLM.from_pretrained(out).eval()
-    ids = torch.tensor([span.ids for span in stages.text_stage("", texts, str(out), {}, tmp_path).dev])
+    stage = stages.text_stage("", texts, str(out), TrainingConfig(), tmp_path)
+    ids = torch.tensor([span.ids for span in stage.dev])
     loss = torch.nn.functional.cross_entropy(model(ids).logits[:, :-1].transpose(1, 2), ids[:, 1:])
     assert math.exp(loss.item()) == pytest.approx(record["after"]["perplexity"], rel=1e-4)
     assert sorted(path.name for path in (out / "snapshots").iterdir()) == ["step-12", "step-6"]
@@ -96,14 +97,15 @@ def test_bf16_reaches_the_perplexity_of_fp32(texts, tmp_path, architecture):
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(texts, tmp_path, monkeypatch):
     whole = reread.pretrain(texts, tmp_path / "whole", **TINY, **QUICK)
-    accumulate, calls = Gradients.accumulate, iter(range(100))
+    accumulate = loop.accumulate_gradients
+    calls = iter(range(100))
 
     def interrupted(*arguments):
         if next(calls) == 10:
             raise KeyboardInterrupt
         return accumulate(*arguments)
 
-    monkeypatch.setattr(Gradients, "accumulate", interrupted)
+    monkeypatch.setattr(loop, "accumulate_gradients", interrupted)
     with pytest.raises(KeyboardInterrupt):
         reread.pretrain(texts, tmp_path / "broken", **TINY, **QUICK)
     with pytest.raises(RereadError, match="unfinished run"):
@@ -146,10 +148,10 @@ def test_a_recipe_goes_from_text_to_a_task(tiny, texts, tmp_path):
     ("settings", "message"),
     [
         ({"backbone": "t5"}, "Only a causal model"),
-        ({"backbone": "gpt2", "layers": 2}, "--layers is for a new model"),
+        ({"backbone": "gpt2", "layers": 2}, "`layers` is for a new model"),
         ({"preset": "papr"}, "Did you mean 'paper'"),
         ({"width": 30}, "multiple of heads"),
-        (TINY | {"window": 100_000}, "Add more, or lower --window"),
+        (TINY | {"window": 100_000}, "Add more, or lower `window`"),
     ],
 )
 def test_refusals(tiny, texts, tmp_path, settings, message):

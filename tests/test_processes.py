@@ -50,42 +50,10 @@ def finish(processes):
 
 def test_two_processes_killed_and_resumed_train_like_one(cli, launch, tiny, tmp_path):
     # 11 questions in batches of 5: each splits unevenly, and the last leaves one process with nothing.
-    flags = [
-        "train",
-        SAMPLE / "train.csv",
-        "--limit",
-        11,
-        "--batch",
-        5,
-        "--dev",
-        SAMPLE / "train.csv",
-        "--dev-limit",
-        7,
-    ]
-    flags += [
-        "--backbone",
-        tiny("gpt2"),
-        "--epochs",
-        12,
-        "--rate",
-        1e-3,
-        "--lm-weight",
-        2,
-        "--embedding-dropout",
-        0,
-    ]
-    flags += [
-        "--focus",
-        24,
-        "--max-tokens",
-        200,
-        "--checkpoint-seconds",
-        0,
-        "--device",
-        "cpu",
-        "--json",
-        "--out",
-    ]
+    data = SAMPLE / "train.csv"
+    flags = ["train", data, "--dev", data, "--backbone", tiny("gpt2")]
+    flags += "--limit 11 --batch 5 --dev-limit 7 --epochs 12 --rate 1e-3 --lm-weight 2 --focus 24".split()
+    flags += "--embedding-dropout 0 --max-tokens 200 --checkpoint-seconds 0 --device cpu --json --out".split()
     (one,) = cli(*flags, tmp_path / "one").records
     processes = launch(*flags, tmp_path / "two")
     while processes[0].poll() is None and not list(tmp_path.glob("two/reread-training/*/best.safetensors")):
@@ -99,7 +67,7 @@ def test_two_processes_killed_and_resumed_train_like_one(cli, launch, tiny, tmp_
     for name in ("model", "reread"):
         weights = [load_file(tmp_path / run / "model-1" / f"{name}.safetensors") for run in ("one", "two")]
         # Adam blows rounding noise up to the full rate where the true gradient is 0, as for a softmax's bias.
-        compared = [{key: value for key, value in own.items() if not key.endswith("bias")} for own in weights]
+        compared = [{key: value for key, value in run.items() if not key.endswith("bias")} for run in weights]
         torch.testing.assert_close(*compared, atol=2e-4, rtol=0)
 
 

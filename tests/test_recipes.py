@@ -244,10 +244,11 @@ def from_nothing(recipe, sample):
 
 def test_a_preset_in_a_recipe_is_pre_training_and_then_training(from_nothing, sample, tmp_path):
     whole = reread.train(from_nothing, tmp_path / "whole", quiet=True)
-    home, shape = from_nothing.parent, {"layers": 1, "width": 16, "vocabulary": 400, "steps": 6}
-    reread.pretrain(home / "stories.txt", tmp_path / "model", quiet=True, **shape)
-    own = {"backbone": tmp_path / "model", "limit": 16, "epochs": 1, "fall_back": False}
-    apart = reread.train(home / "train.csv", tmp_path / "apart", quiet=True, **own)
+    home = from_nothing.parent
+    size = {"layers": 1, "width": 16, "vocabulary": 400, "steps": 6}
+    reread.pretrain(home / "stories.txt", tmp_path / "model", quiet=True, **size)
+    settings = {"backbone": tmp_path / "model", "limit": 16, "epochs": 1, "fall_back": False}
+    apart = reread.train(home / "train.csv", tmp_path / "apart", quiet=True, **settings)
     assert whole.answer(sample[20]).probabilities == pytest.approx(apart.answer(sample[20]).probabilities)
     (run,) = whole.history
     assert run["backbone"] == "random weights" and "before" not in run  # never a model to fall back to

@@ -13,10 +13,9 @@ import pytest
 from safetensors.torch import load_file
 
 import reread
-from reread.model.causal import Causal
 from reread.prompts import wording
 from reread.reader import journal
-from reread.training import presets
+from reread.training import config
 
 RUNS = Path(__file__).parent / "stored" / "1" / "runs"
 SCORES = json.loads((RUNS / "scores.json").read_text())
@@ -52,7 +51,8 @@ def assert_as_released(answers, name, tolerance=1e-5):
 def test_a_reader_gives_its_scores_and_again_once_it_is_saved_anew(bank, name):
     added = load_file(f"{name}/model-1/reread.safetensors")
     assert added["highlights"].any() and (added["head"].any() or name in READERS[2:])  # T5 needs no head
-    assert_as_released((reader := reread.load(name)).answer_all(bank), name)
+    reader = reread.load(name)
+    assert_as_released(reader.answer_all(bank), name)
     reader.save("again")
     assert_as_released(reread.load("again").answer_all(bank), name)
 
@@ -93,9 +93,9 @@ def test_a_later_change_of_the_defaults_leaves_them_all_as_they_are(cli, bank, m
     reread.load("ensemble").save("again")
     other = wording.FIRST.model_copy(update={"choose": wording.FIRST.yes_or_no})
     monkeypatch.setattr(wording, "DEFAULT", other)
-    monkeypatch.setattr(Causal, "defaults", {"focus": 20, "epochs": 5, "rate": 1e-2})
-    monkeypatch.setattr(Causal, "highlight", "paper")
-    monkeypatch.setitem(presets.PRESETS["small"], "rate", 1.0)
+    changed = {"highlight": "paper", "focus": 20, "epochs": 5, "rate": 1e-2}
+    monkeypatch.setitem(config.FAMILY_DEFAULTS, "causal", changed)
+    monkeypatch.setitem(config.PRESETS["small"], "rate", 1.0)
     assert_as_released(reread.load("ensemble").answer_all(bank), "ensemble")
     test_a_checkpoint_resumes(cli, bank)
     test_a_pretrained_model_opens_and_an_unfinished_one_resumes(cli, bank)

@@ -14,14 +14,15 @@ from sklearn import metrics
 
 import reread
 from reread import Example, Question, RereadError
-from reread.core.settings import HardwareConfig, ReadingConfig, TaskConfig, Transfer
+from reread.core.settings import HardwareConfig, ReadingConfig, TaskConfig
 from reread.metrics.labels import class_scores, number_scores
 from reread.model.layout import DELIMITER, END, START
 from reread.model.loading import load_network
-from reread.model.transfer import forget
 from reread.scorers.network import NetworkScorer
 from reread.strategies.highlighting import Mark
 from reread.tasks.labelling import Classes, Numbers, task_for
+from reread.training.config import TransferConfig
+from reread.training.transfer import forget
 
 QUICK = {"epochs": 8, "batch": 8, "rate": 3e-3, "new_rate": 3e-3, "quiet": True}
 
@@ -68,7 +69,7 @@ def test_a_pair_is_marked_by_what_the_other_text_has(tiny, window):
     for sequence, texts in zip(sequences, [(one, other), (other, one)], strict=True):
         middle = sequence.ids.index(DELIMITER)
         first, second = (
-            [m for word, m in own.items() for _ in layout.tokenizer.encode(word)] for own in texts
+            [m for word, m in marks.items() for _ in layout.tokenizer.encode(word)] for marks in texts
         )
         kept = first[: middle - 1], second[: len(sequence.ids) - middle - 2]
         assert sequence.marks == [Mark.NONE, *kept[0], Mark.NONE, *kept[1], Mark.NONE]
@@ -212,7 +213,7 @@ def test_a_saved_reader_goes_on_with_its_task_or_takes_up_another(classifier, sa
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"strategies": "hl"}, "--strategies is for multiple choice"),
+        ({"strategies": "hl"}, "`strategies` is for multiple choice"),
         ({"metric": "pearson"}, "Unknown metric"),
         ({"predict": "number"}, "'Tame', which is not a number"),
         ({"transfer_layers": 3}, "the backbone has 2"),
@@ -228,7 +229,8 @@ def test_settings_that_do_not_fit(tiny, tmp_path, settings, message):
 
 @pytest.mark.parametrize("kind", ["gpt2", "openai-gpt", "bert", "t5"])
 @pytest.mark.parametrize(
-    "transfer", [Transfer(transfer_layers=1), Transfer(transfer_layers=0), Transfer(pretrained=False)]
+    "transfer",
+    [TransferConfig(transfer_layers=1), TransferConfig(transfer_layers=0), TransferConfig(pretrained=False)],
 )
 def test_only_the_first_layers_are_transferred(tiny, kind, transfer):
     network = load_network(tiny(kind), HardwareConfig(device="cpu"))

@@ -15,12 +15,13 @@ import reread
 from reread import RereadError
 from reread.cli.demo import SAMPLE
 from reread.core.processes import Processes
-from reread.core.settings import HardwareConfig, Learning
+from reread.core.settings import HardwareConfig
 from reread.reader import saved
 from reread.tasks import CHOICE
 from reread.tasks.base import Headline
-from reread.training import checkpoints, data, loop, report, timing
-from reread.training.step import Gradients
+from reread.training import checkpoints, loop, report, stages, timing
+from reread.training.config import LearningConfig
+from reread.training.plan import StageJob
 
 
 def weights(folder):
@@ -42,9 +43,10 @@ def train(tiny, sample, tmp_path):
     """Train on 16 questions that are their own dev set, unless told otherwise."""
 
     def run(kind="bert", out="out", questions=None, **settings):
-        questions, settings = questions or sample[:16], {"strategies": "hl", **settings}
+        questions = questions or sample[:16]
         defaults = {
             "backbone": tiny(kind),
+            "strategies": "hl",
             "dev": questions,
             "quiet": True,
             "focus": 24,
@@ -160,7 +162,7 @@ RESUMABLE = {"strategies": "sa,hl,bf", "n_q": 4, "dropout": 0.1, "checkpoint_sec
 @pytest.mark.parametrize(
     ("where", "call", "error"),
     [
-        ((Gradients, "accumulate"), 10, KeyboardInterrupt()),  # in the middle of an epoch
+        ((loop, "accumulate_gradients"), 10, KeyboardInterrupt()),  # in the middle of an epoch
         ((torch.optim.AdamW, "step"), 4, KeyboardInterrupt()),
         ((loop, "dev_logits"), 1, KeyboardInterrupt()),
         ((checkpoints, "save_file"), 5, OSError(errno.ENOSPC, "No space left on device")),
@@ -171,11 +173,14 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(
     train, tmp_path, monkeypatch, where, call, error
 ):
     train(out="unbroken", **RESUMABLE)
-    original, calls = getattr(*where), itertools.count(1)
+    original = getattr(*where)
+    calls = itertools.count(1)
+    if where[1] == "step":
+        call += 4  # the trial for the time estimate takes four steps
 
     def failing(*arguments, **keywords):
         result = original(*arguments, **keywords)
-        if next(calls) == call + 4 * (where[1] == "step"):  # the trial for the time estimate takes four steps
+        if next(calls) == call:
             raise error
         return result
 
@@ -193,19 +198,8 @@ def test_a_resumed_run_ends_with_the_weights_of_an_unbroken_one(
 
 
 def test_so_does_a_killed_one(tiny, cli, tmp_path):
-    flags = [
-        "train",
-        SAMPLE / "train.csv",
-        "--backbone",
-        tiny("bert"),
-        "--epochs",
-        4,
-        "--dropout",
-        0.1,
-        "--lora",
-        2,
-    ]
-    flags += ["--threads", 1, "--device", "cpu", "--checkpoint-seconds", 0, "--out"]
+    flags = ["train", SAMPLE / "train.csv", "--backbone", tiny("bert")]
+    flags += "--epochs 4 --dropout 0.1 --lora 2 --threads 1 --device cpu --checkpoint-seconds 0 --out".split()
     with subprocess.Popen([sys.executable, "-m", "reread", *map(str, flags), tmp_path / "killed"]) as process:
         while process.poll() is None and not list(tmp_path.glob("killed/reread-training/*/best.safetensors")):
             time.sleep(0.005)
@@ -222,27 +216,36 @@ def test_accumulation_and_checkpointing_equal_the_large_batch(member, sample, ki
 
     def gradients(**hardware):
         reader = member(kind, highlight="separate")
-        reader.network.train().set_dropout(0.0, 0.0)
-        learning = Learning(lm_weight=2 if kind == "gpt2" else 0)
-        loss = Gradients(reader, learning, Processes(HardwareConfig(**hardware))).accumulate(batch)
+        learning = LearningConfig(lm_weight=2 if kind == "gpt2" else 0, embedding_dropout=0)
+        job = StageJob(0, stages.Stage("", "", batch), reader.reading, learning, seed=0)
+        parameters = dict(reader.network.train().named_parameters())
+        trainer = loop.make_trainer(reader.network, parameters, job, Processes(HardwareConfig(**hardware)))
+        loss = loop.accumulate_gradients(trainer, batch)
         return loss, {name: p.grad for name, p in reader.network.named_parameters()}
 
     torch.testing.assert_close(gradients(max_tokens=50), gradients(max_tokens=10**6), atol=1e-5, rtol=1e-4)
 
 
 def test_running_out_of_memory_names_the_setting(train, monkeypatch):
-    monkeypatch.setattr(type(CHOICE), "loss", lambda *_: torch.empty(2**60, dtype=torch.uint8))
-    with pytest.raises(RereadError, match=r"Out of memory\. Lower --max-tokens"):
+    monkeypatch.setattr(loop, "task_loss", lambda *_: torch.empty(2**60, dtype=torch.uint8))
+    with pytest.raises(RereadError, match=r"Out of memory\. Pass `max_tokens="):
         train()
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_leaves_the_checkpoint(train, tmp_path, monkeypatch):
     norms = itertools.chain([1.0] * 5, [float("nan")])
-    monkeypatch.setattr(loop, "clip", lambda _: next(norms))
+    monkeypatch.setattr(loop, "clip_gradients", lambda _: next(norms))
     with pytest.raises(RereadError, match="not finite at step 4"):
         train(checkpoint_seconds=0)
     (latest,) = tmp_path.glob("out/reread-training/*/latest.safetensors")
     assert checkpoints.notes(latest)["step"] == 3
+
+
+def test_a_damaged_plan_is_named(train, tmp_path):
+    (tmp_path / "out/reread-training").mkdir(parents=True)
+    (tmp_path / "out/reread-training/plan.json").write_text('{"format_version": 1}')
+    with pytest.raises(RereadError, match=r"plan\.json is damaged"):
+        train(resume=True)
 
 
 def test_a_run_at_chance_says_so(train, caplog):
@@ -267,9 +270,9 @@ def test_a_folder_of_the_users_own_is_never_written_into(train, tmp_path):
 
 @pytest.mark.parametrize(("minutes", "steps"), [(10, 9), (0.1, 1)])
 def test_minutes_cut_the_steps_to_fit(train, monkeypatch, capsys, minutes, steps):
-    monkeypatch.setattr(timing, "measure", lambda *_: [timing.Pace(step=60, question=0.01)])
+    monkeypatch.setattr(timing, "job_paces", lambda *_: [timing.Pace(step=60, question=0.01)])
     assert train(epochs=50, minutes=minutes, quiet=False).history[-1]["stages"][0]["steps"] == steps
-    assert f"with {steps} of the 100 steps to fit --minutes" in capsys.readouterr().err
+    assert f"with {steps} of the 100 steps to fit the time limit" in capsys.readouterr().err
 
 
 def test_shared_passages_are_warned_of(train, sample, caplog):
@@ -280,21 +283,19 @@ def test_shared_passages_are_warned_of(train, sample, caplog):
 
 
 def test_practice_comes_from_training_passages_only(train, sample, monkeypatch):
-    made, original = [], reread.training.stages.practice_questions
-    monkeypatch.setattr(
-        reread.training.stages, "practice_questions", lambda p, *rest: made.extend(p) or original(p, *rest)
-    )
+    made, original = [], stages.practice_questions
+    monkeypatch.setattr(stages, "practice_questions", lambda p, *rest: made.extend(p) or original(p, *rest))
     train(dev=None, strategies="sa", n_q=1, epochs=1)
     assert len(set(made)) == 3
 
 
 def test_a_dev_set_is_held_out_by_passage_or_else_by_question(sample):
-    training, dev = data.hold_out(sample, seed=0)
+    training, dev = stages.hold_out(sample, seed=0)
     assert len(training) + len(dev) == len(sample) and len(dev) == 12
     assert not {q.passage for q in training} & {q.passage for q in dev}
-    assert len(data.hold_out([replace(q, passage="") for q in sample], seed=0)[1]) == 10
+    assert len(stages.hold_out([replace(q, passage="") for q in sample], seed=0)[1]) == 10
     with pytest.raises(RereadError, match="single passage"):
-        data.hold_out(sample[:4], seed=0)
+        stages.hold_out(sample[:4], seed=0)
 
 
 @pytest.mark.parametrize("together", [False, True])
@@ -303,7 +304,7 @@ def test_batches_shuffle_questions_and_options_but_keep_keys(sample, together):
     pinned = replace(sample[0], id="pinned", options=["a", "b", "c", "All of the above"])
     epoch = [
         q
-        for batch in itertools.islice(data.batches(CHOICE, [*key_first, pinned], 5, 0, together), 13)
+        for batch in itertools.islice(loop.batches(CHOICE, [*key_first, pinned], 5, 0, together), 13)
         for q in batch
     ]
     keys = {question.id: question.options[question.correct[0]] for question in [*sample, pinned]}

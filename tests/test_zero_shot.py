@@ -75,7 +75,7 @@ def test_a_fitted_threshold_is_the_best_there_is(tiny, likelihood, sample):
     ("kind", "heuristic", "item", "message"),
     [
         ("bert", "sentiment", None, "needs a causal model"),
-        ("gpt2", "acceptability", None, "takes --threshold"),
+        ("gpt2", "acceptability", None, "threshold"),
         ("gpt2", "winograd", Question(question="It was old.", options=["a", "b"], correct=[0]), "has no _"),
         ("gpt2", "sentiment", Example(text="So so.", label="neutral"), "write negative and positive"),
     ],

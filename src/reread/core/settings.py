@@ -1,9 +1,9 @@
-"""Every setting of reading and training, with its checks. Flags, recipes and Python all come through here."""
+"""The groups of settings that several packages share, with their checks. training/config.py has the rest."""
 
 from collections.abc import Mapping
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, NamedTuple, Self, TypeVar
 
-from pydantic import ConfigDict, Field, ValidationError, model_validator
+from pydantic import ConfigDict, Field, ValidationError
 
 from reread.core.errors import RereadError, excerpt, unknown
 from reread.core.validation import RecordSchema, one_of, worded
@@ -18,16 +18,22 @@ STRATEGIES = ("sa", "hl", "bf")
 FORWARD = "dq$o"
 ORDERS = (FORWARD, "o$qd", "qd$o", "o$dq", "d$qo", "oq$d")
 HIGHLIGHTS = ("mutual", "separate", "paper", "question", "option", "none")
-T5_WINDOW = 1024  # T5 has no limit of its own: see docs/reader-results.md
+T5_WINDOW = 1024  # T5 sets no limit itself: see docs/reader-results.md
 
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(gt=0)]
 Amount = Annotated[float, Field(ge=0)]
-Share = Annotated[float, Field(ge=0, lt=1)]
+Order = Annotated[str, one_of("order", ORDERS)]
+Highlight = Annotated[str, one_of("highlight", HIGHLIGHTS)]
+TaskName = Annotated[str, one_of("task", (MULTIPLE_CHOICE, *LABEL_TASKS))]
+PredictionKind = Annotated[str, one_of("kind of prediction", ("class", "number"))]
+DistractorKind = Annotated[str, one_of("distractors", ("fresh", "edits"))]
+
+Group = TypeVar("Group", bound="Config")
 
 
 class Config(RecordSchema):
-    """A group of settings."""
+    """A group of settings. It remembers which of them were given, and which are defaults."""
 
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 
@@ -38,12 +44,28 @@ class Config(RecordSchema):
             raise worded(error) from error
 
     @classmethod
+    def from_values(cls, values: Mapping[str, object]) -> Self:
+        """Settings from values whose types are not known until they are checked."""
+        return cls(**values)
+
+    @classmethod
     def names(cls) -> list[str]:
         return list(cls.model_fields)
 
     def updated(self, given: Mapping[str, object]) -> Self:
         """These settings, changed by those of `given` that belong to this group."""
         return type(self)(**{name: given.get(name, value) for name, value in self})
+
+    def given(self) -> dict[str, object]:
+        return {name: value for name, value in self if name in self.model_fields_set}
+
+    def part(self, group: type[Group]) -> Group:
+        """The settings that belong to another group, as one of its kind."""
+        return group().updated(self.given())
+
+    def __or__(self, other: Self) -> Self:
+        """The settings that were given in either. As with dicts, the right one wins."""
+        return type(self)(**self.given() | other.given())
 
 
 class Window(NamedTuple):
@@ -56,67 +78,24 @@ class Window(NamedTuple):
 class ReadingConfig(Config):
     """How a question is laid out for a model. It is saved with the reader."""
 
-    order: Annotated[str, one_of("order", ORDERS)] = FORWARD
-    highlight: Annotated[str, one_of("highlight", HIGHLIGHTS)] = "none"
+    order: Order = FORWARD
+    highlight: Highlight = "none"
     focus: Count = 0  # tokens of the passage that are read; 0 for as many as fit
-    window: Count = 0  # tokens in a sequence; 0 for the backbone's own limit
+    window: Count = 0  # tokens in a sequence; 0 for the backbone's limit
     search: Annotated[str, one_of("search", ("words", "meaning"))] = "words"  # in a passage past the window
 
-    @classmethod
-    def names(cls) -> list[str]:
-        """Training searches by words, so that a reader's scores rest on no model but its own."""
-        return [name for name in cls.model_fields if name != "search"]
-
     def within(self, window: Window) -> Self:
+        """These settings, with a window that the model can take."""
         wanted = self.window or window.usual
         return self.updated({"window": min(wanted, window.longest or wanted)})
 
 
-class Learning(Config):
-    """How one stage of training changes the weights."""
-
-    epochs: Annotated[float, Field(gt=0)] = 2.0
-    steps: Count = 0  # in place of epochs
-    batch: Positive = 8  # questions a step
-    rate: Amount = 6.25e-5
-    new_rate: Amount = 1e-3  # for the head and the vectors that the backbone did not come with
-    warmup: Share = 0.05  # share of the steps
-    warmup_steps: Count = 0  # in place of the share
-    decay: Annotated[str, one_of("decay", ("linear", "cosine"))] = "linear"  # how the rate then falls to 0
-    weight_decay: Amount = 0.01
-    lm_weight: Amount = 0.0
-    dropout: Share = 0.0  # inside the backbone and on the head
-    embedding_dropout: Share = 0.1
-    freeze_embeddings: bool = True
-    lora: Count = 0  # rank of the adapters; 0 trains the weights themselves
-    evaluations: Count = 0  # on dev data, evenly spaced; 0 for one after each epoch
-
-
 class TaskConfig(Config):
-    """What a stage learns to do."""
+    """What a model is asked to do."""
 
-    task: Annotated[str, one_of("task", (MULTIPLE_CHOICE, *LABEL_TASKS))] = MULTIPLE_CHOICE
-    predict: Annotated[str, one_of("kind of prediction", ("class", "number"))] | None = (
-        None  # None: by labels
-    )
+    task: TaskName = MULTIPLE_CHOICE
+    predict: PredictionKind | None = None  # None: as the labels suggest
     metric: str | None = None  # by which the checkpoint is chosen
-
-
-class Transfer(Config):
-    """How much of the backbone's pre-training a run starts from. The rest starts at random."""
-
-    pretrained: bool = True
-    transfer_layers: Count | None = None  # the embeddings and this many layers; None for all
-
-    @model_validator(mode="after")
-    def _has_layers(self) -> Self:
-        if not self.pretrained and self.transfer_layers is not None:
-            raise RereadError("With no pre-training there are no layers to transfer. Give one of the two.")
-        return self
-
-    @property
-    def is_whole(self) -> bool:
-        return self.pretrained and self.transfer_layers is None
 
 
 class PracticeConfig(Config):
@@ -126,25 +105,7 @@ class PracticeConfig(Config):
     n_s: Positive = 3  # sentences a question
     n_c: Positive = 4  # blanks a question
     n_t: Positive = 4  # words a blank
-    # "edits" keeps some of the key's spans, as the paper does.
-    distractors: Annotated[str, one_of("distractors", ("fresh", "edits"))] = "fresh"
-
-
-class DevSet(Config):
-    """Which questions a stage's checkpoint is chosen on."""
-
-    dev_split: str | None = None
-    dev_limit: Positive | None = None
-    hold_out: Annotated[float, Field(gt=0, lt=1)] | None = None  # where no dev data is named
-
-
-class Ensemble(Config):
-    """What holds for a run as a whole."""
-
-    members: Positive | None = None  # None: one, or two for back and forth reading
-    seed: Count = 0  # of the first member; the others count on from it
-    minutes: Annotated[float, Field(gt=0)] | None = None
-    fall_back: bool = True  # to the model that training started from, if that does better on dev data
+    distractors: DistractorKind = "fresh"  # "edits" keeps some of the key's spans, as the paper does
 
 
 class HardwareConfig(Config):

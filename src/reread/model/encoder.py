@@ -1,21 +1,17 @@
 """Encoders (BERT, RoBERTa, MiniLM, ModernBERT): a sequence for each option, a head on its mean state."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from torch import Tensor
 
 from reread.core.settings import ReadingConfig
-from reread.model.batching import by_length, padded, unpadded
-from reread.model.layout import DELIMITER, Tokens
+from reread.model.batching import attention_mask, by_length, padded
+from reread.model.layout import DELIMITER, Tokens, unmarked
 from reread.model.network import PROBE, Network
-from reread.strategies.highlighting import Mark
 
 
 class Encoder(Network):
     family = "encoder"
-    defaults: ClassVar = {"focus": 64, "rate": 1e-4}
-    practises = True
 
     @property
     def longest(self) -> int | None:
@@ -37,19 +33,19 @@ class Encoder(Network):
         return any(name.endswith("ForMultipleChoice") for name in self.backbone.config.architectures or ())
 
     def is_faithful(self) -> bool:
-        """It is always trained first, so it only has to run."""
-        return bool(self.read([Tokens(PROBE, [Mark.NONE] * len(PROBE), (0,))], lm=False))
+        """An encoder is always trained first, so it only has to run."""
+        return bool(self.read([unmarked(PROBE)], lm=False))
 
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
         pooled: dict[int, Tensor] = {}
         for batch in by_length([len(sequence.ids) for sequence in sequences], self.device):
             ids = [sequences[index].ids for index in batch]
-            real = unpadded(ids, self.device)
+            is_token = attention_mask(ids, self.device)  # (rows, tokens)
             inputs = {"inputs_embeds": self.embed(ids, [sequences[index].marks for index in batch])}
             if getattr(self.backbone.config, "type_vocab_size", 0) > 1:
                 delimiter = (padded(ids, self.device) == DELIMITER).long()
-                inputs["token_type_ids"] = delimiter.cumsum(1) - delimiter
-            states = self.backbone(attention_mask=real, **inputs)[0]  # (rows, tokens, hidden)
-            means = (states * real[..., None]).sum(1) / real.sum(1, keepdim=True)
+                inputs["token_type_ids"] = delimiter.cumsum(1) - delimiter  # 1 after the delimiter
+            states = self.backbone(attention_mask=is_token, **inputs)[0]  # (rows, tokens, hidden)
+            means = (states * is_token[..., None]).sum(1) / is_token.sum(1, keepdim=True)  # (rows, hidden)
             pooled.update(zip(batch, means.split(1), strict=True))
         return [pooled[index] for index in range(len(sequences))], self.added.bias.new_zeros(())

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import ClassVar
 
 from torch import Tensor, nn
 
@@ -10,21 +9,20 @@ from reread.core.files import ADDED_WEIGHTS
 from reread.core.question import Question
 from reread.core.settings import T5_WINDOW, ReadingConfig, Window
 from reread.model import t5
-from reread.model.batching import by_length, padded, unpadded
-from reread.model.layout import Encoded, Layout, Tokens
+from reread.model.batching import attention_mask, by_length, padded
+from reread.model.layout import Encoded, Layout, Tokens, unmarked
 from reread.model.network import PROBE, Network, alike
 from reread.prompts.base import YES_AND_NO
 from reread.prompts.lettered import Prompter
 from reread.prompts.tokenizer import Marked, Tokenizer
 from reread.prompts.wording import Wording, wording_of
 from reread.selection.corpus import Corpus
-from reread.strategies.highlighting import Mark
 
 _AT_ONCE = 32  # sequences whose states are held for the decoder
 
 
 class PromptLayout(Layout[Question]):
-    """For training: the prompts that an engine is given when it answers."""
+    """The layout for training, which is the prompts that an engine is given when it answers."""
 
     def __init__(
         self, tokenizer: Tokenizer, wording: Wording, reading: ReadingConfig, corpus: Corpus | None
@@ -34,7 +32,9 @@ class PromptLayout(Layout[Question]):
 
     def encode(self, question: Question) -> Encoded:
         prompts = self.prompter.prompts(question)
-        sequences = [Tokens(*self.tokenizer.prompt(own), tuple(own.excerpt.rankings)) for own in prompts]
+        sequences = [
+            Tokens(*self.tokenizer.prompt(prompt), tuple(prompt.excerpt.rankings)) for prompt in prompts
+        ]
         excerpts = [prompt.excerpt for prompt in prompts]
         return Encoded(sequences, excerpts, any(excerpt.shortened for excerpt in excerpts))
 
@@ -44,8 +44,6 @@ class PromptLayout(Layout[Question]):
 
 class EncoderDecoder(Network):
     family = "encoder-decoder"
-    defaults: ClassVar = {"epochs": 1, "embedding_dropout": 0}
-    highlight = "separate"
 
     @property
     def window(self) -> Window:
@@ -53,7 +51,7 @@ class EncoderDecoder(Network):
 
     @property
     def reading_part(self) -> nn.Module:
-        """The decoder takes a single step, and needs no adapters."""
+        """The encoder. The decoder takes a single step, and needs no adapters."""
         return self.backbone.get_encoder()
 
     @cached_property
@@ -69,22 +67,21 @@ class EncoderDecoder(Network):
     def is_faithful(self) -> bool:
         if self.backbone.config.model_type == "t5":
             return True
-        own = self.backbone(input_ids=padded([PROBE], self.device), decoder_input_ids=self._start(1)).logits
-        (found,) = self.next_logits([Marked(PROBE, [Mark.NONE] * len(PROBE))], [range(own.shape[-1])])
-        return alike(found, own[0, 0])
+        output = self.backbone(input_ids=padded([PROBE], self.device), decoder_input_ids=self._start(1))
+        expected = output.logits[0, 0]  # (vocabulary,)
+        (found,) = self.next_logits([unmarked(PROBE)], [range(len(expected))])
+        return alike(found, expected)
 
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
-        if self.task.outputs:  # a task with a head of its own has no use for the decoder
-            inputs = (self.embed([sequence.ids], [sequence.marks]) for sequence in sequences)
-            means = [self.reading_part(inputs_embeds=own)[0].mean(1) for own in inputs]
-            return means, self.added.bias.new_zeros(())
+        no_loss = self.added.bias.new_zeros(())
+        if self.task.outputs:  # a task with a label head has no use for the decoder
+            return [self._mean_state(sequence) for sequence in sequences], no_loss
         # A prompt with one option asks yes or no, and their difference is the logit of its sigmoid.
         counts = [len(sequence.options) for sequence in sequences]
-        labels = [
-            self.tokenizer.label_ids(self.tokenizer.labels[:n] if n > 1 else YES_AND_NO) for n in counts
-        ]
-        rows = zip(self.next_logits(sequences, labels), counts, strict=True)
-        return [row if n > 1 else row[:1] - row[1:] for row, n in rows], self.added.bias.new_zeros(())
+        words = [self.tokenizer.labels[:count] if count > 1 else YES_AND_NO for count in counts]
+        rows = self.next_logits(sequences, [self.tokenizer.label_ids(labels) for labels in words])
+        logits = [row if count > 1 else row[:1] - row[1:] for row, count in zip(rows, counts, strict=True)]
+        return logits, no_loss
 
     def logits(self, states: Tensor) -> Tensor:
         return states
@@ -92,14 +89,19 @@ class EncoderDecoder(Network):
     def next_logits(
         self, sequences: Sequence[Tokens | Marked], labels: Sequence[Sequence[int]]
     ) -> list[Tensor]:
-        """The logits of each sequence's own labels."""
-        columns = {id_: column for column, id_ in enumerate(sorted({id_ for own in labels for id_ in own}))}
-        step = (
-            self._t5_step if self.backbone.config.model_type == "t5" and not self.plain else self._stock_step
-        )
-        parts = (sequences[start : start + _AT_ONCE] for start in range(0, len(sequences), _AT_ONCE))
-        rows = (row for part in parts for row in step(part, list(columns)))
-        return [row[[columns[id_] for id_ in own]] for row, own in zip(rows, labels, strict=True)]
+        """For each sequence, the logits of its labels' tokens."""
+        tokens = sorted({token for label_ids in labels for token in label_ids})
+        column_of = {token: column for column, token in enumerate(tokens)}
+        has_fast_path = self.backbone.config.model_type == "t5" and not self.plain
+        first_step = self._t5_step if has_fast_path else self._stock_step
+        rows: list[Tensor] = []  # each (tokens,)
+        for start in range(0, len(sequences), _AT_ONCE):
+            rows += first_step(sequences[start : start + _AT_ONCE], tokens)
+        return [row[[column_of[token] for token in ids]] for row, ids in zip(rows, labels, strict=True)]
+
+    def _mean_state(self, sequence: Tokens) -> Tensor:
+        embedded = self.embed([sequence.ids], [sequence.marks])  # (1, tokens, width)
+        return self.reading_part(inputs_embeds=embedded)[0].mean(1)  # (1, hidden)
 
     def _t5_step(self, sequences: Sequence[Tokens | Marked], tokens: list[int]) -> Sequence[Tensor]:
         inputs = [self.embed([sequence.ids], [sequence.marks])[0] for sequence in sequences]
@@ -111,7 +113,7 @@ class EncoderDecoder(Network):
             ids = [sequences[index].ids for index in batch]
             output = self.backbone(
                 inputs_embeds=self.embed(ids, [sequences[index].marks for index in batch]),
-                attention_mask=unpadded(ids, self.device),
+                attention_mask=attention_mask(ids, self.device),
                 decoder_input_ids=self._start(len(batch)),
                 use_cache=False,
             )
@@ -119,8 +121,9 @@ class EncoderDecoder(Network):
         return [rows[index] for index in range(len(sequences))]
 
     def _start(self, rows: int) -> Tensor:
-        """mBART and T5Gemma name no first token for the decoder, but each has a rule for it."""
-        if (start := getattr(self.backbone.config, "decoder_start_token_id", None)) is not None:
+        """The decoder's first token. mBART and T5Gemma name none, but each has a rule for it."""
+        start = getattr(self.backbone.config, "decoder_start_token_id", None)
+        if start is not None:
             return padded([[start]] * rows, self.device)
         ends = padded([[self.tokenizer.end]] * rows, self.device)
         return self.backbone.prepare_decoder_input_ids_from_labels(ends)

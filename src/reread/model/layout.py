@@ -17,12 +17,14 @@ from reread.text.sentences import Sentence
 from reread.text.words import keywords
 
 # The paper's `[`, `$` and `]`. Their vectors live outside the embedding table, so no text can produce them.
-START, DELIMITER, END = -1, -2, -3
+START = -1
+DELIMITER = -2
+END = -3
 
 
 @dataclass(frozen=True)
 class Tokens:
-    """One pass of the model."""
+    """A sequence for one pass of the model."""
 
     ids: list[int]
     marks: list[Mark]
@@ -30,7 +32,14 @@ class Tokens:
     likelihood_from: int | None = None  # an untrained causal model scores the tokens from here on
 
 
+def unmarked(ids: list[int]) -> Tokens:
+    """A sequence with no highlights, which gives one logit."""
+    return Tokens(ids, [Mark.NONE] * len(ids), (0,))
+
+
 class Encoded(NamedTuple):
+    """The sequences of one item, and the parts of its passage that are in them."""
+
     sequences: list[Tokens]
     excerpts: Sequence[Excerpt] = ()
     shortened: bool = False
@@ -48,7 +57,8 @@ class Layout(ABC, Generic[Item]):
     """How the items of a task become tokens."""
 
     def __init__(self, tokenizer: Tokenizer, reading: ReadingConfig, corpus: Corpus | None = None) -> None:
-        self.tokenizer, self.reading = tokenizer, reading
+        self.tokenizer = tokenizer
+        self.reading = reading
         self.selector = Selector(tokenizer.count, reading, corpus)
 
     @abstractmethod
@@ -63,41 +73,44 @@ class Layout(ABC, Generic[Item]):
 
 
 class OptionLayout(Layout[Question]):
-    """The paper's: `[ document question $ option ]` for each option, or another order of the same."""
+    """The paper's layout: `[ document question $ option ]` for each option, or another order of the same."""
 
     def encode(self, question: Question) -> Encoded:
-        frames, sequences = self.frames(question), []
+        frames = self.frames(question)
         excerpts = self.selector.excerpts(question, _passes(frames))
+        sequences = []
         for index, (frame, excerpt) in enumerate(zip(frames, excerpts, strict=True)):
-            read, marks = self.tokenizer.excerpt(excerpt, self.reading.highlight)
+            document, marks = self.tokenizer.excerpt(excerpt, self.reading.highlight)
             before, after = self.frame_marks(frame, excerpt)
-            ids = frame.before + read + frame.after
+            ids = frame.before + document + frame.after
             scored_from = None if frame.scored is None else len(ids) - frame.scored
             sequences.append(Tokens(ids, before + marks + after, (index,), scored_from))
         return Encoded(sequences, excerpts, any(excerpt.shortened for excerpt in excerpts))
 
     def check(self, question: Question) -> None:
-        for own in _passes(self.frames(question)):
-            self.selector.room(question, own)
+        for option_pass in _passes(self.frames(question)):
+            self.selector.room(question, option_pass)
 
     def frames(self, question: Question) -> list[Frame]:
-        asked, options = (
-            self.tokenizer.encode(question.question),
-            map(self.tokenizer.encode, question.options),
-        )
-        sides = (arranged(self.reading.order, {"q": asked, "$": [DELIMITER], "o": own}) for own in options)
-        return [Frame([START, *before], [*after, END]) for before, after in sides]
+        asked = self.tokenizer.encode(question.question)
+        frames = []
+        for option in question.options:
+            parts = {"q": asked, "$": [DELIMITER], "o": self.tokenizer.encode(option)}
+            before, after = arranged(self.reading.order, parts)
+            frames.append(Frame([START, *before], [*after, END]))
+        return frames
 
     def frame_marks(self, frame: Frame, excerpt: Excerpt) -> tuple[list[Mark], list[Mark]]:
         """The marks before the document and after it."""
         if self.reading.highlight != "mutual" or frame.scored is not None:
             return [Mark.NONE] * len(frame.before), [Mark.NONE] * len(frame.after)
         ((index, ranking),) = excerpt.rankings.items()
-        asked, option = excerpt.question.question, excerpt.question.options[index]
+        asked = excerpt.question.question
+        option = excerpt.question.options[index]
         wanted = support(asked, option, ranking.distances(excerpt.sentences))
         # A word that the option only repeats would count twice.
-        own = {word: wanted[word] for word in wanted.keys() - keywords(asked)}
-        parts = {"q": self._marks(asked, wanted), "$": [Mark.NONE], "o": self._marks(option, own)}
+        in_option = {word: wanted[word] for word in wanted.keys() - keywords(asked)}
+        parts = {"q": self._marks(asked, wanted), "$": [Mark.NONE], "o": self._marks(option, in_option)}
         before, after = arranged(self.reading.order, parts)
         return [Mark.NONE, *before], [*after, Mark.NONE]
 
@@ -107,13 +120,11 @@ class OptionLayout(Layout[Question]):
 
 
 class LikelihoodLayout(OptionLayout):
-    """For an untrained model, which has never seen a delimiter: running text that ends in the option."""
+    """Running text that ends in the option, for an untrained model, which has never seen a delimiter."""
 
     def frames(self, question: Question) -> list[Frame]:
-        asked, options = (
-            self.tokenizer.encode(question.question),
-            map(self.tokenizer.encode, question.options),
-        )
+        asked = self.tokenizer.encode(question.question)
+        options = [self.tokenizer.encode(option) for option in question.options]
         return [Frame([START], asked + option, len(option)) for option in options]
 
 

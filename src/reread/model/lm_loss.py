@@ -11,10 +11,11 @@ _CHUNK = 512
 
 def log_probabilities(states: Tensor, projection: Callable[[Tensor], Tensor], targets: Tensor) -> Tensor:
     """The log-probability of each target, from the state before it. This is the plain way."""
-    chunks = zip(states.split(_CHUNK), targets.split(_CHUNK), strict=True)
-    return -torch.cat(
-        [nn.functional.cross_entropy(projection(s).float(), t, reduction="none") for s, t in chunks]
-    )
+    losses = []
+    for state_chunk, target_chunk in zip(states.split(_CHUNK), targets.split(_CHUNK), strict=True):
+        logits = projection(state_chunk).float()  # (chunk, vocabulary)
+        losses.append(nn.functional.cross_entropy(logits, target_chunk, reduction="none"))
+    return -torch.cat(losses)  # (tokens,)
 
 
 def weighted_loss(states: Tensor, projection: nn.Linear, targets: Tensor, weights: Tensor) -> Tensor:
@@ -24,40 +25,39 @@ def weighted_loss(states: Tensor, projection: nn.Linear, targets: Tensor, weight
 
 
 class _ChunkedLoss(torch.autograd.Function):
-    """Works out the gradients on the way forward, while each chunk of logits is still at hand."""
+    """A loss that works out its gradients on the way forward, while each chunk of logits is at hand."""
 
     @staticmethod
     def forward(
         ctx: Any, states: Tensor, matrix: Tensor, bias: Tensor | None, targets: Tensor, weights: Tensor
     ) -> Tensor:
-        for_states = torch.empty_like(states)
-        for_matrix = torch.zeros_like(matrix) if ctx.needs_input_grad[1] else None
-        for_bias = torch.zeros_like(bias) if bias is not None and ctx.needs_input_grad[2] else None
+        states_gradient = torch.empty_like(states)
+        matrix_gradient = torch.zeros_like(matrix) if ctx.needs_input_grad[1] else None
+        bias_gradient = torch.zeros_like(bias) if bias is not None and ctx.needs_input_grad[2] else None
         buffer = states.new_empty(min(_CHUNK, len(states)), len(matrix))
         loss = states.new_zeros(())
         for start in range(0, len(states), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            state, target, weight = states[rows], targets[rows, None], weights[rows, None]
+            state = states[rows]  # (chunk, hidden)
+            target = targets[rows, None]  # (chunk, 1)
+            weight = weights[rows, None]  # (chunk, 1)
             logits = torch.mm(state, matrix.T, out=buffer[: len(state)])  # (chunk, vocabulary)
             if bias is not None:
                 logits += bias
             logits -= logits.amax(1, keepdim=True)
-            right = logits.gather(1, target)
+            target_logit = logits.gather(1, target)
             total = logits.exp_().sum(1, keepdim=True)
-            loss += (weight * (total.log() - right)).sum()
+            loss += (weight * (total.log() - target_logit)).sum()
             gradient = logits.mul_(weight / total).scatter_add_(1, target, -weight)  # softmax - one-hot
-            torch.mm(gradient, matrix, out=for_states[rows])
-            if for_matrix is not None:
-                for_matrix.addmm_(gradient.T, state)
-            if for_bias is not None:
-                for_bias += gradient.sum(0)
-        ctx.gradients = for_states, for_matrix, for_bias
+            torch.mm(gradient, matrix, out=states_gradient[rows])
+            if matrix_gradient is not None:
+                matrix_gradient.addmm_(gradient.T, state)
+            if bias_gradient is not None:
+                bias_gradient += gradient.sum(0)
+        ctx.gradients = states_gradient, matrix_gradient, bias_gradient
         return loss
 
     @staticmethod
     def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
-        return (
-            *(None if gradient is None else gradient * upstream[0] for gradient in ctx.gradients),
-            None,
-            None,
-        )
+        gradients = [None if gradient is None else gradient * upstream[0] for gradient in ctx.gradients]
+        return *gradients, None, None  # the targets and their weights have none

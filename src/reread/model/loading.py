@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import torch
 import transformers
@@ -28,16 +27,24 @@ from reread.model.encoder_decoder import EncoderDecoder
 from reread.model.lstm import LstmConfig
 from reread.model.network import Network
 
+_AUTO_CLASSES = {
+    Causal: transformers.AutoModelForCausalLM,
+    Encoder: transformers.AutoModel,
+    EncoderDecoder: transformers.AutoModelForSeq2SeqLM,
+}
+
 
 def load_network(name: StrPath, hardware: HardwareConfig, seed: int = 0, *, rounded: bool = False) -> Network:
-    """A stock backbone, or one that `save_network` wrote. `rounded` lets a T5 answer in a GPU's bf16."""
-    source, where = hub.locate(str(name)), device.prepare(hardware)
-    added, which = source.folder / ADDED_WEIGHTS, {"revision": source.commit, "trust_remote_code": False}
+    """Load a stock backbone, or one that `save_network` wrote. With `rounded`, a T5 is in bf16 on a GPU."""
+    source = hub.locate(str(name))
+    target_device = device.prepare(hardware)
+    added = source.folder / ADDED_WEIGHTS
+    pinned = {"revision": source.commit, "trust_remote_code": False}
     with _quiet(), _explained(source):
-        family, auto_class = _family(source)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source.name, **which)
-        backbone, report = auto_class.from_pretrained(
-            source.name, dtype=torch.float32, weights_only=True, output_loading_info=True, **which
+        family = _family(source)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source.name, **pinned)
+        backbone, report = _AUTO_CLASSES[family].from_pretrained(
+            source.name, dtype=torch.float32, weights_only=True, output_loading_info=True, **pinned
         )
         if added.exists():
             _unmap(backbone)
@@ -46,7 +53,7 @@ def load_network(name: StrPath, hardware: HardwareConfig, seed: int = 0, *, roun
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
             raise RereadError(f"{name} is damaged: it has no tokenizer (tokenizer.json).")
     with _quiet():
-        network = _adopted(family, source, backbone, tokenizer, hardware.plain)
+        network = _tried_network(family, source, backbone, tokenizer, hardware.plain)
     if added.exists():
         with _explained(source), safe_open(added, "pt") as file:
             network.trained = file.metadata()["trained"] == "yes"
@@ -54,20 +61,20 @@ def load_network(name: StrPath, hardware: HardwareConfig, seed: int = 0, *, roun
             network.added.load_state_dict(load_file(added))
     if not network.trained:
         network.initialise(seed)
-    rounded = rounded and backbone.config.model_type == "t5" and device.answers_in_bfloat16(where)
+    in_bfloat16 = rounded and backbone.config.model_type == "t5" and device.answers_in_bfloat16(target_device)
     with memory_advice(Remedy("Pass {device}, or choose a smaller model.", device="cpu")):
-        return network.to(where, torch.bfloat16 if rounded else None).eval()
+        return network.to(target_device, torch.bfloat16 if in_bfloat16 else None).eval()
 
 
 def family_of(name: StrPath) -> type[Network]:
-    """Without loading its weights."""
+    """The kind of network that a backbone makes. Its weights are not loaded."""
     source = hub.locate(str(name))
     with _quiet(), _explained(source):
-        return _family(source)[0]
+        return _family(source)
 
 
 def save_network(network: Network, folder: Path) -> None:
-    """An ordinary `transformers` folder, with more files for the added parameters and the prompt."""
+    """Write an ordinary `transformers` folder, with more files for the added parameters and the prompt."""
     save_stock(network.backbone, network.stock_tokenizer, folder)
     if isinstance(network, EncoderDecoder):
         network.wording.save(folder)
@@ -86,7 +93,7 @@ def save_stock(model: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, folde
 
 @contextmanager
 def write_errors() -> Iterator[None]:
-    """safetensors and tokenizers report a full disk in errors of their own."""
+    """Raise `OSError` for a full disk, which safetensors and tokenizers report as other errors."""
     try:
         yield
     except Exception as error:
@@ -101,30 +108,30 @@ def _unmap(model: PreTrainedModel) -> None:
         tensor.data = tensor.data.clone()
 
 
-def _family(source: hub.Source) -> tuple[type[Network], Any]:
+def _family(source: hub.Source) -> type[Network]:
     stored = json.loads((source.folder / "config.json").read_bytes())
     if "auto_map" in stored and stored.get("model_type") not in transformers.CONFIG_MAPPING:
         raise RereadError(f"{source.name} needs its own code to load, and reread never runs remote code.")
     config = transformers.AutoConfig.from_pretrained(source.folder, trust_remote_code=False)
     if config.is_encoder_decoder:
-        return EncoderDecoder, transformers.AutoModelForSeq2SeqLM
+        return EncoderDecoder
     if config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES:  # first, because BERT is in both lists
-        return Encoder, transformers.AutoModel
+        return Encoder
     if config.model_type in MODEL_FOR_CAUSAL_LM_MAPPING_NAMES or isinstance(config, LstmConfig):
-        return Causal, transformers.AutoModelForCausalLM
+        return Causal
     raise RereadError(
         f"{source.name} is a {config.model_type} model: not a causal, encoder or encoder-decoder LM."
     )
 
 
-def _adopted(
+def _tried_network(
     family: type[Network],
     source: hub.Source,
     backbone: PreTrainedModel,
     tokenizer: PreTrainedTokenizerBase,
     plain: bool,
 ) -> Network:
-    """There are hundreds of architectures, so a stock one is tried before it is trusted."""
+    """The network for a backbone. There are hundreds of architectures, so a stock one is tried first."""
     refusal = f"reread cannot read with {source.name}, a {backbone.config.model_type} model:"
     try:
         network = family(source, backbone, tokenizer, plain=plain)
@@ -133,7 +140,9 @@ def _adopted(
     except RereadError:
         raise
     except Exception as error:  # each architecture fails in its own way
-        raise RereadError(f"{refusal} it fails on embeddings in place of tokens ({_said(error)}).") from error
+        raise RereadError(
+            f"{refusal} it fails on embeddings in place of tokens ({_first_line(error)})."
+        ) from error
     if not is_faithful:
         raise RereadError(f"{refusal} it scores embeddings otherwise than the tokens that they stand for.")
     return network
@@ -141,6 +150,7 @@ def _adopted(
 
 @contextmanager
 def _explained(source: hub.Source) -> Iterator[None]:
+    """Turn any failure to load into an error that names the model."""
     try:
         with hub.explained(source.name):
             yield
@@ -148,11 +158,12 @@ def _explained(source: hub.Source) -> Iterator[None]:
         raise
     except Exception as error:  # transformers, tokenizers and safetensors each have their own kinds
         fault = "could not be loaded" if source.commit else "is damaged, or is not a model folder"
-        raise RereadError(f"{source.name} {fault}: {_said(error)}") from error
+        raise RereadError(f"{source.name} {fault}: {_first_line(error)}") from error
 
 
-def _said(error: Exception) -> str:
-    return next(iter(str(error).strip().splitlines()), type(error).__name__)
+def _first_line(error: Exception) -> str:
+    lines = str(error).strip().splitlines()
+    return lines[0] if lines else type(error).__name__
 
 
 @contextmanager

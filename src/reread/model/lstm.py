@@ -26,7 +26,8 @@ class _Layer(nn.Module):
         self.norm = nn.LayerNorm(config.hidden_size)
 
     def forward(self, states: Tensor) -> Tensor:
-        return self.norm(self.projection(self.output_dropout(self.lstm(states)[0])))
+        outputs, _ = self.lstm(states)  # (rows, tokens, units)
+        return self.norm(self.projection(self.output_dropout(outputs)))  # (rows, tokens, hidden)
 
 
 class _Stack(nn.Module):
@@ -59,7 +60,8 @@ class LstmForCausalLM(transformers.PreTrainedModel):
         return self.model.embeddings
 
     def forward(self, input_ids: Tensor, **_: object) -> CausalLMOutput:
-        return CausalLMOutput(logits=self.lm_head(self.model(self.model.embeddings(input_ids))[0]))
+        states = self.model(self.model.embeddings(input_ids))[0]  # (rows, tokens, hidden)
+        return CausalLMOutput(logits=self.lm_head(states))  # (rows, tokens, vocabulary)
 
 
 transformers.AutoConfig.register(LstmConfig.model_type, LstmConfig)

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import ClassVar, NamedTuple
@@ -31,12 +31,14 @@ PROBE = [5, 6, 7, 8]  # ids on which a backbone is tried
 _EMBEDDING_DROPOUT = re.compile(r"^(\w+\.)?(drop|embeddings\.drop(out)?)$")
 
 
-class Scores(NamedTuple):
+class Output(NamedTuple):
+    """What a network gives for a batch."""
+
     logits: list[Tensor]  # for each question, (options,)
     lm_loss: Tensor  # summed over the sequences, averaged within each
 
 
-class Added(nn.Module):
+class AddedParameters(nn.Module):
     """The new parameters. They stay outside the embedding table: resizing that ruins Flan-T5."""
 
     scale: Tensor
@@ -52,18 +54,15 @@ class Added(nn.Module):
         self.labels: LabelHead | None = None  # the head of a task that is not multiple choice
 
     def measure(self, embeddings: nn.Embedding) -> None:
+        """Scale the new vectors to the spread of these embeddings."""
         self.register_buffer("scale", embeddings.weight.detach().std() / _STORED_SPREAD * _gain(embeddings))
 
 
 class Network(nn.Module, ABC):
-    """Encoded items in, a logit for each option or class out."""
+    """A backbone with its added parameters. It gives a logit for each option or class of an encoded item."""
 
-    family: ClassVar[str]  # for messages
+    family: ClassVar[str]
     predicts_text: ClassVar[bool] = False  # it has a language model's loss and likelihoods
-    # For training on questions. The evidence is under "Why these defaults" in docs/training.md.
-    defaults: ClassVar[Mapping[str, object]]
-    highlight: ClassVar[str] = "mutual"
-    practises: ClassVar[bool] = False  # by default, where it has few labelled questions
 
     def __init__(
         self,
@@ -74,17 +73,21 @@ class Network(nn.Module, ABC):
         plain: bool = False,
     ) -> None:
         super().__init__()
-        self.source, self.backbone, self.stock_tokenizer, self.plain = source, backbone, stock, plain
+        self.source = source
+        self.backbone = backbone
+        self.stock_tokenizer = stock
+        self.plain = plain
         self.tokenizer = _tokenizer(stock)
         config = backbone.config
         # A model that also sees or hears keeps the settings for its text apart.
         self.config = (getattr(config, "encoder", None) or config).get_text_config()
         # OPT-350m narrows its states before its output layer.
         hidden = getattr(self.config, "word_embed_proj_dim", self.config.hidden_size)
-        self.added = Added(backbone.get_input_embeddings(), hidden)
+        self.added = AddedParameters(backbone.get_input_embeddings(), hidden)
         self.trained = False
         self.task: Task = CHOICE
-        self.dropout = self.embedding_dropout = 0.0
+        self.dropout = 0.0
+        self.embedding_dropout = 0.0
         if not plain:
             _fuse_gelu(backbone)
 
@@ -112,11 +115,13 @@ class Network(nn.Module, ABC):
         return getattr(base, "model", base) if base is self.backbone and self.predicts_text else base
 
     def layout(self, reading: ReadingConfig, corpus: Corpus | None = None) -> Layout:
-        reading, own = reading.within(self.window), TASK_LAYOUTS.get(self.task.name)
-        return own(self.tokenizer, reading) if own else self.choice_layout(reading, corpus)
+        reading = reading.within(self.window)
+        if self.task.name in TASK_LAYOUTS:
+            return TASK_LAYOUTS[self.task.name](self.tokenizer, reading)
+        return self.choice_layout(reading, corpus)
 
     def set_task(self, task: Task) -> None:
-        """A task's own head carries over only to the same task with the same labels."""
+        """Change the task. A label head carries over only to the same task with the same labels."""
         if task != self.task:
             head = LabelHead(self.width, task.outputs).to(self.device) if task.outputs else None
             self.added.labels = head
@@ -144,17 +149,18 @@ class Network(nn.Module, ABC):
 
     @abstractmethod
     def is_faithful(self) -> bool:
-        """Whether this reads `PROBE` as the backbone's own `forward` does."""
+        """Whether this reads `PROBE` as the backbone's `forward` does."""
 
     @contextmanager
     def probing(self) -> Iterator[None]:
-        training = self.training
+        """No dropout, gradients or rounding, so that two ways of reading can be compared."""
+        was_training = self.training
         self.eval()
         try:
             with torch.no_grad(), torch.autocast(self.device.type, enabled=False):
                 yield
         finally:
-            self.train(training)
+            self.train(was_training)
 
     @torch.no_grad()
     def initialise(self, seed: int) -> None:
@@ -176,7 +182,8 @@ class Network(nn.Module, ABC):
         self.added.highlights[Mark.PLAIN - 1] = 0
 
     def set_dropout(self, inside: float, on_embeddings: float) -> None:
-        self.dropout, self.embedding_dropout = inside, on_embeddings
+        self.dropout = inside
+        self.embedding_dropout = on_embeddings
         for name, module in self.backbone.named_modules():
             if isinstance(module, nn.Dropout):
                 module.p = 0.0 if _EMBEDDING_DROPOUT.match(name) else inside  # `embed` does that one
@@ -184,19 +191,22 @@ class Network(nn.Module, ABC):
                 if isinstance(getattr(module, attribute, None), float):
                     setattr(module, attribute, inside)
 
-    def forward(self, batch: Sequence[Encoded], *, lm: bool = False) -> Scores:
+    def forward(self, batch: Sequence[Encoded], *, lm: bool = False) -> Output:
         features, lm_loss = self.features(batch, lm=lm)
         if head := self.added.labels:  # the sum is over similarity's two orders
-            return Scores([head(own.sum(0), self.dropout) for own in features], lm_loss)
-        orders = ([option for sequence in e.sequences for option in sequence.options] for e in batch)
-        pairs = zip(features, orders, strict=True)
-        return Scores([self.logits(own)[torch.tensor(order).argsort()] for own, order in pairs], lm_loss)
+            return Output([head(rows.sum(0), self.dropout) for rows in features], lm_loss)
+        logits = []
+        for rows, encoded in zip(features, batch, strict=True):
+            options = [option for sequence in encoded.sequences for option in sequence.options]
+            logits.append(self.logits(rows)[torch.tensor(options).argsort()])  # in the question's order
+        return Output(logits, lm_loss)
 
     def features(self, batch: Sequence[Encoded], *, lm: bool = False) -> tuple[list[Tensor], Tensor]:
         """For each item, the rows of all its sequences; and the LM loss."""
         rows, lm_loss = self.read([sequence for encoded in batch for sequence in encoded.sequences], lm=lm)
         remaining = iter(rows)
-        return [torch.cat(list(islice(remaining, len(e.sequences)))).float() for e in batch], lm_loss
+        by_item = [list(islice(remaining, len(encoded.sequences))) for encoded in batch]
+        return [torch.cat(item_rows).float() for item_rows in by_item], lm_loss
 
     @abstractmethod
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
@@ -205,18 +215,21 @@ class Network(nn.Module, ABC):
     def logits(self, states: Tensor) -> Tensor:
         """The linear head. As in GPT, one dropout mask serves all the options of a question."""
         head = nn.functional.dropout(self.added.head, self.dropout, self.training)
-        return (states * head).sum(-1) + self.added.bias
+        return (states * head).sum(-1) + self.added.bias  # (options, hidden) -> (options,)
 
     def embed(self, ids: Sequence[Sequence[int]], marks: Sequence[Sequence[int]]) -> Tensor:
-        """(rows, longest, width): token embeddings, plus equation 2's vectors."""
-        tokens, added = padded(ids, self.device), self.added
-        ordinary = self.backbone.get_input_embeddings()(tokens.clamp(min=0)) * (tokens >= 0)[..., None]
-        vectors = _lookup(added.specials, (-tokens).clamp(min=0))
-        vectors = vectors + _lookup(added.highlights, padded(marks, self.device))
-        return nn.functional.dropout(ordinary + added.scale * vectors, self.embedding_dropout, self.training)
+        """The token embeddings, plus the special tokens' vectors and those of equation 2."""
+        tokens = padded(ids, self.device)  # (rows, longest); special tokens are negative
+        is_ordinary = (tokens >= 0)[..., None]
+        ordinary = self.backbone.get_input_embeddings()(tokens.clamp(min=0)) * is_ordinary
+        specials = _lookup(self.added.specials, (-tokens).clamp(min=0))
+        highlights = _lookup(self.added.highlights, padded(marks, self.device))
+        embedded = ordinary + self.added.scale * (specials + highlights)  # (rows, longest, width)
+        return nn.functional.dropout(embedded, self.embedding_dropout, self.training)
 
 
 def alike(found: Tensor, expected: Tensor) -> bool:
+    """Whether two tensors are the same but for rounding."""
     return found.shape == expected.shape and bool((found - expected).norm() <= 1e-3 * expected.norm())
 
 
@@ -243,7 +256,7 @@ def _gain(embeddings: nn.Embedding) -> Tensor:
 
 
 def _lookup(table: Tensor, rows: Tensor) -> Tensor:
-    """Rows counted from 1, with a zero vector for 0."""
+    """The table's rows, counted from 1, with a zero vector for 0."""
     return nn.functional.embedding(rows, nn.functional.pad(table, (0, 0, 1, 0)))
 
 

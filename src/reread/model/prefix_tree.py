@@ -19,7 +19,7 @@ _LONGEST = 2048
 
 @dataclass
 class Tree:
-    """Nodes in depth-first order, so that the descendants of each come straight after it."""
+    """A prefix tree. Its nodes are in depth-first order, so the descendants of each come right after it."""
 
     ids: list[int] = field(default_factory=list)
     marks: list[int] = field(default_factory=list)
@@ -29,25 +29,29 @@ class Tree:
 
     def add(self, number: int, sequence: Tokens, shared: int) -> None:
         """Add a sequence whose first `shared` tokens are those of the one added last."""
-        path = next(reversed(self.paths.values()), [])[:shared]
+        path = list(self.paths.values())[-1][:shared] if shared else []
         new = range(len(self.ids), len(self.ids) + len(sequence.ids) - shared)
-        self.parents += [path[-1] if path else -1, *new][: len(new)]
+        if new:
+            self.parents.append(path[-1] if path else -1)
+            self.parents += new[:-1]
         self.ids += sequence.ids[shared:]
         self.marks += sequence.marks[shared:]
         self.positions += range(shared, len(sequence.ids))
         self.paths[number] = [*path, *new]
 
     def visible(self, width: int) -> Tensor:
-        """(width, width): whether the node of a row may attend to the node of a column."""
+        """A (width, width) mask of whether the node of a row may attend to the node of a column."""
         last = list(range(width))  # the last descendant of each node; padding sees only itself
         for node in reversed(range(len(self.ids))):
-            if (parent := self.parents[node]) >= 0:
+            parent = self.parents[node]
+            if parent >= 0:
                 last[parent] = max(last[parent], last[node])
         nodes = torch.arange(width)
         return (nodes <= nodes[:, None]) & (nodes[:, None] <= torch.tensor(last))
 
 
 def pack(sequences: Sequence[Tokens]) -> list[Tree]:
+    """The sequences in as few trees as pays. Sorting puts those that start alike next to each other."""
     keys = [list(zip(sequence.ids, sequence.marks, strict=True)) for sequence in sequences]
     trees: list[Tree] = []
     previous: list[tuple[int, int]] = []
@@ -64,7 +68,7 @@ def pack(sequences: Sequence[Tokens]) -> list[Tree]:
 
 
 def unpacked(sequences: Sequence[Tokens]) -> list[Tree]:
-    """Each sequence in a row of its own: the plain path."""
+    """A tree for each sequence, with nothing shared. This is the plain path."""
     trees = [Tree() for _ in sequences]
     for number, (tree, sequence) in enumerate(zip(trees, sequences, strict=True)):
         tree.add(number, sequence, 0)

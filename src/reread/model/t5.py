@@ -21,25 +21,28 @@ def encode(encoder: PreTrainedModel, inputs: Sequence[Tensor]) -> list[Tensor]:
 
 
 def decode(model: PreTrainedModel, encoded: Sequence[Tensor], tokens: Sequence[int]) -> Tensor:
-    """(sequences, tokens): the logits of `tokens` at the first step."""
+    """The logits of `tokens` at the decoder's first step."""
     memory = pad_sequence(list(encoded), batch_first=True)  # (rows, length, width)
     lengths = torch.tensor([len(states) for states in encoded], device=memory.device)
-    padding = torch.arange(memory.shape[1], device=memory.device) >= lengths[:, None, None]
-    states = model.decoder.embed_tokens(torch.full_like(lengths, model.config.decoder_start_token_id))
+    positions = torch.arange(memory.shape[1], device=memory.device)
+    padding = positions >= lengths[:, None, None]  # (rows, 1, length)
+    start = torch.full_like(lengths, model.config.decoder_start_token_id)
+    states = model.decoder.embed_tokens(start)  # (rows, width)
     for block in model.decoder.block:
-        own, cross, feed_forward = block.layer
+        self_layer, cross_layer, feed_forward = block.layer
         # The first token can attend only to itself, which leaves just the value and output projections.
-        states = states + own.dropout(own.SelfAttention.o(own.SelfAttention.v(own.layer_norm(states))))
-        attended = _cross_attend(cross.EncDecAttention, cross.layer_norm(states), memory, padding)
-        states = feed_forward(states + cross.dropout(attended))
+        attention = self_layer.SelfAttention
+        states = states + self_layer.dropout(attention.o(attention.v(self_layer.layer_norm(states))))
+        attended = _cross_attend(cross_layer.EncDecAttention, cross_layer.layer_norm(states), memory, padding)
+        states = feed_forward(states + cross_layer.dropout(attended))
     states = model.decoder.dropout(model.decoder.final_layer_norm(states))
     if model.config.scale_decoder_outputs:
         states = states * model.config.d_model**-0.5
-    return states.float() @ model.lm_head.weight[list(tokens)].float().T
+    return states.float() @ model.lm_head.weight[list(tokens)].float().T  # (rows, tokens)
 
 
 def _position_biases(encoder: PreTrainedModel, lengths: Sequence[int]) -> Iterator[Tensor]:
-    """(1, heads, length, length) for each length."""
+    """The (1, heads, length, length) bias of relative positions, for each length."""
     bias = encoder.block[0].layer[0].SelfAttention.compute_bias(max(lengths), max(lengths))
     return (bias[..., :length, :length].contiguous() for length in lengths)
 
@@ -58,33 +61,37 @@ def _encode_run(encoder: PreTrainedModel, inputs: Sequence[Tensor]) -> Sequence[
 
 def _encoder_block(block: T5Block, states: Tensor, biases: Sequence[Tensor]) -> Tensor:
     layer, feed_forward = block.layer
-    attention, normed = layer.SelfAttention, layer.layer_norm(states)
+    attention = layer.SelfAttention
+    normed = layer.layer_norm(states)  # (tokens, width)
     lengths = [bias.shape[-1] for bias in biases]
     queries, keys, values = (
         projection(normed).view(1, len(states), attention.n_heads, -1).transpose(1, 2).split(lengths, dim=2)
         for projection in (attention.q, attention.k, attention.v)
     )
     dropout = attention.dropout if attention.training else 0.0
-    attended = [
-        functional.scaled_dot_product_attention(q, k, v, bias.to(q.dtype), dropout, scale=1.0)[0].transpose(
-            0, 1
-        )
-        for q, k, v, bias in zip(queries, keys, values, biases, strict=True)
-    ]
+    attended = []
+    for query, key, value, bias in zip(queries, keys, values, biases, strict=True):
+        by_head = functional.scaled_dot_product_attention(
+            query, key, value, bias.to(query.dtype), dropout, scale=1.0
+        )  # (1, heads, length, head width)
+        attended.append(by_head[0].transpose(0, 1))
     return feed_forward(states + layer.dropout(attention.o(torch.cat(attended).flatten(1))))
 
 
 def _cross_attend(attention: T5Attention, states: Tensor, memory: Tensor, padding: Tensor) -> Tensor:
-    heads, width = attention.n_heads, memory.shape[-1]
-    to_keys, to_values = (side.weight.view(heads, -1, width) for side in (attention.k, attention.v))
-    queries = torch.einsum("rhd,hdw->rhw", attention.q(states).view(len(states), heads, -1), to_keys)
+    heads = attention.n_heads
+    width = memory.shape[-1]
+    to_keys = attention.k.weight.view(heads, -1, width)  # (heads, head width, width)
+    to_values = attention.v.weight.view(heads, -1, width)
+    queries = attention.q(states).view(len(states), heads, -1)  # (rows, heads, head width)
+    queries = torch.einsum("rhd,hdw->rhw", queries, to_keys)  # (rows, heads, width)
     weights = (queries @ memory.mT).masked_fill(padding, -torch.inf).softmax(-1)  # (rows, heads, length)
     weights = functional.dropout(weights, attention.dropout, attention.training)
     return attention.o(torch.einsum("rhw,hdw->rhd", weights @ memory, to_values).flatten(1))
 
 
 def _runs(inputs: Sequence[Tensor]) -> Iterator[list[Tensor]]:
-    """Consecutive sequences: enough of them to keep a matrix multiply busy, and few enough for the cache."""
+    """Groups of consecutive sequences, large enough for a matrix multiply and small enough for the cache."""
     enough = 768 if inputs[0].device.type == "cpu" else 8192
     run: list[Tensor] = []
     for sequence in inputs:

@@ -16,11 +16,13 @@ _BLANK = re.compile(r"(?<!\w)_+(?!\w)")
 
 
 class ExampleLayout(Layout[Example]):
-    """Texts that do not fit lose their ends, the longer one first."""
+    """A layout of one text or two. Texts that do not fit lose their ends, the longer one first."""
 
     def encode(self, example: Example) -> Encoded:
-        texts = example.text.strip(), (example.second or "").strip()
-        first, second = self._marked(*texts), self._marked(*reversed(texts))
+        first_text = example.text.strip()
+        second_text = (example.second or "").strip()
+        first = self._marked(first_text, second_text)
+        second = self._marked(second_text, first_text)
         room = self.reading.window - self._overhead
         kept = min(len(first.ids), max(room - len(second.ids), room // 2))
         sequences = self.sequences(first.cut(kept), second.cut(room - kept))
@@ -38,7 +40,7 @@ class ExampleLayout(Layout[Example]):
     def sequences(self, first: Marked, second: Marked) -> list[Tokens]: ...
 
     def _marked(self, text: str, other: str) -> Marked:
-        """Training marks no pair, since that gains nothing. A reader that was saved with marks needs them."""
+        """A text's tokens. Training no longer marks pairs, but a reader saved with marks needs them."""
         ids = self.tokenizer.encode(text)
         if self.reading.highlight == "none" or not ids:
             return Marked(ids, [Mark.NONE] * len(ids))
@@ -50,35 +52,40 @@ class ExampleLayout(Layout[Example]):
         return max(len(sequence.ids) for sequence in self.sequences(Marked([], []), Marked([], [])))
 
 
-class Classification(ExampleLayout):
+class ClassificationLayout(ExampleLayout):
     def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
         return [Tokens([START, *first.ids, END], [Mark.NONE, *first.marks, Mark.NONE], ())]
 
 
-class Entailment(ExampleLayout):
+class EntailmentLayout(ExampleLayout):
     def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
         return [_pair(first, second)]
 
 
-class Similarity(ExampleLayout):
-    """Both orders. The head adds their final states."""
+class SimilarityLayout(ExampleLayout):
+    """The two texts in both orders. The head adds their final states."""
 
     def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
         return [_pair(first, second), _pair(second, first)]
 
 
-class Acceptability(ExampleLayout):
+class AcceptabilityLayout(ExampleLayout):
+    """The whole sentence is scored."""
+
     def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
         return [_scored([START], first.ids)]
 
 
-class Sentiment(ExampleLayout):
+class SentimentLayout(ExampleLayout):
+    """The text is followed by "very negative" or "very positive", and the last word is scored."""
+
     def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
-        before, words = [START, *first.ids, *self.tokenizer.encode("very")], ("negative", "positive")
+        before = [START, *first.ids, *self.tokenizer.encode("very")]
+        words = ("negative", "positive")
         return [_scored(before, self.tokenizer.encode(word), index) for index, word in enumerate(words)]
 
 
-class Winograd(Layout[Question]):
+class WinogradLayout(Layout[Question]):
     """Each option in the place of the blank, and the rest of the sentence scored."""
 
     def encode(self, question: Question) -> Encoded:
@@ -100,19 +107,21 @@ class Winograd(Layout[Question]):
             raise RereadError(f"{question.name} is longer than the window of {self.reading.window} tokens.")
 
 
-class Spans(Layout[Span]):
+class SpanLayout(Layout[Span]):
+    """Every token of a span but its first is scored."""
+
     def encode(self, span: Span) -> Encoded:
         return Encoded([_scored(span.ids[:1], span.ids[1:])])
 
 
 TASK_LAYOUTS: dict[str, type[Layout]] = {
-    "classification": Classification,
-    "entailment": Entailment,
-    "similarity": Similarity,
-    "acceptability": Acceptability,
-    "sentiment": Sentiment,
-    "winograd": Winograd,
-    LANGUAGE.name: Spans,
+    "classification": ClassificationLayout,
+    "entailment": EntailmentLayout,
+    "similarity": SimilarityLayout,
+    "acceptability": AcceptabilityLayout,
+    "sentiment": SentimentLayout,
+    "winograd": WinogradLayout,
+    LANGUAGE.name: SpanLayout,
 }
 
 

@@ -20,6 +20,7 @@ def task_loss(task: Task, item: object, logits: Tensor) -> Tensor:
 
 
 def _choice_loss(question: Question, logits: Tensor) -> Tensor:
+    """A softmax over the options, or a sigmoid for each where several may be right."""
     correct = list(question.correct or ())
     if not question.multiple:
         return -logits.log_softmax(0)[correct[0]]

@@ -1,7 +1,7 @@
 """Back and forth reading (sections 3.2 and 4.3): readers of opposite orders, their logits averaged.
 
 An order is written as in the paper: `d` is the document, `q` the question, `o` an option and `$` the
-delimiter. The tokens inside each part keep their own order.
+delimiter. The tokens inside each part keep their order.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 
 def arranged(order: str, parts: Mapping[str, Sequence[T]]) -> tuple[list[T], list[T]]:
-    """What comes before the document, and what comes after it."""
+    """The parts' items in an order: those that come before the document, and those after it."""
     before, after = ([item for name in side for item in parts[name]] for side in order.split("d"))
     return before, after
 
@@ -25,5 +25,5 @@ def is_backward(order: str) -> bool:
 
 
 def average_logits(readings: Sequence[Sequence[float]]) -> list[float]:
-    """One logit an option, from one list of them for each member of an ensemble."""
+    """Each option's mean logit over the members of an ensemble."""
     return [sum(logits) / len(readings) for logits in zip(*readings, strict=True)]

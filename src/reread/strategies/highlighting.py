@@ -17,6 +17,8 @@ from reread.text.words import Word, keywords, vocabulary
 
 
 class Mark(IntEnum):
+    """Which trainable vector is added to a token's embedding."""
+
     NONE = 0  # outside the document: no vector is added
     PLAIN = 1  # equation 2's ℓ-
     MATCH = 2  # equation 2's ℓ+; under `separate`, a word of the question
@@ -38,20 +40,22 @@ def wanted_words(variant: str, question: str, options: Iterable[str]) -> dict[st
 
 
 def support(question: str, option: str, read: Iterable[tuple[int, Sentence]]) -> dict[str, Mark]:
-    """Highlighting the other way round: the marks for the question's and the option's own keywords.
+    """Highlighting the other way round: the marks for the question's and the option's keywords.
 
     Each sentence comes with its distance from the best one.
     """
     marks = dict.fromkeys(keywords(question) | keywords(option), Mark.MISSING)
     for distance, sentence in read:
+        mark = {0: Mark.BEST, 1: Mark.NEAR}.get(distance, Mark.FAR)
         for word in marks.keys() & sentence.content_words:
-            marks[word] = min(marks[word], {0: Mark.BEST, 1: Mark.NEAR}.get(distance, Mark.FAR))
+            marks[word] = min(marks[word], mark)
     return marks
 
 
 def shared_words(text: str, other: str) -> dict[str, Mark]:
-    """For a pair of texts, in place of a question: the marks that say which words the other one has too."""
-    return {word: Mark.MATCH if word in vocabulary(other) else Mark.MISSING for word in vocabulary(text)}
+    """The marks for one text of a pair, which say whether the other text has each word too."""
+    in_other = vocabulary(other)
+    return {word: Mark.MATCH if word in in_other else Mark.MISSING for word in vocabulary(text)}
 
 
 def highlight(word: Word | None, wanted: Mapping[str, Mark]) -> Mark:

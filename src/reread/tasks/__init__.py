@@ -7,20 +7,24 @@ from reread.tasks.choice import CHOICE
 from reread.tasks.labelling import Classes, Numbers
 
 
-class _Stored(RecordSchema):
+class _StoredTask(RecordSchema):
     name: str
     labels: tuple[str, ...] | None = None
 
 
-class _Scale(RecordSchema):
+class _StoredScale(RecordSchema):
     mean: float
     spread: float
 
 
 def from_record(record: Fields | None) -> Task:
     """The task that `Task.to_record` described."""
-    if record is None or (stored := validated(_Stored, record)).name == CHOICE.name:
+    if record is None:
+        return CHOICE
+    stored = validated(_StoredTask, record)
+    if stored.name == CHOICE.name:
         return CHOICE
     if stored.labels is not None:
         return Classes(stored.name, stored.labels)
-    return Numbers(stored.name, **dict(validated(_Scale, record)))
+    scale = validated(_StoredScale, record)
+    return Numbers(stored.name, scale.mean, scale.spread)

@@ -12,7 +12,8 @@ from reread.core.errors import RereadError, excerpt
 from reread.core.files import Fields
 
 Item = TypeVar("Item")
-Logits = Sequence[Sequence[float]]
+Logits = Sequence[Sequence[float]]  # a row for each item
+ScoreRecord = dict[str, Any]  # a JSON object, as docs/formats.md describes it
 
 _METRIC_NAMES = {"f1": "F1", "f1a": "F1a", "matthews": "Matthews", "pearson": "Pearson"}
 
@@ -29,13 +30,13 @@ class Headline(NamedTuple):
 
     @property
     def merit(self) -> float:
-        """More is better."""
+        """The value, signed so that more is better."""
         return -self.value if self.metric == "perplexity" else self.value
 
 
 @dataclass(frozen=True)
 class Task(ABC, Generic[Item]):
-    """Its items are questions, examples or spans of text, and a model gives some logits for each."""
+    """Something that a model is asked to do, by giving logits for each question, example or span of text."""
 
     name: str
     metric: str | None = field(default=None, compare=False, kw_only=True)  # None: the first of `metrics`
@@ -50,7 +51,7 @@ class Task(ABC, Generic[Item]):
 
     @property
     def outputs(self) -> int:
-        """The rows of the task's own head, if it has one."""
+        """The outputs of the task's label head; 0 if it has none."""
         return 0
 
     def check(self, item: Item) -> None:
@@ -68,19 +69,19 @@ class Task(ABC, Generic[Item]):
         return 1
 
     @abstractmethod
-    def judge(self, items: Sequence[Item], logits: Logits) -> dict[str, Any]:
-        """The record of scores."""
+    def judge(self, items: Sequence[Item], logits: Logits) -> ScoreRecord:
+        """The scores of a model's logits on some keyed items."""
 
     def keyed(self, items: Sequence[Item]) -> list[Item]:
         """The items that can be scored or learnt from. A key that cannot be used is an error."""
         return list(items)
 
-    def score_answers(self, items: Sequence[Item], answers: Iterable[Any]) -> dict[str, Any]:
-        """As `judge`, for what a reader made of the logits."""
+    def score_answers(self, items: Sequence[Item], answers: Iterable[Any]) -> ScoreRecord:
+        """The same scores as `judge` gives, from a reader's answers or predictions."""
         raise NotImplementedError(f"A reader gives no answers in {self.name}.")
 
-    def marks(self, items: Sequence[Item], logits: Logits) -> list[bool] | None:
-        """Which items are right, where an answer is right or wrong."""
+    def correctness(self, items: Sequence[Item], logits: Logits) -> list[bool] | None:
+        """Whether each item is answered rightly. None where an answer is not simply right or wrong."""
         return None
 
     def headline(self, record: Fields) -> Headline:
@@ -89,13 +90,14 @@ class Task(ABC, Generic[Item]):
 
     @abstractmethod
     def digest(self, items: Sequence[Item]) -> str:
-        """It changes with anything in the items that training would notice."""
+        """A fingerprint that changes with anything in the items that training would notice."""
 
     def epoch(self, items: Sequence[Item], rng: random.Random, together: bool) -> Iterator[Item]:
         """Every item once, shuffled. `together` asks that items on one passage stay next to each other."""
         order = array("q", range(len(items)))
         rng.shuffle(order)
-        return map(items.__getitem__, order)
+        return (items[index] for index in order)
 
-    def to_record(self) -> dict[str, Any]:
-        return {own.name: getattr(self, own.name) for own in fields(self) if own.compare}
+    def to_record(self) -> dict[str, object]:
+        """The fields that make it this task, which are saved with a reader."""
+        return {item.name: getattr(self, item.name) for item in fields(self) if item.compare}

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from reread.core.choosing import choose
 from reread.core.files import fingerprint
@@ -11,7 +10,7 @@ from reread.core.leakage import by_passage
 from reread.core.question import Answer, Question
 from reread.core.settings import MULTIPLE_CHOICE
 from reread.metrics import choices as metrics
-from reread.tasks.base import Logits, Task
+from reread.tasks.base import Logits, ScoreRecord, Task
 
 
 class MultipleChoice(Task[Question]):
@@ -24,17 +23,17 @@ class MultipleChoice(Task[Question]):
     def sequences(self, item: Question) -> int:
         return len(item.options)
 
-    def judge(self, items: Sequence[Question], logits: Logits) -> dict[str, Any]:
+    def judge(self, items: Sequence[Question], logits: Logits) -> ScoreRecord:
         return metrics.score(items, list(map(choose, items, logits)))
 
     def keyed(self, items: Sequence[Question]) -> list[Question]:
         metrics.require_keys(items)
         return list(items)
 
-    def score_answers(self, items: Sequence[Question], answers: Iterable[Answer]) -> dict[str, Any]:
+    def score_answers(self, items: Sequence[Question], answers: Iterable[Answer]) -> ScoreRecord:
         return metrics.score_answers(items, list(answers))
 
-    def marks(self, items: Sequence[Question], logits: Logits) -> list[bool]:
+    def correctness(self, items: Sequence[Question], logits: Logits) -> list[bool]:
         return metrics.marks(items, list(map(choose, items, logits)))
 
     def digest(self, items: Sequence[Question]) -> str:
@@ -43,10 +42,11 @@ class MultipleChoice(Task[Question]):
         )
 
     def epoch(self, items: Sequence[Question], rng: random.Random, together: bool) -> Iterator[Question]:
-        """The options are shuffled too."""
+        """Every question once, shuffled, and with its options shuffled too."""
         groups = by_passage(items) if together else [[index] for index in range(len(items))]
         order = [i for group in rng.sample(groups, len(groups)) for i in rng.sample(group, len(group))]
-        for question in map(items.__getitem__, order):
+        for index in order:
+            question = items[index]
             count = len(question.options)
             yield question.reordered(rng.sample(range(count), count)) if question.can_reorder else question
 

@@ -8,29 +8,35 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Generic, TypeVar, cast
 
 from reread.core.choosing import best, softmax
-from reread.core.errors import RereadError, excerpt, unknown
+from reread.core.errors import Remedy, RereadError, excerpt, unknown
 from reread.core.example import Example, Prediction
 from reread.core.files import fingerprint
 from reread.core.settings import PAIR_TASKS, TaskConfig
 from reread.metrics.choices import with_groups
 from reread.metrics.labels import class_scores, number_scores
-from reread.tasks.base import Logits, Task
+from reread.tasks.base import Logits, ScoreRecord, Task
 from reread.text import labels
 
 logger = logging.getLogger(__name__)
 
+Label = TypeVar("Label")
 
-class Labelling(Task[Example]):
+
+class Labelling(Task[Example], Generic[Label]):
+    """A task whose items are examples, each with one label."""
+
     item = Example
 
     def check(self, item: Example) -> None:
         super().check(item)
-        if (item.second is not None) != (self.name in PAIR_TASKS):
-            has, takes = ("one text", "two") if item.second is None else ("two texts", "one")
-            raise RereadError(f"{item.name} has {has}, and {self.name} takes {takes}.")
+        takes_pairs = self.name in PAIR_TASKS
+        if takes_pairs and item.second is None:
+            raise RereadError(f"{item.name} has one text, and {self.name} takes two.")
+        if not takes_pairs and item.second is not None:
+            raise RereadError(f"{item.name} has two texts, and {self.name} takes one.")
 
     def sequences(self, item: Example) -> int:
         return 2 if self.name == "similarity" else 1
@@ -38,32 +44,36 @@ class Labelling(Task[Example]):
     def digest(self, items: Sequence[Example]) -> str:
         return fingerprint([fingerprint(item.text, item.second, item.label) for item in items])
 
-    def judge(self, items: Sequence[Example], logits: Logits) -> dict[str, Any]:
+    def judge(self, items: Sequence[Example], logits: Logits) -> ScoreRecord:
         return self.score_answers(items, map(self.predict, items, logits))
 
     def keyed(self, items: Sequence[Example]) -> list[Example]:
         kept = labelled(items)
         for example in kept:
-            self.key(example)
+            self.key(example)  # it raises an error for a label that cannot be used
         return kept
 
-    def score_answers(self, items: Sequence[Example], answers: Iterable[Prediction]) -> dict[str, Any]:
-        guesses = [prediction.label for prediction in answers]
-        return with_groups(items, guesses, lambda some, own: self._scores(list(map(self.key, some)), own))
+    def score_answers(self, items: Sequence[Example], answers: Iterable[Prediction]) -> ScoreRecord:
+        def scores(examples: Sequence[Example], guesses: Sequence[object]) -> ScoreRecord:
+            return self._scores([self.key(example) for example in examples], cast(Sequence[Label], guesses))
+
+        return with_groups(items, [prediction.label for prediction in answers], scores)
 
     @abstractmethod
-    def key(self, example: Example) -> Any:
+    def key(self, example: Example) -> Label:
         """The example's label, as `predict` would give it."""
 
     @abstractmethod
     def predict(self, example: Example, logits: Sequence[float]) -> Prediction: ...
 
     @abstractmethod
-    def _scores(self, keys: Sequence[Any], guesses: Sequence[Any]) -> dict[str, Any]: ...
+    def _scores(self, keys: Sequence[Label], guesses: Sequence[Label]) -> ScoreRecord: ...
 
 
 @dataclass(frozen=True)
-class Classes(Labelling):
+class Classes(Labelling[str]):
+    """Labelling with one of some classes."""
+
     labels: tuple[str, ...]
 
     metrics = ("accuracy", "f1", "matthews")
@@ -73,7 +83,8 @@ class Classes(Labelling):
         return len(self.labels)
 
     def key(self, example: Example) -> str:
-        if example.label is None or (found := self._spellings.get(labels.normal(example.label))) is None:
+        found = None if example.label is None else self._spellings.get(labels.normal(example.label))
+        if found is None:
             raise RereadError(
                 f"{example.name} has the label {excerpt(example.label)}, and the classes are "
                 f"{excerpt(list(self.labels), 200)}."
@@ -88,12 +99,12 @@ class Classes(Labelling):
         probabilities = dict(zip(self.labels, softmax(logits), strict=True))
         return Prediction(id=example.id, label=label, probabilities=probabilities)
 
-    def marks(self, items: Sequence[Example], logits: Logits) -> list[bool]:
+    def correctness(self, items: Sequence[Example], logits: Logits) -> list[bool]:
         return [
-            self.predict(item, own).label == self.key(item) for item, own in zip(items, logits, strict=True)
+            self.predict(item, row).label == self.key(item) for item, row in zip(items, logits, strict=True)
         ]
 
-    def _scores(self, keys: Sequence[str], guesses: Sequence[str]) -> dict[str, Any]:
+    def _scores(self, keys: Sequence[str], guesses: Sequence[str]) -> ScoreRecord:
         return class_scores(keys, guesses, self.labels)
 
     @cached_property
@@ -102,8 +113,8 @@ class Classes(Labelling):
 
 
 @dataclass(frozen=True)
-class Numbers(Labelling):
-    """The head gives a standard score, so that one learning rate suits every scale."""
+class Numbers(Labelling[float]):
+    """Labelling with a number. The head gives a standard score, so one learning rate suits every scale."""
 
     mean: float
     spread: float
@@ -123,39 +134,39 @@ class Numbers(Labelling):
     def predict(self, example: Example, logits: Sequence[float]) -> Prediction:
         return Prediction(id=example.id, label=self.mean + self.spread * logits[0])
 
-    def _scores(self, keys: Sequence[float], guesses: Sequence[float]) -> dict[str, Any]:
+    def _scores(self, keys: Sequence[float], guesses: Sequence[float]) -> ScoreRecord:
         return number_scores(keys, guesses)
 
 
-def task_for(goal: TaskConfig, examples: Sequence[Example]) -> Labelling:
+def task_for(config: TaskConfig, examples: Sequence[Example]) -> Labelling:
     """The task that some labelled examples set: their classes, or the scale of their numbers."""
     written = Counter(labels.shown(example.label) for example in examples if example.label is not None)
     classes: dict[str, str] = {}
     for label, _ in written.most_common():
         classes.setdefault(labels.normal(label), label)
     if len(classes) < 2:
-        raise RereadError(
-            f"Every example has the label {excerpt(next(iter(written)))}. It takes two or more."
-        )
+        commonest, _ = written.most_common(1)[0]
+        raise RereadError(f"Every example has the label {excerpt(commonest)}. It takes two or more.")
     numeric = sum(count for label, count in written.items() if labels.as_number(label) is not None)
-    looks_numeric = goal.task == "similarity" and len(classes) > 2 and numeric > len(examples) / 2
+    looks_numeric = config.task == "similarity" and len(classes) > 2 and numeric > len(examples) / 2
     task: Labelling
-    if goal.predict == "number" or (goal.predict is None and looks_numeric):
+    if config.predict == "number" or (config.predict is None and looks_numeric):
         values = list(map(_number, examples))
-        mean, spread = statistics.fmean(values), statistics.pstdev(values) or 1.0
-        task = Numbers(goal.task, mean, spread, metric=goal.metric)
+        spread = statistics.pstdev(values) or 1.0
+        task = Numbers(config.task, statistics.fmean(values), spread, metric=config.metric)
         logger.info(f"The labels are taken as numbers, from {min(values):g} to {max(values):g}.")
     else:
-        task = Classes(goal.task, tuple(sorted(classes.values())), metric=goal.metric)
-        level = logging.WARNING if len(classes) > max(10, len(examples) / 4) else logging.INFO
+        task = Classes(config.task, tuple(sorted(classes.values())), metric=config.metric)
+        are_too_many = len(classes) > max(10, len(examples) / 4)
+        level = logging.WARNING if are_too_many else logging.INFO
         logger.log(level, f"The labels are taken as {len(classes)} classes: {excerpt(task.labels, 200)}.")
-    if goal.metric not in (None, *task.metrics):
-        raise unknown("metric", str(goal.metric), task.metrics)
+    if config.metric not in (None, *task.metrics):
+        raise unknown("metric", str(config.metric), task.metrics)
     return task
 
 
 def labelled(examples: Sequence[Example]) -> list[Example]:
-    """Those that have a label. SNLI has none where its annotators disagreed."""
+    """The examples that have a label. SNLI has none where its annotators disagreed."""
     kept = [example for example in examples if example.label is not None]
     if not kept:
         raise RereadError("No example has a label. Scoring and training need them; `reread answer` does not.")
@@ -167,9 +178,10 @@ def labelled(examples: Sequence[Example]) -> list[Example]:
 
 
 def _number(example: Example) -> float:
-    if (number := labels.as_number(example.label)) is None:
+    number = labels.as_number(example.label)
+    if number is None:
         raise RereadError(
-            f"{example.name} has the label {excerpt(example.label)}, which is not a number. "
-            "Correct it, or train with --predict class."
+            f"{example.name} has the label {excerpt(example.label)}, which is not a number.",
+            Remedy("Correct it, or train with {predict}.", predict="class"),
         )
     return number

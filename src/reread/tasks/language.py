@@ -3,13 +3,19 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol, cast
 
-from reread.tasks.base import Logits, Task
+from reread.tasks.base import Logits, ScoreRecord, Task
 
 
 class Span(NamedTuple):
     ids: list[int]
+
+
+class _OnDisk(Protocol):
+    """Spans lie on disk and are too many to read for a digest, so their sequence brings one."""
+
+    digest: str
 
 
 class LanguageModelling(Task[Span]):
@@ -17,12 +23,12 @@ class LanguageModelling(Task[Span]):
     metrics = ("perplexity",)
     by_likelihood = True
 
-    def judge(self, items: Sequence[Span], logits: Logits) -> dict[str, Any]:
+    def judge(self, items: Sequence[Span], logits: Logits) -> ScoreRecord:
         """Spans are all of one length, so their mean is the mean over tokens."""
         return {"n": len(items), "perplexity": math.exp(-fmean(row[0] for row in logits))}
 
-    def digest(self, items: Any) -> str:
-        return items.digest  # they lie on disk, and are too many to read for this
+    def digest(self, items: Sequence[Span]) -> str:
+        return cast(_OnDisk, items).digest
 
 
 LANGUAGE = LanguageModelling("language modelling")

@@ -1,8 +1,9 @@
 """GPT's four heuristics, by which a language model does a task that it was never trained on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 from reread.core.errors import RereadError, excerpt, unknown
 from reread.core.example import Example, Prediction
@@ -16,6 +17,8 @@ from reread.text.labels import polarity
 
 
 class Likeliest(MultipleChoice):
+    """Multiple choice by the option that the language model finds likeliest."""
+
     by_likelihood = True
 
     def check(self, item: Question) -> None:
@@ -26,7 +29,7 @@ class Likeliest(MultipleChoice):
 
 @dataclass(frozen=True)
 class YesOrNo(Classes):
-    """Its two classes are the no and the yes, whatever a file calls them."""
+    """A task whose two classes are a no and a yes, whatever a file calls them."""
 
     by_likelihood = True
 
@@ -35,39 +38,48 @@ class YesOrNo(Classes):
         return 0
 
     def key(self, example: Example) -> str:
-        if example.label is None or (is_yes := polarity(example.label)) is None:
+        is_yes = None if example.label is None else polarity(example.label)
+        if is_yes is None:
             raise RereadError(
                 f"{example.name} has the label {excerpt(example.label)}. "
                 f"For {self.name}, write {' and '.join(self.labels)}, or 0 and 1."
             )
-        return self.labels[is_yes]
+        no, yes = self.labels
+        return yes if is_yes else no
 
 
 @dataclass(frozen=True)
 class Acceptability(YesOrNo):
+    """A sentence is acceptable if the language model finds it likely enough."""
+
     threshold: float = 0.0  # of the mean token log-probability
 
     def predict(self, example: Example, logits: Sequence[float]) -> Prediction:
         return super().predict(example, [self.threshold, *logits])
 
     def fitted(self, examples: Sequence[Example], scores: Sequence[float]) -> "Acceptability":
-        """With the threshold that gives these examples their best Matthews correlation."""
-        ranked = sorted(
-            zip(scores, (self.key(example) == self.labels[1] for example in examples), strict=True)
+        """The same task, with the threshold that gives these examples their best Matthews correlation."""
+        keys = [self.key(example) for example in examples]
+        at_score = Counter(scores)
+        yeses_at_score = Counter(
+            score for score, key in zip(scores, keys, strict=True) if key == self.labels[1]
         )
-        runs = [(score, [yes for _, yes in run]) for score, run in groupby(ranked, lambda pair: pair[0])]
-        n, yeses = len(ranked), sum(yes for _, yes in ranked)
-        if len(runs) < 2 or yeses in (0, n):
+        total = len(keys)
+        yeses = yeses_at_score.total()
+        if len(at_score) < 2 or yeses in (0, total):
             raise RereadError(
                 "A threshold is fitted on some acceptable sentences and some unacceptable ones."
             )
         below = yeses_below = 0
         candidates = []
-        for (score, run), (above, _) in pairwise(runs):
-            below, yeses_below = below + len(run), yeses_below + sum(run)
+        for score, next_score in pairwise(sorted(at_score)):
+            below += at_score[score]
+            yeses_below += yeses_at_score[score]
             right = (below - yeses_below) + (yeses - yeses_below)
-            candidates.append((matthews(right, [n - yeses, yeses], [below, n - below]), (score + above) / 2))
-        return Acceptability(self.name, self.labels, max(candidates)[1])
+            correlation = matthews(right, [total - yeses, yeses], [below, total - below])
+            candidates.append((correlation, (score + next_score) / 2))
+        _, threshold = max(candidates)
+        return Acceptability(self.name, self.labels, threshold)
 
 
 _HEURISTICS: list[Task] = [

@@ -1,13 +1,10 @@
-"""Checkpoints: one safetensors file each, replaced atomically, with no pickles in it.
-
-There is no random state to keep, because each step seeds itself.
-"""
+"""Checkpoints: one safetensors file each, replaced atomically, with no pickles in it."""
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -15,27 +12,39 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from reread.core.errors import RereadError, check_version
-from reread.core.files import Fields
-from reread.core.writing import atomic_file
-from reread.model.loading import write_errors
+from reread.core.writing import atomic_file, atomic_folder
+from reread.model.loading import save_stock, write_errors
+from reread.model.network import Network
 
 FORMAT_VERSION = 1
 
 
+class Notes(TypedDict):
+    """What a checkpoint holds besides its tensors."""
+
+    step: int
+    losses: NotRequired[list[float]]  # in the latest one: of each step so far
+    scores: NotRequired[Sequence[tuple[int, tuple[str, float]]]]  # and on dev data, by step
+    score: NotRequired[float]  # in the best one: on dev data, where more is better
+    logits: NotRequired[list[list[float]]]  # and the logits that gave it
+
+
 def save(
     path: Path,
-    notes: Fields,
+    notes: Notes,
     parameters: Mapping[str, nn.Parameter],
     optimiser: torch.optim.Optimizer | None = None,
 ) -> None:
     tensors = {f"weight/{name}": parameter.detach().contiguous() for name, parameter in parameters.items()}
-    for index, state in optimiser.state_dict()["state"].items() if optimiser else ():
-        tensors |= {f"{key}/{index}": value.contiguous() for key, value in state.items()}
+    if optimiser:
+        for index, state in optimiser.state_dict()["state"].items():
+            tensors |= {f"{key}/{index}": value.contiguous() for key, value in state.items()}
     with atomic_file(path) as scratch, write_errors():
         save_file(tensors, scratch, {"notes": json.dumps({**notes, "format_version": FORMAT_VERSION})})
 
 
-def notes(path: Path) -> dict[str, Any] | None:
+def notes(path: Path) -> Notes | None:
+    """None if there is no such checkpoint."""
     if not path.exists():
         return None
     try:
@@ -62,3 +71,9 @@ def restore(
             state[int(name)][kind] = tensor.clone()
     if optimiser:
         optimiser.load_state_dict(optimiser.state_dict() | {"state": dict(state)})
+
+
+def save_snapshot(network: Network, folder: Path) -> None:
+    """Save the backbone as it is now, as an ordinary `transformers` folder."""
+    with atomic_folder(folder, "config.json") as scratch:
+        save_stock(network.backbone, network.stock_tokenizer, scratch)

@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING
 import torch
 from torch import nn
 
-from reread.core.settings import Learning
 from reread.model.network import Network
+from reread.training.config import LearningConfig
 
 if TYPE_CHECKING:
     from peft import LoraModel
 
+# Mamba's kernels use these weights directly, and would go round an adapter.
+_MAMBA_PROJECTIONS = ("mixer.out_proj", "mixer.dt_proj")
+
 
 @contextmanager
-def trainable(network: Network, learning: Learning) -> Iterator[dict[str, nn.Parameter]]:
+def trainable(network: Network, learning: LearningConfig) -> Iterator[dict[str, nn.Parameter]]:
     """Yield the parameters that learn, by name. Adapters are merged into the weights on the way out."""
     backbone = network.backbone
     backbone.requires_grad_(True)
@@ -36,13 +39,14 @@ def trainable(network: Network, learning: Learning) -> Iterator[dict[str, nn.Par
             backbone.config.tie_word_embeddings = True
 
 
-def optimiser(parameters: dict[str, nn.Parameter], learning: Learning) -> torch.optim.AdamW:
-    """As in GPT, only the backbone's matrices decay."""
+def make_optimiser(parameters: dict[str, nn.Parameter], learning: LearningConfig) -> torch.optim.AdamW:
+    """AdamW, with each group's peak rate under "peak". As in GPT, only the backbone's matrices decay."""
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
     for name, parameter in parameters.items():
-        new = name.startswith("added.")
-        decay = learning.weight_decay if parameter.dim() > 1 and not new else 0.0
-        groups.setdefault((learning.new_rate if new else learning.rate, decay), []).append(parameter)
+        is_added = name.startswith("added.")
+        rate = learning.new_rate if is_added else learning.rate
+        decay = learning.weight_decay if parameter.dim() > 1 and not is_added else 0.0
+        groups.setdefault((rate, decay), []).append(parameter)
     settings = [
         {"params": group, "peak": rate, "weight_decay": decay} for (rate, decay), group in groups.items()
     ]
@@ -55,10 +59,7 @@ def _add_adapters(network: Network, rank: int) -> "LoraModel":
 
     backbone = network.backbone
     layers = {module for module in network.reading_part.modules() if isinstance(module, nn.Linear | Conv1D)}
-    # Mamba's kernels use these weights directly, and would go round an adapter.
-    layers -= {
-        m for name, m in backbone.named_modules() if name.endswith(("mixer.out_proj", "mixer.dt_proj"))
-    }
+    layers -= {module for name, module in backbone.named_modules() if name.endswith(_MAMBA_PROJECTIONS)}
     config = LoraConfig(
         r=rank,
         lora_alpha=rank,

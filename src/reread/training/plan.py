@@ -1,90 +1,59 @@
-"""What is to be trained: stages for members, with every setting settled."""
+"""The plan of a run: a job for each stage of each member, with every setting settled."""
 
+import logging
 import math
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic
+from typing import Generic, Self
 
-from reread.core.errors import RereadError, unknown
-from reread.core.files import Fields, fingerprint
-from reread.core.settings import (
-    DEFAULT_BACKBONE,
-    DEFAULT_CAUSAL_BACKBONE,
-    DevSet,
-    Ensemble,
-    HardwareConfig,
-    Learning,
-    PracticeConfig,
-    ReadingConfig,
-    TaskConfig,
-    Transfer,
-)
+import torch
+
+from reread.core.errors import Remedy, RereadError
+from reread.core.files import fingerprint
+from reread.core.settings import HardwareConfig, PracticeConfig, ReadingConfig
 from reread.formats.collection import sample
-from reread.formats.options import ReadOptions
+from reread.model.device import trains_in_bfloat16
+from reread.model.encoder import Encoder
+from reread.model.loading import load_network
 from reread.model.network import Network
-from reread.reader.saved import Description
-from reread.selection.corpus import Corpus
+from reread.reader.saved import Description, describe
 from reread.strategies.back_and_forth import reverse
 from reread.tasks import CHOICE, Task
 from reread.tasks.base import Item
 from reread.tasks.language import LANGUAGE
-from reread.training.presets import Dimensions
-
-SETTING_GROUPS = (
-    TaskConfig,
-    ReadingConfig,
-    Learning,
-    Transfer,
-    PracticeConfig,
-    DevSet,
-    Ensemble,
-    HardwareConfig,
-    ReadOptions,
+from reread.training import config as defaults
+from reread.training.config import (
+    LearningConfig,
+    NewModelConfig,
+    TrainingConfig,
+    TransferConfig,
+    stored_settings,
 )
+from reread.training.stages import Stage
+from reread.training.transfer import check_depth
+from reread.training.workspace import StoredPlan
 
-UNASKED = "practises unasked"  # among a run's settings, so that it is resumed as it began
+logger = logging.getLogger(__name__)
 
-# Past this many parameters, gradients and Adam's two moments no longer fit beside them in a laptop.
-_FULL_TUNING_LIMIT = 200_000_000
-_LORA = {"lora": 16, "rate": 3e-4}
-_LABEL_DEFAULTS = {"batch": 16, "new_rate": 5e-4}
-_LANGUAGE_DEFAULTS = {"epochs": 1, "decay": "cosine", "evaluations": 4}
-
-
-@dataclass(frozen=True)
-class Stage(Generic[Item]):
-    name: str
-    source: str  # where its items came from, for the model card
-    items: Sequence[Item]
-    dev: Sequence[Item] = ()  # with none, the stage ends on its last weights
-    settings: Fields = field(default_factory=dict)
-    corpus: Corpus | None = None
-    task: Task = CHOICE
-
-    @cached_property
-    def digest(self) -> str:
-        data = [self.task.digest(items) for items in (self.items, self.dev)]
-        return fingerprint(data, self.task.to_record(), self.task.metric, self.corpus and self.corpus.digest)
+PRACTISES_UNASKED = "practises unasked"  # a key among a stored plan's settings
+# `search` is not among these: training searches by words, so that its scores rest on no second model.
+_READING = ("order", "highlight", "focus", "window")
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What the user asked for. A stage's settings override a member's, and a member's the recipe's."""
+    """What the user asked for. A stage's settings win over a member's, and a member's over the recipe's."""
 
     backbone: str
     stages: Sequence[Stage]
-    strategies: frozenset[str] | None = None  # None: highlighting, or what a saved reader already does
-    settings: Fields = field(default_factory=dict)
-    ensemble: Ensemble = field(default_factory=Ensemble)
-    members: Sequence[Fields] = ()  # their own settings, where they have any
-    is_new: bool = False  # the backbone has random weights, and was made for this run
-
-    def shared_settings(self) -> Fields:
-        """Those that shape the data and the run, and so are in no job's record."""
-        own = {name: self.settings[name] for name in (*Dimensions.names(), UNASKED) if name in self.settings}
-        return dict(PracticeConfig().updated(self.settings)) | dict(self.ensemble) | own
+    config: TrainingConfig
+    members: Sequence[TrainingConfig] = ()  # where a recipe lists them
+    has_new_model: bool = False  # the backbone has random weights, and was made for this run
+    is_written: bool = False  # in a file, which may be edited and run again
+    practises_unasked: bool | None = None  # None where the user settled that
 
 
 @dataclass(frozen=True)
@@ -94,10 +63,10 @@ class StageJob(Generic[Item]):
     member: int
     stage: Stage[Item]
     reading: ReadingConfig
-    learning: Learning
+    learning: LearningConfig
     seed: int
-    transfer: Transfer = field(default_factory=Transfer)
-    share: float = 1.0  # of the steps, under a time budget
+    transfer: TransferConfig = field(default_factory=TransferConfig)
+    share: float = 1.0  # of the steps, under a time limit
     dev_size: int | None = None
 
     @property
@@ -106,7 +75,8 @@ class StageJob(Generic[Item]):
 
     @property
     def steps(self) -> int:
-        return max(1, round((self.learning.steps or self.epoch_steps * self.learning.epochs) * self.share))
+        uncut = self.learning.steps or self.epoch_steps * self.learning.epochs
+        return max(1, round(uncut * self.share))
 
     @property
     def warmup_steps(self) -> int:
@@ -126,22 +96,27 @@ class StageJob(Generic[Item]):
 
     @property
     def _steps_between_evaluations(self) -> int:
-        return math.ceil(self.steps / times) if (times := self.learning.evaluations) else self.epoch_steps
+        if self.learning.evaluations:
+            return math.ceil(self.steps / self.learning.evaluations)
+        return self.epoch_steps
 
-    def record(self) -> dict[str, Any]:
-        """All that decides the weights that the job ends with, given those that it starts from."""
-        record = {"data digest": self.stage.digest, "steps": self.steps, "dev size": len(self.dev)}
-        settings = (
-            self.reading.model_dump(include={*ReadingConfig.names()})
-            | dict(self.learning)
-            | dict(self.transfer)
-        )
-        return {"task": self.stage.task.name, "seed": self.seed, **settings, **record}
+    def record(self) -> dict[str, object]:
+        """All that decides the job's final weights, given its first. Stored keys are digests of this."""
+        return {
+            "task": self.stage.task.name,
+            "seed": self.seed,
+            **self.reading.model_dump(include=set(_READING)),
+            **dict(self.learning),
+            **dict(self.transfer),
+            "data digest": self.stage.digest,
+            "steps": self.steps,
+            "dev size": len(self.dev),
+        }
 
 
 @dataclass(frozen=True)
 class MemberPlan:
-    """The jobs that make one member."""
+    """The jobs that make one member of the ensemble."""
 
     start: str  # the network that it starts from
     jobs: Sequence[StageJob]
@@ -149,98 +124,200 @@ class MemberPlan:
     def result_keys(self) -> list[str]:
         """A name for each job's result, which changes with anything that went into it."""
         weights = sorted(Path(self.start).glob("*.safetensors"))
-        keys = [
-            fingerprint([(p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in weights] or self.start)
-        ]
+        versions = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in weights]
+        key = fingerprint(versions or self.start)
+        keys = []
         for job in self.jobs:
-            keys.append(fingerprint(keys[-1], job.record()))
-        return keys[1:]
-
-    def scaled(self, share: float, dev_size: int | None) -> "MemberPlan":
-        return MemberPlan(self.start, [replace(job, share=share, dev_size=dev_size) for job in self.jobs])
+            key = fingerprint(key, job.record())
+            keys.append(key)
+        return keys
 
 
-def check_names(settings: Fields, known: Sequence[str]) -> None:
-    for name in settings:
-        if name not in known:
-            raise unknown("setting", name, known)
+@dataclass(frozen=True)
+class Plan:
+    recipe: Recipe
+    members: Sequence[MemberPlan]
+    request: str  # the fingerprint of all that was asked for, before any cut for time
+    start: Description  # the reader or backbone that training starts from
+    revision: str | None  # the backbone's commit on the hub
+    device: torch.device
+    bfloat16: bool
+    began: float  # by `time.monotonic`
+
+    @property
+    def jobs(self) -> list[StageJob]:
+        return [job for member in self.members for job in member.jobs]
+
+    @property
+    def last_job(self) -> StageJob:
+        return self.members[-1].jobs[-1]
+
+    @property
+    def steps(self) -> int:
+        return sum(job.steps for job in self.jobs)
+
+    @property
+    def start_key(self) -> str:
+        """The name under which the start's dev logits are stored."""
+        return f"start-{self.members[0].result_keys()[-1]}"
+
+    def result_keys(self) -> list[str]:
+        return [key for member in self.members for key in member.result_keys()]
+
+    def scaled(self, share: float, dev_size: int | None) -> Self:
+        """The same plan, with a share of its steps and a sample of its dev data."""
+        members = [
+            MemberPlan(member.start, [replace(job, share=share, dev_size=dev_size) for job in member.jobs])
+            for member in self.members
+        ]
+        return replace(self, members=members)
+
+    def to_stored(self, share: float, dev_size: int | None) -> StoredPlan:
+        config = self.recipe.config
+        names = {*PracticeConfig.names(), "members", "seed", "minutes", "fall_back"}
+        settings = config.model_dump(include=names | (config.given().keys() & NewModelConfig.names()))
+        if self.recipe.practises_unasked is not None:
+            settings[PRACTISES_UNASKED] = self.recipe.practises_unasked
+        return StoredPlan(
+            request=self.request, asked=self._asked(), share=share, dev_size=dev_size, settings=settings
+        )
+
+    def changes_since(self, stored: StoredPlan) -> str:
+        """In words, what differs from a plan with another fingerprint."""
+        asked = self._asked()
+        if len(stored.asked) != len(asked):
+            return "the number of stages or members"
+        changed = set()
+        for old, new in zip(stored.asked, asked, strict=True):
+            changed |= {name for name in new if old.get(name) != new[name]}
+        changed -= {"steps", "dev size"}  # these follow from the others
+        names = ["the data" if name == "data digest" else name for name in changed]
+        return ", ".join(sorted(names)) or "the backbone's weights"
+
+    def _asked(self) -> list[dict[str, object]]:
+        shared = _run_settings(self.recipe) | {"backbone": self.recipe.backbone}
+        return [job.record() | shared for job in self.jobs]
 
 
-def check_values(settings: Fields) -> None:
-    """So that a wrong value is found before anything slow is done."""
-    for group in SETTING_GROUPS:
-        group().updated(settings)
+def make_plan(recipe: Recipe, hardware: HardwareConfig, resumed: StoredPlan | None = None) -> Plan:
+    """Settle every job, and check that the backbone can do it. A resumed run keeps its first defaults."""
+    began = time.monotonic()
+    start = describe(recipe.backbone, verify=True)
+    network = load_network(start.members[0][0], hardware)
+    if isinstance(network, Encoder) and network.has_choice_head:
+        logger.warning(
+            f"{recipe.backbone} has a multiple-choice head. It is left out, and a new one is trained."
+        )
+    bfloat16 = trains_in_bfloat16(hardware, network.device, network.width)
+
+    members = _member_plans(recipe, start, network)
+    if resumed and resumed.unfinished_jobs:
+        as_begun = _member_plans(recipe, start, network, resumed.unfinished_jobs)
+        # A written recipe that has been edited is planned afresh. Any other changed run is refused later.
+        if not recipe.is_written or _request(recipe, as_begun) == resumed.request:
+            members = as_begun
+    _check_items(members, network)
+    check_depth(network, members[0].jobs[0].transfer)
+    request = _request(recipe, members)
+    return Plan(recipe, members, request, start, network.source.commit, network.device, bfloat16, began)
 
 
-def default_backbone(stages: Sequence[Stage]) -> str:
-    return DEFAULT_BACKBONE if stages[-1].task == CHOICE else DEFAULT_CAUSAL_BACKBONE
-
-
-def member_plans(
-    recipe: Recipe, start: Description, network: Network, begun: Sequence[Fields] = ()
+def _member_plans(
+    recipe: Recipe, start: Description, network: Network, begun: Sequence[Mapping[str, object]] = ()
 ) -> list[MemberPlan]:
-    """Settle each member's jobs. `network` is one of those that training starts from.
-
-    `begun` holds the jobs' records of a run that is being resumed. They take the place of the defaults.
-    """
-    result, stored = [], iter(begun)
-    for number, own in enumerate(_members(recipe, start)):
-        same_order = [member for member in start.members if member[1].order == own["order"]] or start.members
-        place, reading = same_order[number % len(same_order)]
+    """`begun` has the jobs' records of a run that is being resumed. They take the place of the defaults."""
+    plans = []
+    records = iter(begun)
+    job_settings = [*_READING, *LearningConfig.names(), *TransferConfig.names()]
+    keeps_reading = network.trained and start.task == CHOICE
+    for number, member in enumerate(_member_configs(recipe, start)):
+        same_order = [(model, reading) for model, reading in start.members if reading.order == member.order]
+        candidates = same_order or start.members
+        model, start_reading = candidates[number % len(candidates)]
         jobs: list[StageJob] = []
         for stage in recipe.stages:
-            given = {**recipe.settings, **own, **stage.settings}
-            inherited = dict(reading) if network.trained and start.task == CHOICE else {}
-            inherited |= next(stored, {})
-            highlighting = _highlighting(recipe, inherited, network.highlight)
-            transfer = Transfer() if jobs else Transfer().updated(inherited | given)
-            values = _defaults(network, stage.task, given) | inherited | highlighting | given
-            how, learning = ReadingConfig().updated(values), Learning().updated(values)
-            if learning.lm_weight and not network.predicts_text:
-                raise RereadError(f"lm_weight needs a causal backbone, and this one is an {network.family}.")
+            inherited = stored_settings(dict(start_reading), _READING) if keeps_reading else TrainingConfig()
+            inherited |= stored_settings(next(records, {}), job_settings)
+            config = _settled(recipe.config | member | stage.config, inherited, network, stage.task)
+            reading = (start_reading if keeps_reading else ReadingConfig()).updated(config.given())
+            learning = config.part(LearningConfig)
             if stage.task != CHOICE:
-                how = ReadingConfig(window=how.window)
+                reading = ReadingConfig(window=reading.window)
             if stage.task == LANGUAGE:
-                learning = learning.updated({"lm_weight": 0.0})
-            jobs.append(StageJob(number, stage, how, learning, own["seed"], transfer))
-        result.append(MemberPlan(place, jobs))
-    return result
+                learning = learning.updated({"lm_weight": 0.0})  # it is the task's loss already
+            transfer = TransferConfig() if jobs else config.part(TransferConfig)
+            jobs.append(StageJob(number, stage, reading, learning, member.seed, transfer))
+        plans.append(MemberPlan(model, jobs))
+    return plans
 
 
-def _members(recipe: Recipe, start: Description) -> list[dict[str, Any]]:
-    """Each member's own settings: at least its order and its seed."""
-    orders = [reading.order for _, reading in start.members]
-    if "order" in recipe.settings:
-        orders = [ReadingConfig(order=recipe.settings["order"]).order]
-    if recipe.strategies and "bf" in recipe.strategies:
-        orders += [reverse(order) for order in orders if reverse(order) not in orders]
-        if recipe.ensemble.members == 1:
+def _member_configs(recipe: Recipe, start: Description) -> list[TrainingConfig]:
+    """Each member's settings, which always include its order and its seed."""
+    config = recipe.config
+    orders = [config.order] if "order" in config.given() else [reading.order for _, reading in start.members]
+    if config.strategies and "bf" in config.strategies:
+        if config.members == 1:
             raise RereadError("Back and forth reading needs at least 2 members.")
-    given = recipe.members or [{}] * (recipe.ensemble.members or len(orders))
-    seed = recipe.ensemble.seed
-    return [{"order": orders[n % len(orders)], "seed": seed + n, **own} for n, own in enumerate(given)]
+        orders += [reverse(order) for order in orders if reverse(order) not in orders]
+    members = recipe.members or [TrainingConfig()] * (config.members or len(orders))
+    return [
+        TrainingConfig(order=orders[number % len(orders)], seed=config.seed + number) | member
+        for number, member in enumerate(members)
+    ]
 
 
-def _highlighting(recipe: Recipe, inherited: Fields, variant: str) -> dict[str, str]:
-    usual = {"highlight": variant}
-    if recipe.strategies is None:
-        return {} if inherited else usual
-    if "hl" not in recipe.strategies:
-        return {"highlight": "none"}
-    return usual if inherited.get("highlight", "none") == "none" else {}
+def _settled(
+    given: TrainingConfig, inherited: TrainingConfig, network: Network, task: Task
+) -> TrainingConfig:
+    """What was given wins over what is inherited from a saved reader or run, and that over the defaults."""
+    usual = _defaults(given, network, task)
+    config = usual | inherited
+    if given.strategies is not None and "hl" not in given.strategies:
+        config |= TrainingConfig(highlight="none")
+    elif given.strategies is not None and config.highlight == "none":
+        config |= TrainingConfig(highlight=usual.highlight)
+    config |= given
+    if config.lm_weight and not network.predicts_text:
+        remedy = Remedy("{lm_weight} needs a causal backbone.")
+        raise RereadError(f"An {network.family} has no language model's loss.", remedy)
+    return config
 
 
-def _defaults(network: Network, task: Task, given: Fields) -> dict[str, Any]:
-    values: Fields = network.defaults
-    if task == LANGUAGE:
-        values = _LANGUAGE_DEFAULTS
-    elif task != CHOICE:
-        values = _LABEL_DEFAULTS
-    transfer = Transfer().updated(given)
+def _defaults(given: TrainingConfig, network: Network, task: Task) -> TrainingConfig:
+    if task == CHOICE:
+        values = dict(defaults.FAMILY_DEFAULTS[network.family])
+    elif task == LANGUAGE:
+        values = dict(defaults.LANGUAGE_DEFAULTS)
+    else:
+        values = dict(defaults.LABEL_DEFAULTS)
+    values["freeze_embeddings"] = given.pretrained
+    is_large = sum(parameter.numel() for parameter in network.parameters()) > defaults.LORA_FROM_PARAMETERS
     # Weights that start at random have to be trained themselves: adapters beside them would not do.
-    large = transfer.is_whole and sum(p.numel() for p in network.parameters()) > _FULL_TUNING_LIMIT
-    return (
-        dict(values)
-        | (_LORA if given.get("lora", large) else {})
-        | {"freeze_embeddings": transfer.pretrained}
-    )
+    suits_lora = is_large and given.is_whole
+    uses_lora = given.lora > 0 if "lora" in given.given() else suits_lora
+    if uses_lora:
+        values.update(defaults.LORA_DEFAULTS)
+    return TrainingConfig.from_values(values)
+
+
+def _check_items(members: Sequence[MemberPlan], network: Network) -> None:
+    """Find an item that cannot be read now, and not hours into the run. It changes `network`."""
+    network.trained = True
+    for member in members:
+        for job in member.jobs:
+            if job.stage.task == LANGUAGE:
+                continue
+            network.set_task(job.stage.task)
+            layout = network.layout(job.reading, job.stage.corpus)
+            for item in (*job.stage.items, *job.stage.dev):
+                job.stage.task.check(item)
+                layout.check(item)
+
+
+def _request(recipe: Recipe, members: Sequence[MemberPlan]) -> str:
+    return fingerprint([member.result_keys() for member in members], _run_settings(recipe))
+
+
+def _run_settings(recipe: Recipe) -> dict[str, object]:
+    """The settings that shape the result and belong to no one job."""
+    return {"minutes": recipe.config.minutes, "fall_back": recipe.config.fall_back}

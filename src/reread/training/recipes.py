@@ -2,205 +2,204 @@
 
 import os
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+
+from pydantic import Field
 
 from reread.core.errors import RereadError, check_version
-from reread.core.files import Fields, StrPath, cache_folder
+from reread.core.files import cache_folder
 from reread.core.processes import Processes
-from reread.core.settings import (
-    DEFAULT_CAUSAL_BACKBONE,
-    Config,
-    DevSet,
-    Ensemble,
-    Learning,
-    PracticeConfig,
-    ReadingConfig,
-    TaskConfig,
-    Transfer,
-    parse_strategies,
-)
+from reread.core.settings import DEFAULT_CAUSAL_BACKBONE, Config
 from reread.formats import read_passages
 from reread.formats.options import ReadOptions
 from reread.formats.prose import text_files
 from reread.formats.sources import read_text
-from reread.selection.corpus import open_corpus
-from reread.training import presets, stages
-from reread.training.plan import Recipe, Stage, check_names, check_values, default_backbone
+from reread.training import new_model, stages
+from reread.training.config import Place, TrainingConfig, parse_settings, preset_defaults, settings_at
+from reread.training.plan import Recipe
 from reread.training.spans import text_digest
 from reread.training.workspace import Workspace
 
 FORMAT_VERSION = 1
 
-_MODEL = [*ReadingConfig.names(), *Learning.names()]
-_TOP = [
-    "format_version",
-    "backbone",
-    "strategies",
-    "stage",
-    "member",
-    *Ensemble.names(),
-    *TaskConfig.names(),
-    *Transfer.names(),
-    *_MODEL,
-    *PracticeConfig.names(),
-]
-_MEMBER = ["seed", *_MODEL]
-_TASK = ["name", "data", "dev", "corpus", *TaskConfig.names(), *DevSet.names(), *ReadOptions.names(), *_MODEL]
-_PRACTICE = ["name", "practice", *ReadOptions.names(), *PracticeConfig.names(), *_MODEL]
-_TEXT = ["name", "text", "hold_out", "window", *Learning.names()]
-_NEW_MODEL = ["preset", *presets.Dimensions.names()]
-_KINDS = {"data": _TASK, "practice": _PRACTICE, "text": _TEXT}
+Table = Mapping[str, object]
+
+# A stage has one of these keys, whose value is the path of its input.
+_KINDS = {"data": Place.DATA_STAGE, "practice": Place.PRACTICE_STAGE, "text": Place.TEXT_STAGE}
+_ANY_STAGE = Place.DATA_STAGE | Place.PRACTICE_STAGE | Place.TEXT_STAGE | Place.PRESET_STAGE
 
 
 class _Structure(Config):
-    """The keys that are no setting. All but the first two are names or paths."""
+    """The types of a table's nested tables, and of its names and paths, which in a recipe must be text."""
 
-    stage: list[dict] | None = None
-    member: list[dict] | None = None
-    backbone: str | None = None
-    data: str | None = None
-    dev: str | None = None
-    corpus: str | None = None
-    practice: str | None = None
-    text: str | None = None
-    preset: str | None = None
+    stage: list[dict[str, object]] = Field(default_factory=list)
+    member: list[dict[str, object]] = Field(default_factory=list)
+    name: str = ""
+    data: str = ""
+    practice: str = ""
+    text: str = ""
+    backbone: str = ""
+    dev: str = ""
+    corpus: str = ""
+
+
+@dataclass(frozen=True)
+class _WrittenStage:
+    """A [[stage]] table that has been checked. Its data has not been read yet."""
+
+    name: str
+    kind: str
+    path: str
+    config: TrainingConfig
+    options: ReadOptions
 
 
 def read_recipe(
-    path: Path,
-    overrides: Fields,
-    workspace: Workspace,
-    processes: Processes,
-    *,
-    backbone: StrPath | None = None,
-    strategies: str | None = None,
-    corpus: StrPath | None = None,
+    path: Path, overrides: TrainingConfig, options: ReadOptions, workspace: Workspace, processes: Processes
 ) -> Recipe:
-    """The caller's settings win over the recipe in every member and stage."""
+    """The recipe in a file, with its data read. `overrides` and `options` win in every member and stage."""
+    if overrides.dev is not None or overrides.practice_text is not None:
+        raise RereadError("A recipe names its dev data and practice text itself, in its stages.")
+    home = path.parent
     with _within(str(path)):
-        top = _parse(path)
-        _check_whole(top)
-        written, home = top["stage"], path.parent
-        named = strategies if strategies is not None else top.get("strategies")
-        chosen = None if named is None else parse_strategies(named)
-        if "sa" in (chosen or ()) and not any("practice" in stage for stage in written):
+        top, members, written = _parse(path)
+        if top.backbone and not overrides.backbone and _path(top.backbone, home).is_dir():
+            top |= TrainingConfig(backbone=str(_path(top.backbone, home)))
+        config = top | overrides
+        kinds = {stage.kind for stage in written}
+        if config.strategies and "sa" in config.strategies and "practice" not in kinds:
             raise RereadError("In a recipe, self-assessment is a stage: add one with `practice = ...`.")
-        ensemble = Ensemble().updated(top | dict(overrides))
-        if not backbone and "backbone" in top:
-            backbone = _local_or_named(top["backbone"], home)
-        if is_new := "preset" in written[0]:
-            if backbone:
-                raise RereadError("A preset makes a new model, so it takes no backbone. Give one of the two.")
+
+        backbone = config.backbone
+        has_new_model = "preset" in written[0].config.given()
+        if has_new_model and backbone:
+            raise RereadError("A preset makes a new model, so it takes no backbone. Give one of the two.")
+        if has_new_model:
+            first = written[0]
+            written[0] = replace(first, config=preset_defaults(first.config | overrides) | first.config)
             with _within("stage 1"):
-                written[0] = (
-                    presets.settings_of(written[0]["preset"], written[0] | dict(overrides)) | written[0]
-                )
-                shape = {**written[0], **overrides, "seed": ensemble.seed}
-                files = text_files(_path(written[0]["text"], home))
-                backbone = processes.on_main(
-                    lambda: presets.new_backbone(files, text_digest(files), shape, workspace.folder)
-                )
-        if not backbone and any("text" in stage for stage in written):
-            backbone = DEFAULT_CAUSAL_BACKBONE
+                texts = _path(first.path, home)
+                backbone = _new_backbone(texts, top | written[0].config | overrides, workspace, processes)
+        text_backbone = backbone or DEFAULT_CAUSAL_BACKBONE
+
         built = []
         for number, stage in enumerate(written, 1):
-            if corpus and "corpus" in stage:
-                stage["corpus"] = str(Path(corpus).resolve())
             with _within(f"stage {number}"):
-                own = {"name": f"stage {number}", **stage}
-                built.append(_stage(own, top, overrides, ensemble.seed, home, str(backbone)))
-    start = str(backbone or default_backbone(built))
-    return Recipe(start, built, chosen, top | dict(overrides), ensemble, top.get("member", []), is_new)
+                overridden = replace(stage, config=_stage_config(stage, overrides, home))
+                built.append(_read_stage(overridden, top, options, home, text_backbone))
+    backbone = text_backbone if "text" in kinds else backbone or stages.default_backbone(built[-1])
+    return Recipe(backbone, built, config, members, has_new_model, is_written=True)
 
 
-def _check_whole(top: Fields) -> None:
-    """Every table, before any stage's data is read."""
-    for name in ("member", "stage"):
-        if isinstance(top.get(name), dict):
-            raise RereadError(f"Write each {name} under a heading [[{name}]], with two pairs of brackets.")
-    _check(top, _TOP)
-    if not top.get("stage"):
-        raise RereadError("A recipe needs at least one [[stage]].")
-    for number, member in enumerate(top.get("member", []), 1):
-        with _within(f"member {number}"):
-            _check(member, _MEMBER)
-    for number, stage in enumerate(top["stage"], 1):
-        with _within(f"stage {number}"):
-            if len(kinds := _KINDS.keys() & stage.keys()) != 1:
-                check_names(stage, [*_TASK, *_PRACTICE, *_TEXT, *_NEW_MODEL])
-                raise RereadError("A stage has one of `data`, `practice` and `text`.")
-            is_new = number == 1 and stage.keys() >= {"text", "preset"}
-            _check(stage, [*_TEXT, *_NEW_MODEL] if is_new else _KINDS[kinds.pop()])
-    if "text" in top["stage"][-1]:
-        raise RereadError("The last stage has to train a reader. For text alone, use `reread pretrain`.")
+def _new_backbone(texts: Path, config: TrainingConfig, workspace: Workspace, processes: Processes) -> str:
+    new_model.check_size(config)
+    files = text_files(texts)
+    return processes.on_main(
+        lambda: new_model.new_backbone(files, text_digest(files), config, workspace.folder)
+    )
 
 
-def _stage(
-    own: dict[str, Any],
-    top: Fields,
-    overrides: Fields,
-    seed: int,
-    home: Path,
-    backbone: str,
-) -> Stage:
-    given = {**top, **own, **overrides}
-    if "practice" in own:
-        options = ReadOptions().updated(given)
-        text = _path(own["practice"], home)
-        splits = options.split.split("+") if options.split else [None]
-        passages = [p for split in splits for p in read_passages(text, options.updated({"split": split}))]
-        stage = stages.practice_stage(
-            own["name"], stages.source_name(text, options.split), passages, given, seed
-        )
-    elif "text" in own:
-        stage = stages.text_stage(
-            own["name"], _path(own["text"], home), backbone, given, cache_folder() / "tokens"
-        )
+def _stage_config(stage: _WrittenStage, overrides: TrainingConfig, home: Path) -> TrainingConfig:
+    """A stage's settings, with its paths resolved. The caller's corpus only replaces one that it has."""
+    settings = (stage.config | overrides).given()
+    if stage.config.dev is not None:
+        settings["dev"] = _path(str(stage.config.dev), home)
+    if stage.config.corpus is None:
+        settings.pop("corpus", None)
+    elif overrides.corpus:
+        settings["corpus"] = Path(overrides.corpus).resolve()
     else:
-        dev = _path(own["dev"], home) if "dev" in own else None
-        corpus = open_corpus(_path(own["corpus"], home)) if "corpus" in own else None
-        stage = stages.task_stage(own["name"], _path(own["data"], home), dev, given, seed, corpus)
-    return replace(stage, settings={**stage.settings, **own, **overrides})
+        settings["corpus"] = _path(str(stage.config.corpus), home)
+    return TrainingConfig.from_values(settings)
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _read_stage(
+    written: _WrittenStage, top: TrainingConfig, options: ReadOptions, home: Path, backbone: str
+) -> stages.Stage:
+    config = top | written.config
+    options = written.options | options
+    path = _path(written.path, home)
+    if written.kind == "data":
+        stage = stages.task_stage(written.name, path, config, options)
+    elif written.kind == "text":
+        stage = stages.text_stage(written.name, path, backbone, config, cache_folder() / "tokens")
+    else:
+        passages = []
+        splits = options.split.split("+") if options.split else [None]
+        for split in splits:
+            passages += read_passages(path, options.updated({"split": split}))
+        stage = stages.practice_stage(written.name, stages.source_name(path, options.split), passages, config)
+    return replace(stage, config=stage.config | written.config)
+
+
+def _parse(path: Path) -> tuple[TrainingConfig, list[TrainingConfig], list[_WrittenStage]]:
+    """The top, the members and the stages. Every table is checked before any stage's data is read."""
     try:
-        top = tomllib.loads(read_text(path))
+        document = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise RereadError(f"It is not valid TOML: {error}.") from error
-    check_version("The recipe", top.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
-    return top
+    check_version("The recipe", document.get("format_version", FORMAT_VERSION), FORMAT_VERSION)
+    for name in ("member", "stage"):
+        if isinstance(document.get(name), dict):
+            raise RereadError(f"Write each {name} under a heading [[{name}]], with two pairs of brackets.")
+    top, _ = _parse_table(document, Place.RECIPE_TOP, "format_version", "stage", "member")
+    structure = _Structure().updated(document)
+    if not structure.stage:
+        raise RereadError("A recipe needs at least one [[stage]].")
+
+    members = []
+    for number, table in enumerate(structure.member, 1):
+        with _within(f"member {number}"):
+            member, _ = _parse_table(table, Place.MEMBER)
+            members.append(member)
+    written = []
+    for number, table in enumerate(structure.stage, 1):
+        with _within(f"stage {number}"):
+            written.append(_parse_stage(table, number))
+    if written[-1].kind == "text":
+        raise RereadError("The last stage has to train a reader. For text alone, use `reread pretrain`.")
+    return top, members, written
 
 
-def _check(table: Fields, known: Sequence[str]) -> None:
-    if misplaced := [name for name in _NEW_MODEL if name in table and name not in known]:
-        raise RereadError(
-            f"`{misplaced[0]}` is for a new model. The first stage makes one, with `text` and `preset`."
-        )
-    check_names(table, known)
-    check_values(table)
-    _Structure().updated(table)
+def _parse_stage(table: Table, number: int) -> _WrittenStage:
+    kinds = [kind for kind in _KINDS if kind in table]
+    if len(kinds) != 1:
+        parse_settings(table, _ANY_STAGE, ["name", *_KINDS])  # a misspelt key is the likelier fault
+        raise RereadError("A stage has one of `data`, `practice` and `text`.")
+    (kind,) = kinds
+    place = _KINDS[kind]
+    if number == 1 and kind == "text" and "preset" in table:
+        place |= Place.PRESET_STAGE
+    config, options = _parse_table(table, place, "name", kind)
+    structure = _Structure(name=f"stage {number}").updated(table)
+    return _WrittenStage(structure.name, kind, str(table[kind]), config, options)
+
+
+def _parse_table(table: Table, place: Place, *other_keys: str) -> tuple[TrainingConfig, ReadOptions]:
+    for name in settings_at(Place.PRESET_STAGE):
+        if name in table and Place.PRESET_STAGE not in place:
+            raise RereadError(
+                f"`{name}` is for a new model. The first stage makes one, with `text` and `preset`."
+            )
+    return parse_settings(table, place, other_keys)
 
 
 def _path(written: str, home: Path) -> Path:
-    """Relative to the recipe, with `$NAME` taken from the environment."""
+    """A path relative to the recipe, with `$NAME` taken from the environment."""
     expanded = os.path.expandvars(written)
     if expanded.startswith("$"):
         raise RereadError(f"The path {written} needs an environment variable that is not set.")
     return home / Path(expanded).expanduser()
 
 
-def _local_or_named(backbone: str, home: Path) -> str:
-    return str(folder) if (folder := _path(backbone, home)).is_dir() else backbone
-
-
 @contextmanager
 def _within(place: str) -> Iterator[None]:
+    """Put a place before the message of any error."""
     try:
         yield
     except RereadError as error:
-        raise RereadError(f"{place}: {error}") from error
+        error.prefixed(f"{place}: ")
+        raise

@@ -4,12 +4,13 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reread.core import progress
-from reread.core.errors import RereadError
+from reread.core.errors import Remedy, RereadError
 from reread.core.files import fingerprint
 from reread.core.writing import atomic_file
 from reread.formats import prose
@@ -19,41 +20,51 @@ from reread.tasks.language import Span
 
 _DEV_SHARE = 0.02
 _LARGEST_DEV = 2**17  # tokens
-_AT_ONCE = 256  # paragraphs
+_PARAGRAPHS_AT_ONCE = 256
+_TOKEN = np.dtype("<u4")  # on disk
 
 
 class Spans(Sequence[Span]):
-    """Some of the spans of `length` tokens into which a file of them is cut."""
+    """Some of the spans of `length` tokens into which a file of tokens is cut."""
 
-    def __init__(self, tokens: Path, length: int, picked: Any = None) -> None:
-        self.tokens, self.length = tokens, length
-        self.picked = np.arange(tokens.stat().st_size // (4 * length)) if picked is None else picked
+    def __init__(self, tokens: Path, length: int, picked: NDArray[np.intp]) -> None:
+        self.tokens = tokens
+        self.length = length
+        self.picked = picked  # the spans' numbers in the file
 
     def __len__(self) -> int:
         return len(self.picked)
 
-    def __getitem__(self, index: Any) -> Any:
+    @overload
+    def __getitem__(self, index: int) -> Span: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> "Spans": ...
+
+    def __getitem__(self, index: int | slice) -> "Span | Spans":
         if isinstance(index, slice):
             return Spans(self.tokens, self.length, self.picked[index])
-        offset = 4 * self.length * int(self.picked[index])
-        return Span(np.fromfile(self.tokens, "<u4", self.length, offset=offset).tolist())
+        offset = _TOKEN.itemsize * self.length * int(self.picked[index])
+        return Span(np.fromfile(self.tokens, _TOKEN, self.length, offset=offset).tolist())
 
     @property
     def digest(self) -> str:
+        """The file's name is a digest of its text, so it need not be read."""
         return fingerprint(self.tokens.name, self.length, len(self), self.picked[:64].tolist())
 
-    def split(self, share: float | None) -> tuple["Spans", "Spans"]:
-        """For training and for dev, whose spans are spread evenly over the corpus."""
-        wanted = share * len(self) if share else min(_DEV_SHARE * len(self), _LARGEST_DEV / self.length)
+    def split(self, dev_share: float | None) -> tuple["Spans", "Spans"]:
+        """Training spans and dev spans. The dev spans are spread evenly over the corpus."""
+        wanted = (
+            dev_share * len(self) if dev_share else min(_DEV_SHARE * len(self), _LARGEST_DEV / self.length)
+        )
         count = min(max(1, round(wanted)), len(self) - 1)
         held = ((np.arange(count) + 0.5) * len(self) / count).astype(int)
-        return Spans(self.tokens, self.length, np.delete(self.picked, held)), Spans(
-            self.tokens, self.length, self.picked[held]
-        )
+        training = Spans(self.tokens, self.length, np.delete(self.picked, held))
+        return training, Spans(self.tokens, self.length, self.picked[held])
 
 
 def spans_of(files: Sequence[File], digest: str, tokenizer: Tokenizer, length: int, folder: Path) -> Spans:
-    """The files are tokenised into `folder`, unless they have been already."""
+    """All the spans of some files, which are tokenised into `folder` unless they have been already."""
     path = folder / f"{fingerprint(digest, tokenizer.digest)}.tokens"
     if not path.exists():
         with (
@@ -62,14 +73,16 @@ def spans_of(files: Sequence[File], digest: str, tokenizer: Tokenizer, length: i
             progress.bar("tokenising", len(files)) as advance,
         ):
             for file in files:
-                for ids in _document(file, tokenizer):
-                    out.write(np.array(ids, "<u4").tobytes())
+                for ids in _tokenised(file, tokenizer):
+                    out.write(np.array(ids, _TOKEN).tobytes())
                 advance()
-    if (size := path.stat().st_size // 4) < 2 * length:
+    size = path.stat().st_size // _TOKEN.itemsize
+    if size < 2 * length:
         raise RereadError(
-            f"The text has {size:,} tokens, and it takes two spans of {length}. Add more, or lower --window."
+            f"The text has {size:,} tokens, and it takes two spans of {length}.",
+            Remedy("Add more, or lower {window}."),
         )
-    return Spans(path, length)
+    return Spans(path, length, np.arange(size // length))
 
 
 def text_digest(files: Sequence[File]) -> str:
@@ -82,9 +95,9 @@ def text_digest(files: Sequence[File]) -> str:
     return digest.hexdigest()
 
 
-def _document(file: File, tokenizer: Tokenizer) -> Iterator[list[int]]:
+def _tokenised(file: File, tokenizer: Tokenizer) -> Iterator[list[int]]:
     paragraphs = prose.paragraphs(file)
     if tokenizer.start is not None:
         yield [tokenizer.start]
-    while some := list(islice(paragraphs, _AT_ONCE)):
+    while some := list(islice(paragraphs, _PARAGRAPHS_AT_ONCE)):
         yield from tokenizer.lines(some)

@@ -13,7 +13,7 @@ _TEMPERATURES = [math.exp(step / 20) for step in range(-50, 51)]
 
 def fit_temperature(task: Task[Item], dev: Sequence[Item], logits: Logits) -> float:
     """What to divide the logits by, for the least loss on dev data. It changes no choice."""
-    if not dev or task.marks(dev, logits) is None:
+    if not dev or task.correctness(dev, logits) is None:
         return 1.0
     rows = [torch.tensor(row) for row in logits]
 
@@ -24,5 +24,6 @@ def fit_temperature(task: Task[Item], dev: Sequence[Item], logits: Logits) -> fl
         # Without this pull towards 1, a few dev questions that are all right would mean certainty.
         return loss + math.log(temperature) ** 2
 
+    # Try every tenth, and then those around the best of them.
     coarse = _TEMPERATURES.index(min(_TEMPERATURES[::10], key=cost))
     return min(_TEMPERATURES[max(0, coarse - 9) : coarse + 10], key=cost)

@@ -1,4 +1,4 @@
-"""How long a run will take, from a trial step, and how to fit it into a time budget."""
+"""How long a run will take, from a trial step, and how to fit it into a time limit."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -10,20 +10,22 @@ from reread.model.loading import load_network
 from reread.model.network import Network
 from reread.scorers.network import NetworkScorer
 from reread.tasks.base import Item
-from reread.training import data
-from reread.training.loop import Loop
+from reread.training.loop import job_batches, make_trainer, take_step
 from reread.training.parameters import trainable
-from reread.training.plan import MemberPlan, StageJob
+from reread.training.plan import MemberPlan, Plan, StageJob
+from reread.training.workspace import Workspace
 
 _SAMPLED_BATCHES = 8
+_SAMPLED_DEV = 32
+_TIMED_QUESTIONS = 4
 _SECONDS_A_JOB = 4.0  # to load and save
-_DEV_SHARE = 0.35  # of a time budget, at most
+_DEV_SHARE = 0.35  # of a time limit, at most
 _SMALLEST_DEV = 16
 
 
 @dataclass(frozen=True)
 class Pace:
-    """Seconds for a training step, and for a dev question."""
+    """A job's seconds for a training step, and for a dev question."""
 
     step: float
     question: float
@@ -32,72 +34,108 @@ class Pace:
         return _SECONDS_A_JOB + job.steps * self.step + job.evaluations * len(job.dev) * self.question
 
 
-def measure(member_plans: Sequence[MemberPlan], processes: Processes) -> list[Pace]:
-    """The pace of every job. Each stage is timed once, and other members are scaled by their tokens."""
-    paces = {}
-    for jobs in zip(*(member.jobs for member in member_plans), strict=True):
-        network = load_network(member_plans[0].start, processes.hardware)  # a copy that the trial may spoil
-        network.set_task(jobs[0].stage.task)
-        with trainable(network, jobs[0].learning) as parameters:
-            loop = Loop(network, parameters, jobs[0], processes)
-            batch = next(loop.batches)
-            loop.step(1, batch[:1])  # the first call pays for allocating
-            seconds = _timed(loop.step, 1, batch)
-            network.eval()
-            answering = _timed(loop.member.read, batch[:4]) / _tokens(loop.member, batch[:4])
-        training = seconds / _tokens(loop.member, batch)
-        for job in jobs:
-            step, question = _typical_tokens(network, job)
-            paces[id(job)] = Pace(step * training, question * answering / processes.count)
-    return processes.on_main(lambda: [paces[id(job)] for member in member_plans for job in member.jobs])
+@dataclass(frozen=True)
+class RunPace:
+    jobs: Sequence[Pace]
+    start_question: float  # seconds for a dev question, for the reader that training starts from
+
+    def seconds(self, plan: Plan) -> float:
+        return self.start_question * len(plan.last_job.dev) + sum(map(Pace.seconds, self.jobs, plan.jobs))
 
 
-def answering_pace(members: Sequence[NetworkScorer], dev: Sequence[Item]) -> float:
-    """Seconds a question, for the reader that training starts from."""
-    trial = dev[:4]
-    return sum(_timed(member.read, trial) for member in members) / len(trial) if members else 0.0
+@dataclass(frozen=True)
+class Cut:
+    """How much of a plan fits its time."""
+
+    share: float = 1.0  # of the steps
+    dev_size: int | None = None
 
 
-def fit(
-    member_plans: Sequence[MemberPlan], paces: Sequence[Pace], before: float, seconds: float
-) -> tuple[float, int]:
-    """The share of the steps and the number of dev questions that fit. `before` is the start's pace."""
-    jobs = [job for member in member_plans for job in member.jobs]
-    per_question = before + sum(pace.question for job, pace in zip(jobs, paces, strict=True) if job.dev)
-    everything = max(len(job.dev) for job in jobs)
-    for dev_size in (
-        everything,
-        max(_SMALLEST_DEV, int(_DEV_SHARE * seconds / per_question)) if everything else 0,
-    ):
-        if total([member.scaled(1.0, dev_size) for member in member_plans], paces, before) <= seconds:
-            return 1.0, dev_size
-    low, high = 0.0, 1.0
+def measure(plan: Plan, start: Sequence[NetworkScorer], processes: Processes) -> RunPace:
+    jobs = job_paces(plan.members, processes)
+    if not start:
+        return RunPace(jobs, 0.0)
+    trial = plan.last_job.dev[:_TIMED_QUESTIONS]
+    seconds = sum(_timed(member.read, trial) for member in start)
+    return RunPace(jobs, seconds / len(trial) / processes.count)
+
+
+def job_paces(members: Sequence[MemberPlan], processes: Processes) -> list[Pace]:
+    """The pace of every job. Each stage is timed once, and the other members are scaled by their tokens."""
+    by_member: list[list[Pace]] = [[] for _ in members]
+    for number, timed_job in enumerate(members[0].jobs):
+        network = load_network(members[0].start, processes.hardware)  # a copy that the trial may spoil
+        training, answering = _seconds_a_token(network, timed_job, processes)
+        for member, paces in zip(members, by_member, strict=True):
+            step_tokens, question_tokens = _typical_tokens(network, member.jobs[number])
+            paces.append(Pace(step_tokens * training, question_tokens * answering / processes.count))
+    return processes.on_main(lambda: [pace for paces in by_member for pace in paces])
+
+
+def fit_to_minutes(plan: Plan, pace: RunPace) -> Cut:
+    """The dev data is sampled first, and then the steps of every stage are cut alike."""
+    if not plan.recipe.config.minutes:
+        return Cut()
+    seconds = 60 * plan.recipe.config.minutes - (time.monotonic() - plan.began)
+
+    def fits(share: float, dev_size: int) -> bool:
+        return pace.seconds(plan.scaled(share, dev_size)) <= seconds
+
+    dev_size = max(len(job.dev) for job in plan.jobs)
+    if dev_size and not fits(1.0, dev_size):
+        paces = zip(plan.jobs, pace.jobs, strict=True)
+        per_question = pace.start_question + sum(job_pace.question for job, job_pace in paces if job.dev)
+        dev_size = max(_SMALLEST_DEV, int(_DEV_SHARE * seconds / per_question))
+    if fits(1.0, dev_size):
+        return Cut(1.0, dev_size)
+    low = 0.0
+    high = 1.0
     for _ in range(20):
-        share = (low + high) / 2
-        fits = total([member.scaled(share, dev_size) for member in member_plans], paces, before) <= seconds
-        low, high = (share, high) if fits else (low, share)
-    return low, dev_size
+        middle = (low + high) / 2
+        if fits(middle, dev_size):
+            low = middle
+        else:
+            high = middle
+    return Cut(low, dev_size)
 
 
-def total(member_plans: Sequence[MemberPlan], paces: Sequence[Pace], before: float) -> float:
-    jobs = [job for member in member_plans for job in member.jobs]
-    return before * len(jobs[-1].dev) + sum(map(Pace.seconds, paces, jobs))
+def seconds_left(plan: Plan, pace: RunPace, workspace: Workspace) -> float:
+    """The time for all that has no stored result yet."""
+    seconds = 0.0
+    if not workspace.result(plan.start_key):
+        seconds += pace.start_question * len(plan.last_job.dev)
+    for job, job_pace, key in zip(plan.jobs, pace.jobs, plan.result_keys(), strict=True):
+        if not workspace.result(key):
+            seconds += job_pace.seconds(job)
+    return seconds
+
+
+def _seconds_a_token(network: Network, job: StageJob, processes: Processes) -> tuple[float, float]:
+    """The time in training, and in answering."""
+    network.set_task(job.stage.task)
+    with trainable(network, job.learning) as parameters:
+        trainer = make_trainer(network, parameters, job, processes)
+        batch = next(job_batches(job, network, job.seed))
+        take_step(trainer, 1, batch[:1])  # the first call pays for allocating
+        training = _timed(take_step, trainer, 1, batch)
+        network.eval()
+        questions = batch[:_TIMED_QUESTIONS]
+        answering = _timed(trainer.scorer.read, questions)
+    return training / _tokens(trainer.scorer, batch), answering / _tokens(trainer.scorer, questions)
 
 
 def _typical_tokens(network: Network, job: StageJob) -> tuple[float, float]:
-    """For a step, and for a dev question."""
-    member = NetworkScorer(network, job.reading, job.stage.corpus)
-    together = network.shares_passages(job.reading)
-    batches = islice(
-        data.batches(job.stage.task, job.stage.items, job.learning.batch, 0, together), _SAMPLED_BATCHES
-    )
-    step = sum(_tokens(member, batch) for batch in batches) / _SAMPLED_BATCHES
-    dev = job.dev[:32]
-    return step, _tokens(member, dev) / len(dev) if dev else 0.0
+    """The tokens in a step, and in a dev question."""
+    scorer = NetworkScorer(network, job.reading, job.stage.corpus)
+    batches = islice(job_batches(job, network, seed=0), _SAMPLED_BATCHES)
+    step = sum(_tokens(scorer, batch) for batch in batches) / _SAMPLED_BATCHES
+    dev = job.dev[:_SAMPLED_DEV]
+    question = _tokens(scorer, dev) / len(dev) if dev else 0.0
+    return step, question
 
 
-def _tokens(member: NetworkScorer, questions: Sequence[Item]) -> int:
-    return member.network.cost([member.layout.encode(question) for question in questions])
+def _tokens(scorer: NetworkScorer, items: Sequence[Item]) -> int:
+    return scorer.network.cost([scorer.layout.encode(item) for item in items])
 
 
 def _timed(work: Callable[..., object], *arguments: object) -> float:

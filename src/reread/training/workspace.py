@@ -1,49 +1,95 @@
 """The folder inside a run's output that holds its plan, its checkpoints and its finished stages."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict, cast
 
-from reread.core.files import Fields, read_manifest
+from pydantic import Field
+
+from reread.core.errors import RereadError
+from reread.core.files import read_manifest
+from reread.core.validation import RecordSchema, validated
 from reread.core.writing import atomic_folder, write_json
 from reread.model.loading import save_network
 from reread.model.network import Network
 from reread.reader.saved import WORKSPACE
+from reread.tasks.base import Logits
 from reread.training.checkpoints import FORMAT_VERSION
 
+_PLAN = "plan.json"
 _RESULT = "result.json"
 
 
+class StoredPlan(RecordSchema):
+    """What a run writes down when it begins, so that it is resumed as it began."""
+
+    request: str  # the fingerprint of the whole run
+    asked: list[dict[str, object]] = Field(min_length=1)  # each job's record, before any cut for time
+    share: float  # of the steps that fit its time
+    dev_size: int | None
+    settings: dict[str, object] = Field(default_factory=dict)  # those that belong to no one job
+    ended: bool = False
+
+    @property
+    def unfinished_jobs(self) -> list[dict[str, object]]:
+        return [] if self.ended else self.asked
+
+
+class JobResult(TypedDict):
+    """What a job came to. The scoring of the start is stored alike, with only its logits."""
+
+    logits: Logits  # on dev data
+    step: NotRequired[int]  # whose weights were kept
+    curve: NotRequired[Mapping[str, object]]
+    window: NotRequired[int]
+
+
+@dataclass(frozen=True)
 class Workspace:
-    def __init__(self, out: Path) -> None:
-        self.folder = out / WORKSPACE
-        self.inputs = self.folder / "inputs"  # what pre-training makes before its first step
+    out: Path
 
-    def plan(self) -> dict[str, Any] | None:
-        return self._read(self.folder / "plan.json")
+    @property
+    def folder(self) -> Path:
+        return self.out / WORKSPACE
 
-    def begun(self) -> list[Fields]:
-        """The record of each job, if a run was begun here and has not ended."""
-        plan = self.plan()
-        return plan["asked"] if plan and not plan.get("ended") else []
+    @property
+    def inputs(self) -> Path:
+        """Where pre-training puts the model and the tokens that it makes before its first step."""
+        return self.folder / "inputs"
 
-    def settings(self) -> Fields:
-        """What the run that was begun here took for the settings that belong to no one job."""
-        plan = self.plan() or {}
-        return {"backbone": plan["asked"][0]["backbone"], **plan.get("settings", {})} if plan else {}
+    @property
+    def snapshots(self) -> Path:
+        """They are for the user, so they lie beside the workspace and outlast it."""
+        return self.out / "snapshots"
 
-    def write_plan(self, plan: dict[str, Any]) -> None:
-        write_json(self.folder / "plan.json", {"format_version": FORMAT_VERSION, **plan})
+    def plan(self) -> StoredPlan | None:
+        path = self.folder / _PLAN
+        if not path.exists():
+            return None
+        manifest = read_manifest(path, FORMAT_VERSION)
+        try:
+            return validated(StoredPlan, manifest)
+        except RereadError as error:
+            raise error.prefixed(f"{path} is damaged. ") from None
 
-    def result(self, key: str) -> dict[str, Any] | None:
-        """What a job, or the scoring of the start, came to; None if it has not finished."""
-        return self._read(self.folder / key / _RESULT)
+    def write_plan(self, plan: StoredPlan) -> None:
+        write_json(
+            self.folder / _PLAN, {"format_version": FORMAT_VERSION, **plan.model_dump(exclude_unset=True)}
+        )
+
+    def result(self, key: str) -> JobResult | None:
+        """None if the job with this key has not finished."""
+        path = self.folder / key / _RESULT
+        return cast(JobResult, read_manifest(path, FORMAT_VERSION)) if path.exists() else None
 
     def network(self, key: str) -> str:
+        """The folder of the network that a finished job left."""
         return str(self.folder / key / "model")
 
-    def finish(self, key: str, result: Fields, network: Network | None = None) -> None:
+    def finish(self, key: str, result: JobResult, network: Network | None = None) -> None:
+        """Store a job's result, and drop its checkpoints."""
         with atomic_folder(self.folder / key, _RESULT) as scratch:
             if network:
                 save_network(network, scratch / "model")
@@ -51,16 +97,20 @@ class Workspace:
         for checkpoint in (self.folder / key).glob("*.safetensors*"):
             checkpoint.unlink()
 
-    def end(self, keys: Sequence[str]) -> None:
-        """Keep the results with these keys, for a later run to use."""
-        self.write_plan({**(self.plan() or {}), "ended": True})
+    def end(self, kept_keys: Collection[str]) -> None:
+        """Mark the run as ended, and keep only some results, for a later run to use."""
+        if plan := self.plan():
+            self.write_plan(plan.model_copy(update={"ended": True}))
         for entry in self.folder.glob("*/"):
-            if entry.is_dir() and entry.name not in keys:
+            if entry.is_dir() and entry.name not in kept_keys:
                 shutil.rmtree(entry)
+
+    def start_afresh(self) -> None:
+        """Drop an earlier run's work and its snapshots. Its finished model stays until it is replaced."""
+        self.remove()
+        for snapshot in self.snapshots.glob("step-*"):
+            shutil.rmtree(snapshot)
+        self.inputs.mkdir(parents=True)  # it shows that the folder belongs to a run
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
-
-    @staticmethod
-    def _read(path: Path) -> dict[str, Any] | None:
-        return read_manifest(path, FORMAT_VERSION) if path.exists() else None

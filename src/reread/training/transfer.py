@@ -4,21 +4,23 @@ import torch
 from torch import nn
 
 from reread.core.errors import RereadError
-from reread.core.settings import Transfer
 from reread.model.network import Network
+from reread.training.config import TransferConfig
 
 
-def check_depth(network: Network, transfer: Transfer) -> None:
-    if (transfer.transfer_layers or 0) > (depth := network.config.num_hidden_layers):
+def check_depth(network: Network, transfer: TransferConfig) -> None:
+    depth = network.config.num_hidden_layers
+    if transfer.transfer_layers and transfer.transfer_layers > depth:
         raise RereadError(f"transfer_layers is {transfer.transfer_layers}, and the backbone has {depth}.")
 
 
 @torch.no_grad()
-def forget(network: Network, transfer: Transfer, seed: int) -> None:
+def forget(network: Network, transfer: TransferConfig, seed: int) -> None:
     """Give what is not transferred the random values of a new model."""
     if transfer.is_whole:
         return
-    backbone, depth = network.backbone, network.config.num_hidden_layers
+    backbone = network.backbone
+    depth = network.config.num_hidden_layers
     torch.manual_seed(seed)
     new = type(backbone)(backbone.config)
     if not transfer.pretrained:

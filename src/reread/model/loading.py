@@ -156,7 +156,7 @@ def _explained(source: hub.Source) -> Iterator[None]:
             yield
     except RereadError:
         raise
-    except Exception as error:  # transformers, tokenizers and safetensors each have their own kinds
+    except Exception as error:  # transformers, tokenizers and safetensors each raise other kinds
         fault = "could not be loaded" if source.commit else "is damaged, or is not a model folder"
         raise RereadError(f"{source.name} {fault}: {_first_line(error)}") from error
 

@@ -66,32 +66,39 @@ def read_recipe(
     home = path.parent
     with _within(str(path)):
         top, members, written = _parse(path)
-        if top.backbone and not overrides.backbone and _path(top.backbone, home).is_dir():
-            top |= TrainingConfig(backbone=str(_path(top.backbone, home)))
         config = top | overrides
         kinds = {stage.kind for stage in written}
         if config.strategies and "sa" in config.strategies and "practice" not in kinds:
             raise RereadError("In a recipe, self-assessment is a stage: add one with `practice = ...`.")
 
-        backbone = config.backbone
-        has_new_model = "preset" in written[0].config.given()
-        if has_new_model and backbone:
-            raise RereadError("A preset makes a new model, so it takes no backbone. Give one of the two.")
+        backbone = overrides.backbone or _local_or_named(top.backbone, home)
+        first = written[0]
+        has_new_model = "preset" in first.config.given()
         if has_new_model:
-            first = written[0]
+            if backbone:
+                raise RereadError("A preset makes a new model, so it takes no backbone. Give one of the two.")
             written[0] = replace(first, config=preset_defaults(first.config | overrides) | first.config)
             with _within("stage 1"):
                 texts = _path(first.path, home)
                 backbone = _new_backbone(texts, top | written[0].config | overrides, workspace, processes)
-        text_backbone = backbone or DEFAULT_CAUSAL_BACKBONE
+        if not backbone and "text" in kinds:
+            backbone = DEFAULT_CAUSAL_BACKBONE
 
         built = []
         for number, stage in enumerate(written, 1):
             with _within(f"stage {number}"):
                 overridden = replace(stage, config=_stage_config(stage, overrides, home))
-                built.append(_read_stage(overridden, top, options, home, text_backbone))
-    backbone = text_backbone if "text" in kinds else backbone or stages.default_backbone(built[-1])
+                built.append(_read_stage(overridden, top, options, home, backbone))
+    backbone = backbone or stages.default_backbone(built[-1])
     return Recipe(backbone, built, config, members, has_new_model, is_written=True)
+
+
+def _local_or_named(backbone: str | None, home: Path) -> str:
+    """A folder beside the recipe, or else a name on the hub. It is empty if the recipe names none."""
+    if not backbone:
+        return ""
+    folder = _path(backbone, home)
+    return str(folder) if folder.is_dir() else backbone
 
 
 def _new_backbone(texts: Path, config: TrainingConfig, workspace: Workspace, processes: Processes) -> str:

@@ -141,7 +141,7 @@ def test_a_repeat_says_whether_the_keys_conflict_and_a_stock_question_is_no_repe
 )
 def test_a_stem_gives_away_a_key_that_it_states(stem, passage, expected):
     first = asked("", ["Seeds.", "bread", "a kite"], question="What did David buy?")
-    assert list(cues.givers([first, asked("", question=stem, passage=passage)])) == [expected, None]
+    assert list(cues.key_giveaways([first, asked("", question=stem, passage=passage)])) == [expected, None]
 
 
 def test_a_key_is_long_only_where_it_stands_out():
@@ -259,4 +259,4 @@ def test_on_a_crowded_passage_a_key_is_sought_in_the_nearest_stems_that_name_it(
     giver = Question(
         passage="P", question="Why did the hen sleep in a basket?", options=["x", "y"], correct=[0]
     )
-    assert list(cues.givers([*fillers, asked, giver]))[-2] == len(fillers) + 1
+    assert list(cues.key_giveaways([*fillers, asked, giver]))[-2] == len(fillers) + 1

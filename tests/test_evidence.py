@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 import reread
 from reread import Question, RereadError
 from reread.engines import heads
-from reread.evidence.base import weightiest
+from reread.evidence.base import top_evidence
 from reread.selection import meaning
 from reread.text.sentences import Sentence
 
@@ -119,7 +119,7 @@ def test_ablation_finds_the_sentence_that_the_score_depends_on(scripted):
 @pytest.mark.parametrize(("weights", "shown"), [((1, 6, 3), ["b"]), ((4, 5, 1), ["b", "a"]), ((), [])])
 def test_a_second_sentence_has_to_earn_its_place(weights, shown):
     assert [
-        item.text for item in weightiest(0, dict(zip(map(Sentence, "abc"), weights, strict=False)))
+        item.text for item in top_evidence(0, dict(zip(map(Sentence, "abc"), weights, strict=False)))
     ] == shown
 
 

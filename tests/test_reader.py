@@ -71,7 +71,7 @@ def test_wrong_fields_are_named(scripted, given, message):
 
 def test_a_new_kind_of_engine_needs_only_its_line(monkeypatch, sample):
     class Words:
-        name, precision, at_once, window, wording = "words", "fp32", 1, Window(1000), wording.DEFAULT
+        name, precision, batch_size, window, wording = "words", "fp32", 1, Window(1000), wording.DEFAULT
         vocabulary = SimpleNamespace(
             overhead=0,
             labels="ABCD",

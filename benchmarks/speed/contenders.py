@@ -13,12 +13,14 @@ from benchmarks.speed.contest import Run, Work
 from benchmarks.speed.peer_prompt import flat, prompt
 from reread import Question
 from reread.core.processes import Processes
-from reread.core.settings import HardwareConfig, Learning, ReadingConfig
+from reread.core.settings import HardwareConfig, ReadingConfig
 from reread.model.loading import load_network
 from reread.model.network import Network
-from reread.training.loop import Loop
+from reread.training.config import LearningConfig
+from reread.training.loop import make_trainer, take_step
 from reread.training.parameters import trainable
-from reread.training.plan import Stage, StageJob
+from reread.training.plan import StageJob
+from reread.training.stages import Stage
 
 PEER_BATCH = 4  # sequences; on a CPU larger batches are no faster
 
@@ -61,13 +63,13 @@ def double_heads_training() -> Run:
 
 
 def reread_training(**settings: object) -> Run:
-    learning = Learning().updated(settings)
+    learning = LearningConfig().updated(settings)
     network = load_network(DISTILGPT2, HardwareConfig(device="cpu"))
     job = StageJob(
         0, Stage("", "", [Question(options=["", ""])] * 800), ReadingConfig().updated(settings), learning, 0
     )
     with trainable(network, learning) as parameters:
-        loop = Loop(network, parameters, job, Processes(HardwareConfig().updated(settings)))
+        trainer = make_trainer(network, parameters, job, Processes(HardwareConfig().updated(settings)))
     per_token = 6 * weights(network.backbone.transformer.h)
     if learning.lm_weight:
         # Frozen embeddings need no gradient, which saves one product of three.
@@ -75,7 +77,7 @@ def reread_training(**settings: object) -> Run:
     counted = count_tokens(network)
 
     def run(questions: Sequence[Question]) -> Work:
-        loop.step(1, questions)
+        take_step(trainer, 1, questions)
         return Work(per_token * counted())
 
     return run

@@ -3,9 +3,9 @@
 from benchmarks.common import records
 from reread.core.processes import Processes
 from reread.core.settings import HardwareConfig
-from reread.model.loading import load_network
-from reread.reader import saved
+from reread.formats.options import ReadOptions
 from reread.training import plan, timing
+from reread.training.config import TrainingConfig
 from reread.training.recipes import read_recipe
 from reread.training.workspace import Workspace
 
@@ -15,11 +15,12 @@ RECIPE = records.ROOT / "recipes" / "table3" / "mc500.toml"  # the other recipes
 def estimate(threads: int) -> None:
     # A trial of the recipe's eight questions would take minutes, and one costs as much for each token.
     processes = Processes(HardwareConfig(threads=threads))
-    recipe = read_recipe(RECIPE, {"batch": 1}, Workspace(records.MODELS / "full-size"), processes)
-    start = saved.describe(recipe.backbone)
-    member_plan, *_ = plan.member_plans(recipe, start, load_network(start.members[0][0], processes.hardware))
+    recipe = read_recipe(
+        RECIPE, TrainingConfig(batch=1), ReadOptions(), Workspace(records.MODELS / "full-size"), processes
+    )
+    member_plan = plan.make_plan(recipe, processes.hardware).members[0]
     table = [["Stage", "Questions", "Epochs", "Seconds a question", "Days"]]
-    for job, pace in zip(member_plan.jobs, timing.measure([member_plan], processes), strict=True):
+    for job, pace in zip(member_plan.jobs, timing.job_paces([member_plan], processes), strict=True):
         size = f"{len(job.stage.items):,}", f"{job.learning.epochs:g}"
         table.append([job.stage.name, *size, f"{pace.step:.0f}", f"{pace.seconds(job) / 86400:.0f}"])
     records.store_table("full-size", table, threads=threads)

@@ -64,7 +64,9 @@ def planted(split: str, threads: int) -> None:
         caught = [flag in finding.reasons for finding in reread.audit(reader, questions).findings]
         table.append([f"`{flag}`", flaw, share(caught), share(raised[flag])])
     table.append(["`long_key`", "", "by rule", share(list(map(cues.has_long_key, bank)))])
-    table.append(["`given_away`", "", "by rule", share([giver is not None for giver in cues.givers(bank)])])
+    table.append(
+        ["`given_away`", "", "by rule", share([giver is not None for giver in cues.key_giveaways(bank)])]
+    )
     details = {
         "tokens, as a multiple of answering": round(cost, 2),
         "raised": {flag: sum(marks) for flag, marks in raised.items()},

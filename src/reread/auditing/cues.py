@@ -52,7 +52,7 @@ def repeats(questions: Sequence[Question]) -> Iterator[int | None]:
             first_with.setdefault(signature, index)
 
 
-def givers(questions: Sequence[Question]) -> Iterator[int | None]:
+def key_giveaways(questions: Sequence[Question]) -> Iterator[int | None]:
     """For each question, another on its passage whose stem gives its key away, if there is one."""
     passages = _passage_numbers(questions)
     stems = [keywords(question.question) for question in questions]

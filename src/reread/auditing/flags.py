@@ -40,8 +40,8 @@ def reasons(question: Question, inspection: Inspection | None, by_rule: Mapping[
 def by_rule(questions: Sequence[Question], where: Sequence[str]) -> Iterator[dict[str, str]]:
     """For each question, the flags that need no reader, with their reasons. `where` has their `places`."""
     repeats = cues.repeats(questions)
-    givers = cues.givers(questions)
-    for question, earlier, giver in zip(questions, repeats, givers, strict=True):
+    key_giveaways = cues.key_giveaways(questions)
+    for question, earlier, giver in zip(questions, repeats, key_giveaways, strict=True):
         raised = {}
         if pair := cues.same_options(question):
             raised["repeated_options"] = f"Options {named(question, pair)} are the same."

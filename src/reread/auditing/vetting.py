@@ -103,7 +103,7 @@ def has_cue(question: Question) -> bool:
 def overlaps(question: Question, others: Sequence[Question]) -> bool:
     """Whether it repeats one of the others, shares a key with one, or either gives the other's key away."""
     together = [*others, question]
-    if any(index is not None for index in (*cues.givers(together), *cues.repeats(together))):
+    if any(index is not None for index in (*cues.key_giveaways(together), *cues.repeats(together))):
         return True
     return any(_names_key(question, other) or _names_key(other, question) for other in others)
 

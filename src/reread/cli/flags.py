@@ -98,7 +98,9 @@ def given(flags: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def file_flags(
-    format: Annotated[str | None, flag(FILES, "Read the input as this format.", metavar="NAME")] = None,
+    format: Annotated[
+        str | None, flag(FILES, "Read the input as this format: csv, gift, typed, race...", metavar="NAME")
+    ] = None,
     split: Annotated[str | None, flag(FILES, "train, dev or test; narrow it as in test/middle.")] = None,
     limit: Annotated[int | None, flag(FILES, "Take only the first N questions.")] = None,
     sample: Annotated[int | None, flag(FILES, "Take N at random, the same ones every time.")] = None,

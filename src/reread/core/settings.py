@@ -18,7 +18,7 @@ STRATEGIES = ("sa", "hl", "bf")
 FORWARD = "dq$o"
 ORDERS = (FORWARD, "o$qd", "qd$o", "o$dq", "d$qo", "oq$d")
 HIGHLIGHTS = ("mutual", "separate", "paper", "question", "option", "none")
-T5_WINDOW = 1024  # T5 sets no limit itself: see docs/reader-results.md
+T5_WINDOW = 1024  # T5 sets no limit itself: see docs/results.md
 
 Count = Annotated[int, Field(ge=0)]
 Positive = Annotated[int, Field(gt=0)]

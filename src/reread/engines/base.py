@@ -45,7 +45,7 @@ class Engine(Protocol):
 
     name: str  # the name by which it is opened again
     precision: str
-    at_once: int  # the number of questions that are worth sending together
+    batch_size: int  # the number of questions that are worth sending together
     attends: bool  # whether its replies have `attention`
     window: Window
     wording: Wording

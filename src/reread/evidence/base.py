@@ -18,7 +18,7 @@ class Explainer(Protocol):
     def weigh(self, question: Question, scored: Scored, /) -> Weights: ...
 
 
-def weightiest(option: int, weights: Mapping[Sentence, float]) -> Iterator[Evidence]:
+def top_evidence(option: int, weights: Mapping[Sentence, float]) -> Iterator[Evidence]:
     """The evidence for an option: the sentence of most weight, and the next if it comes close."""
     total = sum(weights.values()) or 1
     best_two = sorted(weights, key=lambda sentence: -weights[sentence])[:2]

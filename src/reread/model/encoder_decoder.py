@@ -14,7 +14,7 @@ from reread.model.layout import Encoded, Layout, Tokens, unmarked
 from reread.model.network import PROBE, Network, alike
 from reread.prompts.base import YES_AND_NO
 from reread.prompts.lettered import Prompter
-from reread.prompts.tokenizer import Marked, Tokenizer
+from reread.prompts.tokenizer import MarkedTokens, Tokenizer
 from reread.prompts.wording import Wording, wording_of
 from reread.selection.corpus import Corpus
 
@@ -87,7 +87,7 @@ class EncoderDecoder(Network):
         return states
 
     def next_logits(
-        self, sequences: Sequence[Tokens | Marked], labels: Sequence[Sequence[int]]
+        self, sequences: Sequence[Tokens | MarkedTokens], labels: Sequence[Sequence[int]]
     ) -> list[Tensor]:
         """For each sequence, the logits of its labels' tokens."""
         tokens = sorted({token for label_ids in labels for token in label_ids})
@@ -103,11 +103,11 @@ class EncoderDecoder(Network):
         embedded = self.embed([sequence.ids], [sequence.marks])  # (1, tokens, width)
         return self.reading_part(inputs_embeds=embedded)[0].mean(1)  # (1, hidden)
 
-    def _t5_step(self, sequences: Sequence[Tokens | Marked], tokens: list[int]) -> Sequence[Tensor]:
+    def _t5_step(self, sequences: Sequence[Tokens | MarkedTokens], tokens: list[int]) -> Sequence[Tensor]:
         inputs = [self.embed([sequence.ids], [sequence.marks])[0] for sequence in sequences]
         return t5.decode(self.backbone, t5.encode(self.backbone.encoder, inputs), tokens).unbind()
 
-    def _stock_step(self, sequences: Sequence[Tokens | Marked], tokens: list[int]) -> Sequence[Tensor]:
+    def _stock_step(self, sequences: Sequence[Tokens | MarkedTokens], tokens: list[int]) -> Sequence[Tensor]:
         rows: dict[int, Tensor] = {}
         for batch in by_length([len(sequence.ids) for sequence in sequences], self.device):
             ids = [sequences[index].ids for index in batch]

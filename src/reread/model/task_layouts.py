@@ -7,7 +7,7 @@ from reread.core.errors import RereadError
 from reread.core.example import Example
 from reread.core.question import Question
 from reread.model.layout import DELIMITER, END, START, Encoded, Layout, Tokens
-from reread.prompts.tokenizer import Marked
+from reread.prompts.tokenizer import MarkedTokens
 from reread.strategies.highlighting import Mark, highlight, shared_words
 from reread.tasks.language import LANGUAGE, Span
 from reread.text.sentences import Sentence
@@ -37,49 +37,51 @@ class ExampleLayout(Layout[Example]):
         return self.tokenizer.unseen(f"{example.text[:2000]} {example.second or ''}", read)
 
     @abstractmethod
-    def sequences(self, first: Marked, second: Marked) -> list[Tokens]: ...
+    def sequences(self, first: MarkedTokens, second: MarkedTokens) -> list[Tokens]: ...
 
-    def _marked(self, text: str, other: str) -> Marked:
+    def _marked(self, text: str, other: str) -> MarkedTokens:
         """A text's tokens. Training no longer marks pairs, but a reader saved with marks needs them."""
         ids = self.tokenizer.encode(text)
         if self.reading.highlight == "none" or not ids:
-            return Marked(ids, [Mark.NONE] * len(ids))
+            return MarkedTokens(ids, [Mark.NONE] * len(ids))
         wanted = shared_words(text, other)
-        return Marked(ids, [highlight(word, wanted) for word in self.tokenizer.words(Sentence(text))])
+        return MarkedTokens(ids, [highlight(word, wanted) for word in self.tokenizer.words(Sentence(text))])
 
     @property
     def _overhead(self) -> int:
-        return max(len(sequence.ids) for sequence in self.sequences(Marked([], []), Marked([], [])))
+        return max(
+            len(sequence.ids) for sequence in self.sequences(MarkedTokens([], []), MarkedTokens([], []))
+        )
 
 
 class ClassificationLayout(ExampleLayout):
-    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+    def sequences(self, first: MarkedTokens, second: MarkedTokens) -> list[Tokens]:
         return [Tokens([START, *first.ids, END], [Mark.NONE, *first.marks, Mark.NONE], ())]
 
 
 class EntailmentLayout(ExampleLayout):
-    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+    def sequences(self, first: MarkedTokens, second: MarkedTokens) -> list[Tokens]:
         return [_pair(first, second)]
 
 
 class SimilarityLayout(ExampleLayout):
     """The two texts in both orders. The head adds their final states."""
 
-    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+    def sequences(self, first: MarkedTokens, second: MarkedTokens) -> list[Tokens]:
         return [_pair(first, second), _pair(second, first)]
 
 
 class AcceptabilityLayout(ExampleLayout):
     """The whole sentence is scored."""
 
-    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+    def sequences(self, first: MarkedTokens, second: MarkedTokens) -> list[Tokens]:
         return [_scored([START], first.ids)]
 
 
 class SentimentLayout(ExampleLayout):
     """The text is followed by "very negative" or "very positive", and the last word is scored."""
 
-    def sequences(self, first: Marked, second: Marked) -> list[Tokens]:
+    def sequences(self, first: MarkedTokens, second: MarkedTokens) -> list[Tokens]:
         before = [START, *first.ids, *self.tokenizer.encode("very")]
         words = ("negative", "positive")
         return [_scored(before, self.tokenizer.encode(word), index) for index, word in enumerate(words)]
@@ -125,7 +127,7 @@ TASK_LAYOUTS: dict[str, type[Layout]] = {
 }
 
 
-def _pair(first: Marked, second: Marked) -> Tokens:
+def _pair(first: MarkedTokens, second: MarkedTokens) -> Tokens:
     marks = [Mark.NONE, *first.marks, Mark.NONE, *second.marks, Mark.NONE]
     return Tokens([START, *first.ids, DELIMITER, *second.ids, END], marks, ())
 

@@ -30,7 +30,7 @@ def write_questions(path: Path, items: Sequence[Question | Example]) -> None:
     write_rows(path, [*names, *stamp], (row | stamp for row in rows))
 
 
-def write_own(path: Path, rows: Sequence[Mapping[str, Content]]) -> None:
+def write_user_rows(path: Path, rows: Sequence[Mapping[str, Content]]) -> None:
     """Write rows that have only the user's columns, in the user's order."""
     names = [
         name for name in dict.fromkeys(chain.from_iterable(rows)) if name not in ("reread_row", "reread_id")
@@ -148,7 +148,7 @@ def user_cells(meta: Fields) -> dict[str, Cell]:
     return with_values(meta["columns"], meta)
 
 
-def own_row(item: Question | Example, path: Path) -> dict[str, Content]:
+def user_row(item: Question | Example, path: Path) -> dict[str, Content]:
     """The user's row, with all that it took from other rows and sheets, so that it can be sorted and read."""
     row: dict[str, Content] = {**user_cells(item.meta)}
     row |= {f"reread_{name}": item.meta[name] for name in ("sheet", "row") if name in item.meta}
@@ -178,7 +178,7 @@ def _rows(items: Sequence[Question | Example], path: Path, *, exact: bool) -> It
     width = max((len(item.options) for item in items if isinstance(item, Question)), default=0)
     for item in items:
         if not exact:
-            yield own_row(item, path)
+            yield user_row(item, path)
         elif isinstance(item, Question):
             yield {**to_row(item, width), **_with_all_digits(other_cells(item.meta), path)}
         else:

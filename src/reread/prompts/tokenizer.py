@@ -26,14 +26,14 @@ _MULTILINGUAL = 100_000  # tokens in a vocabulary. English alone takes half as m
 _UNUSUAL = [r"\s{2,}", r"[^\x20-\x7e]", r"[<^~{}`\\]"]
 
 
-class Marked(NamedTuple):
+class MarkedTokens(NamedTuple):
     """Token ids, and the highlight mark of each."""
 
     ids: list[int]
     marks: list[Mark]
 
     def cut(self, length: int) -> "Marked":
-        return Marked(self.ids[:length], self.marks[:length])
+        return MarkedTokens(self.ids[:length], self.marks[:length])
 
 
 class Tokenizer:
@@ -95,26 +95,26 @@ class Tokenizer:
         encodings = self._backend.encode_batch_fast([f"{text}\n" for text in texts], add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
 
-    def prompt(self, prompt: Prompt) -> Marked:
+    def prompt(self, prompt: Prompt) -> MarkedTokens:
         """The tokens of a whole prompt, with the end token. Only the excerpt's have marks."""
         before = self._joined_ids(prompt.opening)
         excerpt = self.excerpt(prompt.excerpt, prompt.highlight)
         after = [*self._joined_ids(prompt.closing), self.end]
         marks = [Mark.NONE] * len(before) + excerpt.marks + [Mark.NONE] * len(after)
-        return Marked(before + excerpt.ids + after, marks)
+        return MarkedTokens(before + excerpt.ids + after, marks)
 
     def label_ids(self, labels: Iterable[str]) -> list[int]:
         return [self.encode(label)[0] for label in labels]
 
-    def excerpt(self, excerpt: Excerpt, variant: str) -> Marked:
+    def excerpt(self, excerpt: Excerpt, variant: str) -> MarkedTokens:
         """The tokens of an excerpt, marked by a variant of highlighting, and cut to the excerpt's size."""
         ids = self._joined_ids(sentence.text for sentence in excerpt.sentences)
         marks = [Mark.NONE] * len(ids) if variant == "none" else self._marks(excerpt, variant)
         if len(ids) <= excerpt.size:
-            return Marked(ids, marks)
+            return MarkedTokens(ids, marks)
         is_highlighted = [mark > Mark.PLAIN for mark in self._marks(excerpt, "separate")]
         kept = densest(is_highlighted, excerpt.size)
-        return Marked(ids[kept], marks[kept])
+        return MarkedTokens(ids[kept], marks[kept])
 
     def warnings(self, excerpts: Sequence[Excerpt]) -> list[str]:
         question = excerpts[0].question

@@ -14,7 +14,7 @@ from reread.engines.base import Engine, TextGenerator
 from reread.engines.onnx import t5_engine
 from reread.prompts.wording import has_wording, wording_of
 from reread.scorers.base import Member
-from reread.scorers.prompted import Prompted
+from reread.scorers.prompted import PromptedScorer
 from reread.selection.corpus import Corpus
 from reread.tasks import CHOICE, Task
 
@@ -63,7 +63,7 @@ def open_model(place: str, task: Task, hardware: HardwareConfig, config: EngineC
 
 def _prompted(engine: Engine, save: Callable[[Path], None]) -> Model:
     generator = engine if isinstance(engine, TextGenerator) else None
-    return Model(engine.name, engine.precision, partial(Prompted, engine), save, generator)
+    return Model(engine.name, engine.precision, partial(PromptedScorer, engine), save, generator)
 
 
 def _open_in_torch(place: str, task: Task, hardware: HardwareConfig, config: EngineConfig) -> Model:

@@ -17,7 +17,7 @@ from reread.core.question import RECORD_VERSION, Answer, Question
 from reread.core.writing import claim_folder
 from reread.engines.base import TextGenerator
 from reread.evidence import explainer_for
-from reread.evidence.base import Explainer, weightiest
+from reread.evidence.base import Explainer, top_evidence
 from reread.evidence.support import ENOUGH, Claim, support
 from reread.reader import saved
 from reread.reader.origin import Origin
@@ -163,9 +163,9 @@ class Reader:
     def _examined(self, questions: Iterable[object], pick: Pick) -> Iterator[tuple[Any, dict[int, float]]]:
         # A bad last question should not cost the wait for the rest, but a stream cannot be checked ahead.
         if isinstance(questions, Sequence):
-            chunks = in_chunks(self.checked(questions), self.scorer.at_once)
+            chunks = in_chunks(self.checked(questions), self.scorer.batch_size)
         else:
-            chunks = map(self.checked, in_chunks(questions, self.scorer.at_once))
+            chunks = map(self.checked, in_chunks(questions, self.scorer.batch_size))
         for chunk in chunks:
             scores = self.scorer.score(chunk)
             picked = [
@@ -219,7 +219,9 @@ class Reader:
             chosen=chosen,
             text=" | ".join(item.options[index] for index in chosen),
             probabilities=probabilities(item, scored.logits),
-            evidence=tuple(chain.from_iterable(weightiest(option, weights[option]) for option in likeliest)),
+            evidence=tuple(
+                chain.from_iterable(top_evidence(option, weights[option]) for option in likeliest)
+            ),
             evidence_by=self.explainer.name,
             forward=directions.get("forward", ()),
             backward=directions.get("backward", ()),

@@ -44,7 +44,7 @@ class Abilities(NamedTuple):
 
 class Scorer(Protocol[Item]):
     can: Abilities
-    at_once: int  # items that are worth scoring together. More would only keep the first answer waiting
+    batch_size: int  # items that are worth scoring together. More would only keep the first answer waiting
 
     def check(self, item: Item, /) -> None:
         """Raise the error that `score` would, without its cost."""

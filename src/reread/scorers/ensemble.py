@@ -12,7 +12,7 @@ class Ensemble(Generic[Item]):
     def __init__(self, members: Sequence[Member[Item]], temperature: float = 1.0) -> None:
         self.members = members
         self.temperature = temperature
-        self.at_once = max(member.at_once for member in members)
+        self.batch_size = max(member.batch_size for member in members)
         by_ability = zip(*(member.can for member in members), strict=True)
         self.can = Abilities(*(all(members_can) for members_can in by_ability))
 

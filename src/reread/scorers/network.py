@@ -17,7 +17,7 @@ if TYPE_CHECKING:  # they import torch, which a plain install does not have
 class NetworkScorer:
     """A `Member` made of a network. It scores questions or examples, as the network's task has them."""
 
-    at_once = BATCH
+    batch_size = BATCH
 
     def __init__(self, network: "Network", reading: ReadingConfig, corpus: Corpus | None = None) -> None:
         self.network = network

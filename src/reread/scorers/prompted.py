@@ -15,14 +15,14 @@ from reread.selection.corpus import Corpus
 from reread.text.sentences import Sentence
 
 
-class Prompted:
+class PromptedScorer:
     """A `Member` made of any engine."""
 
     def __init__(self, engine: Engine, reading: ReadingConfig, corpus: Corpus | None = None) -> None:
         self.engine = engine
         self.reading = reading.within(engine.window)
         self.prompter = Prompter(engine.vocabulary, engine.wording, self.reading, corpus)
-        self.at_once = engine.at_once
+        self.batch_size = engine.batch_size
         self.can = Abilities(
             judge_alone=True, reverse=True, retrieve=corpus is not None, attend=engine.attends
         )

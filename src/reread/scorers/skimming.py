@@ -28,7 +28,7 @@ def for_skimming(reading: ReadingConfig) -> ReadingConfig:
 class Skimmer:
     """A scorer that tries `skim` before `whole`, for as long as that saves tokens."""
 
-    at_once = BATCH
+    batch_size = BATCH
 
     def __init__(self, skim: Ensemble[Question], whole: Ensemble[Question]) -> None:
         self.skim = skim

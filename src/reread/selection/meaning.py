@@ -61,7 +61,7 @@ def embedder() -> Embedder:
             f"A passage is longer than the reader's window, and {MODEL} (23 MB) is needed to search it. "
             + error.cause,
             *error.remedies,
-            Remedy("Or pass {search}, which is less accurate.", search="words"),
+            Remedy("When answering, {search} does without it, less accurately.", search="words"),
         ) from error
 
 

@@ -60,9 +60,9 @@ def bank(job: Job, suffix: str) -> bytes:
         path = Path(scratch) / f"result.{suffix}"
         if suffix in _TABLES and all("columns" in meta for meta in metas):
             spreadsheet.check_fits(path, questions)
-            good_rows = (spreadsheet.own_row(question, path) for question in questions)
+            good_rows = (spreadsheet.user_row(question, path) for question in questions)
             rows = [next(good_rows) if item.question else _cells_of_bad_row(item) for item in items]
-            spreadsheet.write_own(path, rows)
+            spreadsheet.write_user_rows(path, rows)
         else:
             if job.kind == "quiz":
                 questions = numbered(questions)

@@ -97,7 +97,7 @@ class Worker:
         while self._requests:
             abstains = self._requests[0].abstains
             alike = [request for request in self._requests if request.abstains == abstains]
-            batch = alike[: self.reader.scorer.at_once]
+            batch = alike[: self.reader.scorer.batch_size]
             batch.sort(key=lambda request: request.question.passage)  # those on one passage may share work
             self._requests = [request for request in self._requests if request not in batch]
             questions = [request.question for request in batch]

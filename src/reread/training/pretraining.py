@@ -20,7 +20,7 @@ def pretrain(
     """Train a language model on a text file or a folder of them, and save it as a `transformers` folder.
 
     `preset` is "small" or "paper"; `backbone` continues a causal model instead. `snapshots` keeps the model
-    at each evaluation. Returns the run's record, with its held-out perplexity. See docs/pretraining.md.
+    at each evaluation. Returns the run's record, with its held-out perplexity. See docs/tasks.md.
     """
     require_extra("train", "Training")
     settings.update(preset=preset, backbone=backbone, snapshots=snapshots)

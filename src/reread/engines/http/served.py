@@ -50,7 +50,7 @@ class ServedEngine:
         url, _, model_name = address.partition("#")
         self.server = Connection(url, asking.requests)
         self.parallel_requests = asking.requests
-        self.at_once = _SHORTEST_RUN * asking.requests
+        self.batch_size = _SHORTEST_RUN * asking.requests
         model = _find_model(self.server, model_name or asking.served_model)
         self.name = f"{self.server.url}#{model.id}"
         self._parameters: dict[str, object] = {

@@ -63,7 +63,7 @@ def open_engine(model: str, hardware: HardwareConfig, asking: EngineConfig) -> "
 class Int8Engine:
     precision = "int8"
     is_chat = False
-    at_once = 8
+    batch_size = 8
     window = Window(T5_WINDOW)
 
     def __init__(self, source: Source, config: T5Config, files: list[Path], threads: int) -> None:

@@ -18,7 +18,7 @@ _SPARE_TOKENS = 8  # for the line breaks between a prompt's blocks
 
 class ChatEngine:
     precision = "fp32"
-    at_once = 32
+    batch_size = 32
     attends = False
     is_chat = True
 

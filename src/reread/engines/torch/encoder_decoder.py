@@ -21,7 +21,7 @@ _Recording = list[list[np.ndarray]]
 
 
 class TorchEngine:
-    at_once = 32
+    batch_size = 32
     is_chat = False
 
     def __init__(self, network: EncoderDecoder) -> None:

@@ -6,7 +6,9 @@ from typing import Any
 
 from reread.core.errors import RereadError, import_extra
 
-_PARQUET, _ARROW_FILE, _ARROW_STREAM = b"PAR1", b"ARROW1", b"\xff\xff\xff\xff"
+_PARQUET = b"PAR1"
+_ARROW_FILE = b"ARROW1"
+_ARROW_STREAM = b"\xff\xff\xff\xff"
 
 
 def matches(data: bytes) -> bool:

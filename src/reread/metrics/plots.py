@@ -11,8 +11,13 @@ from reread.core.files import Fields
 
 Points = Sequence[tuple[float, float]]
 
-_WIDTH, _HEIGHT = 400, 300  # of a panel, in pixels
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 384, 50, 256  # the edges of its axes
+# A panel's size, and the edges of its axes, in pixels.
+_WIDTH = 400
+_HEIGHT = 300
+_LEFT = 52
+_RIGHT = 384
+_TOP = 50
+_BOTTOM = 256
 _COLOURS = ("#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00", "#56b4e9")  # safe for the colour-blind
 _MOST_DOTS = 20  # a line with more points has none
 _MOST_NAMED = 4  # lines in a legend
@@ -31,11 +36,13 @@ class _Axis:
     """A range of values that ends on round numbers, laid over a range of pixels."""
 
     def __init__(self, values: Sequence[float], first_pixel: int, last_pixel: int) -> None:
-        low, high = min(values, default=0), max(values, default=1)
+        low = min(values, default=0)
+        high = max(values, default=1)
         rough_step = (high - low or abs(high) or 1) / 5
         magnitude = 10 ** math.floor(math.log10(rough_step))
         step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor >= rough_step)
-        first, last = math.floor(round(low / step, 9)), math.ceil(round(high / step, 9))
+        first = math.floor(round(low / step, 9))
+        last = math.ceil(round(high / step, 9))
         self._ticks = [step * number for number in range(first, max(last, first + 1) + 1)]
         self._first_pixel = first_pixel
         self._scale = (last_pixel - first_pixel) / (self._ticks[-1] - self._ticks[0])

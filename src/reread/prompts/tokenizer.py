@@ -32,7 +32,7 @@ class MarkedTokens(NamedTuple):
     ids: list[int]
     marks: list[Mark]
 
-    def cut(self, length: int) -> "Marked":
+    def cut(self, length: int) -> "MarkedTokens":
         return MarkedTokens(self.ids[:length], self.marks[:length])
 
 

@@ -15,16 +15,7 @@ def matches(data: bytes) -> bool:
     return data.startswith((_PARQUET, _ARROW_FILE, _ARROW_STREAM))
 
 
-def rows(data: bytes, place: str) -> list[dict[str, object]]:
-    return [row for batch in _batches(data, place) for row in batch.to_pylist()]
-
-
-def sizes(data: bytes, place: str) -> Iterator[tuple[int, int]]:
-    """The rows and bytes of each batch. A repeated value takes its full size only when it is unpacked."""
-    return ((batch.num_rows, batch.nbytes) for batch in _batches(data, place))
-
-
-def _batches(data: bytes, place: str) -> Iterator[Any]:
+def batches(data: bytes, place: str) -> Iterator[Any]:
     pyarrow = import_extra("pyarrow", "parquet", "Reading Parquet or Arrow")
     try:
         if data.startswith(_PARQUET):

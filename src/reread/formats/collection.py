@@ -13,7 +13,7 @@ from reread.core.question import Question
 from reread.formats import splits
 from reread.formats.options import ReadOptions
 from reread.formats.problems import Problems
-from reread.formats.sources import PACKAGE_MANIFEST, File, list_files
+from reread.formats.sources import PACKAGE_MANIFEST, File
 
 Data = StrPath | Iterable[object]
 T = TypeVar("T")
@@ -35,10 +35,6 @@ def is_data(file: File, suffixes: Sequence[str] = _OF_QUESTIONS) -> bool:
     is_copy = "non_cc_assessments/" in file.name
     is_bookkeeping = Path(file.name).name in _BOOKKEEPING or file.name.endswith(".partial.jsonl")
     return file.suffix in suffixes and not is_bookkeeping and not is_copy
-
-
-def data_files(path: Path, suffixes: Sequence[str] = _OF_QUESTIONS) -> dict[str, File]:
-    return {file.name: file for file in list_files(path) if is_data(file, suffixes)}
 
 
 def group_name(file_name: str) -> str:

@@ -60,7 +60,8 @@ class Input:
     @cached_property
     def records(self) -> list[Record]:
         if self.container == "arrow":
-            return json_text.numbered(arrow.rows(self.data, self.place), self.place)
+            rows = (row for batch in arrow.batches(self.data, self.place) for row in batch.to_pylist())
+            return json_text.numbered(rows, self.place)
         return json_text.parse(self.text, self.place, self.problems)
 
     @cached_property

@@ -63,7 +63,7 @@ def matches(text: str) -> bool:
 
 def parse(text: str, place: str, problems: Problems) -> list[Record]:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    has_object_on_a_line = any(_is_object(line) for _, line in lines[:2])
+    has_object_on_a_line = any(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines[:2])
     if len(lines) > 1 and has_object_on_a_line and not lines[0][1].lstrip().startswith("["):
         records: list[Record] = []
         for number, line in lines:
@@ -79,10 +79,6 @@ def parse(text: str, place: str, problems: Problems) -> list[Record]:
         whole = [record.value for record in _unwrap(Record(place, 1, whole))]
     outer = (Record(f"{place}, record {number}", number, value) for number, value in enumerate(whole, 1))
     return [inner for record in outer for inner in _unwrap(record)]
-
-
-def _is_object(line: str) -> bool:
-    return line.startswith("{") and line.rstrip().endswith("}")
 
 
 def _loads(text: str) -> object:

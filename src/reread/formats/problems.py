@@ -61,9 +61,6 @@ class Notice(NamedTuple):
     choice: Choice | None = None  # which would change it
     level: int = logging.WARNING
 
-    def __str__(self) -> str:
-        return f"{self.text} {self.choice.remedy('{} changes that.')}" if self.choice else self.text
-
 
 class BadRow(NamedTuple):
     place: str

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from xml.etree.ElementTree import Element
 
 from reread.core.errors import Remedy, RereadError
 from reread.core.question import Question
@@ -15,7 +14,7 @@ from reread.formats.json_text import Record
 from reread.formats.options import ReadOptions
 from reread.formats.platforms import blackboard, gift, moodle, qti
 from reread.formats.problems import NotQuestions, Problems
-from reread.formats.sources import File, decode
+from reread.formats.sources import File
 from reread.formats.tables import bank, delimited, exported, objects
 from reread.formats.typed import printed, typed_test
 
@@ -28,7 +27,7 @@ class Format:
 
     name: str
     accepts: Callable[[Input], bool]
-    read: Callable[[Input], list[Question]]
+    read: Callable[[Input], Iterable[Question]]
     containers: tuple[Container, ...] = ("text",)
     other_names: tuple[str, ...] = ()
     write: Writer | None = None
@@ -41,7 +40,7 @@ def read_file(file: File, key_file: File | None, options: ReadOptions, problems:
         return _read_as(BY_NAME[options.format], source)
     for entry in FORMATS:
         if source.container in entry.containers and entry.accepts(source):
-            return entry.read(source)
+            return list(entry.read(source))
     return _read_table(source)  # a table may have no header, and if this is no table the error says so
 
 
@@ -49,7 +48,7 @@ def _read_as(entry: Format, source: Input) -> list[Question]:
     """The user's word outweighs our guess, unless the file then has no question at all."""
     if source.container not in entry.containers:
         raise source.wrong_format()
-    questions = entry.read(source)
+    questions = list(entry.read(source))
     if not questions and not entry.accepts(source):
         raise source.wrong_format()
     return questions
@@ -130,7 +129,7 @@ def _read_records(
     return bank.read([objects.sheet(rows, place, problems)], place, options, problems)
 
 
-def _read_any_xml(source: Input) -> list[Question]:
+def _read_any_xml(source: Input) -> Iterable[Question]:
     root = source.xml
     for entry in _XML_FORMATS:
         if entry.accepts(source):
@@ -144,41 +143,6 @@ def _read_any_xml(source: Input) -> list[Question]:
     raise NotQuestions(
         f"{source.place} is XML that starts with <{root.tag[:40]}>. reread reads Moodle XML, QTI 1.2, "
         "MCScript, QuAIL and COPA; export it as one of the first two, or as a table."
-    )
-
-
-def _is_qti(source: Input) -> bool:
-    return source.container == "package" or (source.is_xml and source.xml.tag == "questestinterop")
-
-
-def _read_qti(source: Input) -> list[Question]:
-    if source.container == "package":
-        return qti.read_package(source.data, source.place, source.problems)
-    return qti.read(source.xml, source.place, source.problems)
-
-
-def _read_mctest(source: Input) -> list[Question]:
-    keys = decode(source.key_file.read()) if source.key_file else None
-    return mctest.read(source.text, keys, source.place, source.problems)
-
-
-def _text_format(
-    name: str, accepts: Callable[[str], bool], read: Callable[[str, str, Problems], list[Question]]
-) -> Format:
-    return Format(
-        name,
-        lambda source: accepts(source.typed_text),
-        lambda source: read(source.typed_text, source.place, source.problems),
-    )
-
-
-def _xml_format(
-    name: str, accepts: Callable[[Element], bool], read: Callable[[Element, str, Problems], list[Question]]
-) -> Format:
-    return Format(
-        name,
-        lambda source: source.is_xml and accepts(source.xml),
-        lambda source: read(source.xml, source.place, source.problems),
     )
 
 
@@ -201,11 +165,11 @@ def _data_set_format(name: str) -> Format:
 # Each of these modules has `accepts(first_record)` and `read(records, problems)`.
 _DATA_SETS = {"dream": dream, "race": race, "arc": arc, "multirc": multirc, "storycloze": storycloze}
 _XML_FORMATS = (
-    replace(_xml_format("moodle", moodle.accepts, moodle.read), write=moodle.write, suffix=".xml"),
-    Format("qti", _is_qti, _read_qti, ("package", "text"), write=qti.write, suffix=".zip"),
-    _xml_format("mcscript", xml_sets.MCSCRIPT.accepts, xml_sets.MCSCRIPT.read),
-    _xml_format("quail-xml", xml_sets.QUAIL.accepts, xml_sets.QUAIL.read),
-    _xml_format("copa-xml", xml_sets.is_copa, xml_sets.read_copa),
+    Format("moodle", moodle.accepts, moodle.read, write=moodle.write, suffix=".xml"),
+    Format("qti", qti.accepts, qti.read, ("package", "text"), write=qti.write, suffix=".zip"),
+    Format("mcscript", xml_sets.MCSCRIPT.accepts, xml_sets.MCSCRIPT.read),
+    Format("quail-xml", xml_sets.QUAIL.accepts, xml_sets.QUAIL.read),
+    Format("copa-xml", xml_sets.is_copa, xml_sets.read_copa),
 )
 # The surest signs come first. A table's cells may hold anything, so a header outranks all that follows it.
 FORMATS = (
@@ -220,12 +184,12 @@ FORMATS = (
     Format("json", lambda source: source.has_records, _read_json, other_names=("jsonl",)),
     *_XML_FORMATS,
     Format("xml", lambda source: source.is_xml, _read_any_xml),
-    Format("mctest", lambda source: mctest.accepts(source.text), _read_mctest),
+    Format("mctest", mctest.accepts, mctest.read),
     Format("csv", _has_header, _read_table, other_names=("tsv",)),
-    _text_format("blackboard", blackboard.accepts, blackboard.read),
-    _text_format("logiqa", logiqa.accepts, logiqa.read),
-    replace(_text_format("gift", gift.accepts, gift.read), write=gift.write, suffix=".gift"),
-    _text_format("dprd", dprd.accepts, dprd.read),
+    Format("blackboard", blackboard.accepts, blackboard.read),
+    Format("logiqa", logiqa.accepts, logiqa.read),
+    Format("gift", gift.accepts, gift.read, write=gift.write, suffix=".gift"),
+    Format("dprd", dprd.accepts, dprd.read),
     Format(
         "typed",
         lambda source: typed_test.is_test(source.outline),

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
@@ -48,9 +48,8 @@ def tally_for(place: str) -> Tally:
     return Tally(place, limits.ROWS, limits.TEXT_BYTES)
 
 
-def check_together(files: Iterable[File], place: str) -> None:
+def check_together(files: Sequence[File], place: str) -> None:
     """Refuse a folder or an archive whose files are too much together, before any of them is parsed."""
-    files = list(files)
     if len(files) < 2:
         return
     tally_for(place).add(text_bytes=sum(file.size for file in files))
@@ -68,8 +67,8 @@ def count(data: bytes, place: str, tally: Tally) -> None:
         with unpacking(place), zipfile.ZipFile(io.BytesIO(data)) as archive:
             zipped[container](archive, tally)
     elif container == "arrow":
-        for rows, size in arrow.sizes(data, place):
-            tally.add(rows, size)
+        for batch in arrow.batches(data, place):  # a repeated value takes its full size only when unpacked
+            tally.add(batch.num_rows, batch.nbytes)
     elif container == "text":
         tally.add(text_bytes=len(data))
         _count_text(data, tally)

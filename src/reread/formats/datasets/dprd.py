@@ -1,20 +1,21 @@
 """The Definite Pronoun Resolution Dataset: a sentence, its pronoun, two candidates and the right one."""
 
 import re
+from collections.abc import Iterator
 
 from reread.core.errors import RereadError
 from reread.core.question import Question
 from reread.formats.datasets.labels import index_of
-from reread.formats.problems import Problems
+from reread.formats.inputs import Input
 
 _OPENING = re.compile(r"\s*.+\n[A-Za-z]+ *\n.+,.+\n.+(\n\s*\n|\s*\Z)")
 _POSSESSIVES = ("his", "its", "their")
 _COMMON_START = re.compile(r"^(The|An?|My|His|Her|Their|Our|Some|This|That)(?= )")
 
 
-def accepts(text: str) -> bool:
+def accepts(source: Input) -> bool:
     """Whether it opens with such blocks. The shape is not enough, since a typed test may have it too."""
-    head = text[:2000]
+    head = source.typed_text[:2000]
     return bool(_OPENING.match(head)) and any(map(_is_sound, _blocks(head)))
 
 
@@ -29,12 +30,10 @@ def _is_sound(lines: list[str]) -> bool:
         return False
 
 
-def read(text: str, place: str, problems: Problems) -> list[Question]:
-    questions = []
-    for number, lines in enumerate(_blocks(text), 1):
-        with problems.at(f"{place}, sentence {number}"):
-            questions.append(_question(lines))
-    return questions
+def read(source: Input) -> Iterator[Question]:
+    for number, lines in enumerate(_blocks(source.typed_text), 1):
+        with source.problems.at(f"{source.place}, sentence {number}"):
+            yield _question(lines)
 
 
 def _question(lines: list[str]) -> Question:

@@ -1,23 +1,23 @@
 """LogiQA (Liu et al., 2020) as published: blocks of a key, a passage, a question and four options."""
 
 import re
+from collections.abc import Iterator
 
 from reread.core.errors import RereadError
 from reread.core.question import Question
 from reread.formats.datasets.labels import index_of
-from reread.formats.problems import Problems
+from reread.formats.inputs import Input
 
 _OPENING = re.compile(r"\s*+[a-d] *\n(?:.+\n){5}.+(?:\n\s*+[a-d] *\n|\s*\Z)")
 
 
-def accepts(text: str) -> bool:
-    return bool(_OPENING.match(text[:20_000]))
+def accepts(source: Input) -> bool:
+    return bool(_OPENING.match(source.typed_text[:20_000]))
 
 
-def read(text: str, place: str, problems: Problems) -> list[Question]:
-    questions = []
-    for number, block in enumerate(re.split(r"\n[ \t]*+\n\s*+", text.strip()), 1):
-        with problems.at(f"{place}, question {number}"):
+def read(source: Input) -> Iterator[Question]:
+    for number, block in enumerate(re.split(r"\n[ \t]*+\n\s*+", source.typed_text.strip()), 1):
+        with source.problems.at(f"{source.place}, question {number}"):
             lines = [line.strip() for line in block.split("\n")]
             if len(lines) != 7:
                 raise RereadError(
@@ -29,7 +29,4 @@ def read(text: str, place: str, problems: Problems) -> list[Question]:
                 re.sub(rf"^{letter}(?:[.?,:．、]\s*|\s+)", "", option)
                 for letter, option in zip("ABCD", labelled, strict=True)
             ]
-            questions.append(
-                Question(passage=passage, question=asked, options=options, correct=index_of(key, "abcd"))
-            )
-    return questions
+            yield Question(passage=passage, question=asked, options=options, correct=index_of(key, "abcd"))

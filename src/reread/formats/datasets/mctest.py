@@ -1,33 +1,34 @@
 """MCTest (Richardson et al., 2013): a story and four questions a line, with the keys in an `.ans` file."""
 
 import re
+from collections.abc import Iterator
 
 from reread.core.errors import RereadError
 from reread.core.question import Question
 from reread.formats.datasets.labels import index_of
-from reread.formats.problems import Problems
+from reread.formats.inputs import Input
+from reread.formats.sources import decode
 from reread.formats.tables import delimited
 
 _FIRST_LINE = re.compile(r"\s*+(?:[^\t\n]*\t){3}\"?(?:one|multiple): ")
 _FIELDS = 23  # an id, its author's notes, the story, and four times a question with four options
 
 
-def accepts(text: str) -> bool:
-    return bool(_FIRST_LINE.match(text))
+def accepts(source: Input) -> bool:
+    return bool(_FIRST_LINE.match(source.text))
 
 
-def read(text: str, keys: str | None, place: str, problems: Problems) -> list[Question]:
-    stories = list(delimited.split(text, "\t", _FIELDS))
+def read(source: Input) -> Iterator[Question]:
+    keys = decode(source.key_file.read()) if source.key_file else None
+    stories = list(delimited.split(source.text, "\t", _FIELDS))
     key_lines = [line.split() for line in (keys or "").split("\n") if line.strip()]
     if keys is not None and len(key_lines) != len(stories):
         raise RereadError(
-            f"{place} has {len(stories)} stories, and its .ans file has {len(key_lines)} lines."
+            f"{source.place} has {len(stories)} stories, and its .ans file has {len(key_lines)} lines."
         )
-    questions: list[Question] = []
     for index, row in enumerate(stories):
-        with problems.at(f"{place}, line {row.number}"):
-            questions += _story(row.texts, [""] * 4 if keys is None else key_lines[index])
-    return questions
+        with source.problems.at(f"{source.place}, line {row.number}"):
+            yield from _story(row.texts, [""] * 4 if keys is None else key_lines[index])
 
 
 def _story(fields: list[str], keys: list[str]) -> list[Question]:

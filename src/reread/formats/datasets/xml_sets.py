@@ -1,12 +1,13 @@
 """Published sets in XML, as data: MCScript (SemEval-2018 Task 11), QuAIL and COPA."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from reread.core.errors import RereadError
 from reread.core.question import Question
 from reread.formats.datasets.labels import index_of
-from reread.formats.problems import Problems
+from reread.formats.inputs import Input
 from reread.formats.tables.layouts import COPA_QUESTIONS
 
 
@@ -20,16 +21,15 @@ class StorySet:
     option: str
     words_in: str | None = None  # an attribute, in place of the element's text
 
-    def accepts(self, root: Element) -> bool:
-        return root.find(f"{self.story}/{self.passage}") is not None
+    def accepts(self, source: Input) -> bool:
+        return source.is_xml and source.xml.find(f"{self.story}/{self.passage}") is not None
 
-    def read(self, root: Element, place: str, problems: Problems) -> list[Question]:
-        questions = []
-        for story in root.iterfind(self.story):
+    def read(self, source: Input) -> Iterator[Question]:
+        for story in source.xml.iterfind(self.story):
+            place = f"{source.place}, {self.story} {story.get('id')}"
             for element in story.iterfind(f"questions/{self.question}"):
-                with problems.at(f"{place}, {self.story} {story.get('id')}, question {element.get('id')}"):
-                    questions.append(self._question(story, element))
-        return questions
+                with source.problems.at(f"{place}, question {element.get('id')}"):
+                    yield self._question(story, element)
 
     def _question(self, story: Element, element: Element) -> Question:
         answers = element.findall(self.option)
@@ -52,27 +52,21 @@ MCSCRIPT = StorySet("instance", "text", "question", "answer", words_in="text")
 QUAIL = StorySet("text", "text_body", "q", "a")
 
 
-def is_copa(root: Element) -> bool:
-    return root.tag == "copa-corpus"
+def is_copa(source: Input) -> bool:
+    return source.is_xml and source.xml.tag == "copa-corpus"
 
 
-def read_copa(root: Element, place: str, problems: Problems) -> list[Question]:
-    questions = []
-    for item in root.iterfind("item"):
-        with problems.at(f"{place}, item {item.get('id')}"):
-            questions.append(_from_copa(item))
-    return questions
-
-
-def _from_copa(item: Element) -> Question:
-    asked = _needed(item, "asks-for")
-    return Question(
-        id=item.get("id", ""),
-        passage=item.findtext("p", ""),
-        question=COPA_QUESTIONS.get(asked, asked),
-        options=[item.findtext(tag, "") for tag in ("a1", "a2")],
-        correct=index_of(item.get("most-plausible-alternative"), "12"),
-    )
+def read_copa(source: Input) -> Iterator[Question]:
+    for item in source.xml.iterfind("item"):
+        with source.problems.at(f"{source.place}, item {item.get('id')}"):
+            asked = _needed(item, "asks-for")
+            yield Question(
+                id=item.get("id", ""),
+                passage=item.findtext("p", ""),
+                question=COPA_QUESTIONS.get(asked, asked),
+                options=[item.findtext(tag, "") for tag in ("a1", "a2")],
+                correct=index_of(item.get("most-plausible-alternative"), "12"),
+            )
 
 
 def _needed(element: Element, name: str) -> str:

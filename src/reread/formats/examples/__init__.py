@@ -12,32 +12,22 @@ from reread.core.example import Example
 from reread.core.question import RECORD_VERSION
 from reread.core.settings import LABEL_TASKS
 from reread.core.validation import RecordSchema, validated
-from reread.formats import json_text, size, splits
-from reread.formats.collection import TABLES, Data, data_files, group_name, python_values, selected
-from reread.formats.containers import WORKBOOKS, Container
+from reread.formats import json_text, registry, size, splits
+from reread.formats.collection import TABLES, Data, group_name, is_data, python_values, selected
+from reread.formats.containers import WORKBOOKS
 from reread.formats.examples import columns, glue, rows
 from reread.formats.inputs import Input, open_input
 from reread.formats.json_text import Record
 from reread.formats.options import ReadOptions, from_keywords
 from reread.formats.problems import NotQuestions, Problems
-from reread.formats.sources import File, is_collection, single_file
+from reread.formats.sources import File, is_collection, list_files, single_file
 from reread.formats.tables import delimited, objects
 from reread.formats.tables.sheet import Sheet
 
 logger = logging.getLogger(__name__)
 
 _OFFICIAL = re.compile(r"(train|dev|test)(_(mis)?matched)?\.tsv")
-_FORMATS: dict[str, Container] = {
-    "csv": "text",
-    "tsv": "text",
-    "json": "text",
-    "jsonl": "text",
-    "xlsx": "xlsx",
-    "xls": "xls",
-    "ods": "ods",
-    "parquet": "arrow",
-    "arrow": "arrow",
-}
+_FORMATS = ("csv", "tsv", "json", "jsonl", "xlsx", "xls", "ods", "parquet", "arrow")
 
 
 class _ExampleRecord(RecordSchema):
@@ -88,9 +78,9 @@ def _read_path(
     if not is_collection(path):
         splits.pick([path.name], options.split, None, str(path))
         return _read_file(single_file(path), task, options, problems)
-    files = data_files(path, TABLES)
+    files = {file.name: file for file in list_files(path) if is_data(file, TABLES)}
     names = _one_copy(splits.pick(list(files), options.split, default_split, str(path)))
-    size.check_together((files[name] for name in names), str(path))
+    size.check_together([files[name] for name in names], str(path))
     examples = []
     for name in names:
         found = _read_file(files[name], task, options, problems)
@@ -112,7 +102,7 @@ def _one_copy(names: Sequence[str]) -> Sequence[str]:
 
 def _read_file(file: File, task: str, options: ReadOptions, problems: Problems) -> list[Example]:
     source = open_input(file, options, problems)
-    if options.format and source.container != _FORMATS[options.format]:
+    if options.format and source.container not in registry.BY_NAME[options.format].containers:
         raise source.wrong_format()
     if source.container in WORKBOOKS:
         return rows.read(_chosen_sheet(source), task, options, problems)

@@ -4,30 +4,30 @@ from reread.core.errors import RereadError, excerpt
 from reread.core.question import Question
 from reread.formats.exam import ExamBuilder
 from reread.formats.html_cells import is_formatting, without_html
+from reread.formats.inputs import Input
 from reread.formats.marks import TRUE_OR_FALSE, truth
-from reread.formats.problems import Problems
 from reread.formats.tables import delimited
 
 _OTHER_KINDS = "ESS ORD MAT FIB FIB_PLUS FIL NUM SR OP JUMBLED_SENTENCE QUIZ_BOWL".split()
 _KINDS = ["MC", "MA", "TF", *_OTHER_KINDS]
 
 
-def accepts(text: str) -> bool:
+def accepts(source: Input) -> bool:
     """Whether most of its first lines start with a kind of item and a tab."""
-    starts = [line.partition("\t") for line in text[:20_000].split("\n") if line.strip()]
+    starts = [line.partition("\t") for line in source.typed_text[:20_000].split("\n") if line.strip()]
     items = [kind for kind, tab, _ in starts if tab and kind.strip(' "').upper() in _KINDS]
     return 2 * len(items) > len(starts)
 
 
-def read(text: str, place: str, problems: Problems) -> list[Question]:
-    found = ExamBuilder(place, problems)
-    rows = list(delimited.split(text, "\t"))
+def read(source: Input) -> list[Question]:
+    found = ExamBuilder(source.place, source.problems)
+    rows = list(delimited.split(source.typed_text, "\t"))
     is_formatted = is_formatting(row.texts for row in rows)
     for row in rows:
         kind, *cells = (without_html(cell.strip()) if is_formatted else cell.strip() for cell in row.texts)
         while cells and not cells[-1]:
             cells.pop()
-        with problems.at(f"{place}, line {row.number}"):
+        with source.problems.at(f"{source.place}, line {row.number}"):
             if kind.upper() in _OTHER_KINDS:
                 found.leave_out()
             else:

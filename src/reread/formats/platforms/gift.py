@@ -11,8 +11,8 @@ from reread.formats import exam
 from reread.formats.documents import markup
 from reread.formats.exam import ExamBuilder
 from reread.formats.html_cells import is_formatting, without_html
+from reread.formats.inputs import Input
 from reread.formats.marks import TRUE_OR_FALSE
-from reread.formats.problems import Problems
 from reread.text.counting import counted
 
 logger = logging.getLogger(__name__)
@@ -31,8 +31,9 @@ _FORMAT = re.compile(r"\s*+\[(html|moodle|plain|markdown)\]")
 _WEIGHT = re.compile(r"\s*+%(-?\d{1,3}(?:\.\d+)?)%")
 
 
-def accepts(text: str) -> bool:
+def accepts(source: Input) -> bool:
     """Whether its items have GIFT's answers. Braces are not enough, since a text or a test may use them."""
+    text = source.typed_text
     if "{" not in text and not _HEADING.search(text):
         return False
     items = [item for _, item in _items(text)]
@@ -51,14 +52,15 @@ def _has_answers(item: str) -> bool:
     return bool(_LAST_ANSWER.search(item)) and not _LATER_OPTION.match(item.rpartition("\n")[2])
 
 
-def read(text: str, place: str, problems: Problems) -> list[Question]:
-    found = ExamBuilder(place, problems)
+def read(source: Input) -> list[Question]:
+    found = ExamBuilder(source.place, source.problems)
+    text = source.typed_text
     items = {number: _ESCAPE.sub(lambda escape: _HIDDEN[escape[1]], item) for number, item in _items(text)}
     fields = (re.split(r"::|[{}~=#]", item) for item in items.values() if "[html]" not in item)
     has_html = is_formatting([part.translate(_SHOWN).strip() for part in item] for item in fields)
     usual = "moodle" if has_html else "plain"
     for number, item in items.items():
-        with problems.at(f"{place}, line {number}"):
+        with source.problems.at(f"{source.place}, line {number}"):
             _read_item(item, usual, found)
     return found.questions()
 

@@ -7,8 +7,8 @@ from reread.core.question import Question
 from reread.formats import exam, xml_text
 from reread.formats.documents.markup import as_html, writable
 from reread.formats.exam import ExamBuilder
+from reread.formats.inputs import Input
 from reread.formats.platforms.gift import formatted
-from reread.formats.problems import Problems
 from reread.formats.xml_text import add
 from reread.text.labels import as_number
 
@@ -16,20 +16,20 @@ _SELECT_ALL = ("multichoiceset", "oumultiresponse")
 _CHOICES = ("multichoice", "truefalse", *_SELECT_ALL)
 
 
-def accepts(root: Element) -> bool:
-    return root.tag == "quiz"
+def accepts(source: Input) -> bool:
+    return source.is_xml and source.xml.tag == "quiz"
 
 
-def read(root: Element, place: str, problems: Problems) -> list[Question]:
-    found = ExamBuilder(place, problems)
-    for number, item in enumerate(root.iterfind("question"), 1):
+def read(source: Input) -> list[Question]:
+    found = ExamBuilder(source.place, source.problems)
+    for number, item in enumerate(source.xml.iterfind("question"), 1):
         kind = item.get("type")
         if kind == "category":
             found.end_passage()
         elif kind == "description":
             found.text(_text(item.find("questiontext"), "html"))
         elif kind in _CHOICES:
-            with problems.at(f"{place}, item {number}"):
+            with source.problems.at(f"{source.place}, item {number}"):
                 _read_question(item, found)
         else:
             found.leave_out()

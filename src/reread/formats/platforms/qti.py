@@ -12,7 +12,8 @@ from reread.formats import exam, xml_text
 from reread.formats.boilerplate import is_prose
 from reread.formats.documents import markup
 from reread.formats.exam import ExamBuilder
-from reread.formats.problems import NotQuestions, Problems
+from reread.formats.inputs import Input
+from reread.formats.problems import NotQuestions
 from reread.formats.sources import PACKAGE_MANIFEST, unpacking
 from reread.formats.styled import joined
 from reread.formats.xml_text import add
@@ -25,14 +26,21 @@ _TEXTS = ("mattext", "mat_formattedtext")  # the second is Blackboard's
 _NOT_CHOICES = ("matching_question", "multiple_dropdowns_question", "fill_in_multiple_blanks_question")
 
 
-def read(root: Element, place: str, problems: Problems) -> list[Question]:
-    found = ExamBuilder(place, problems)
-    _read_items(root, found)
+def accepts(source: Input) -> bool:
+    return source.container == "package" or (source.is_xml and source.xml.tag == "questestinterop")
+
+
+def read(source: Input) -> list[Question]:
+    found = ExamBuilder(source.place, source.problems)
+    if source.container == "package":
+        _read_package(source.data, source.place, found)
+    else:
+        _read_items(source.xml, found)
     return found.questions()
 
 
-def read_package(data: bytes, place: str, problems: Problems) -> list[Question]:
-    """The questions in a zip. Canvas may hold a quiz twice, and only the .qti copy has every item."""
+def _read_package(data: bytes, place: str, found: ExamBuilder) -> None:
+    """Canvas may hold a quiz twice in its zip, and only the .qti copy has every item."""
     with unpacking(place), zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = sorted(archive.namelist(), key=lambda name: not name.endswith(".qti"))
         parts = {name: archive.read(name) for name in names if name.endswith((".xml", ".qti", ".dat"))}
@@ -44,7 +52,6 @@ def read_package(data: bytes, place: str, problems: Problems) -> list[Question]:
     if not roots:
         is_newer = any(b"assessmentItem" in part or b"qti-assessment-item" in part for part in parts.values())
         raise NotQuestions(f"{place} {NEWER if is_newer else 'is a course package with no quiz in it.'}")
-    found = ExamBuilder(place, problems)
     seen = set()
     for name, root in roots.items():
         assessment = root.find("assessment")
@@ -59,7 +66,6 @@ def read_package(data: bytes, place: str, problems: Problems) -> list[Question]:
             if any(is_prose(paragraph, 2) for paragraph in description.split("\n")):
                 found.text(description)
         _read_items(root, found)
-    return found.questions()
 
 
 def _read_items(root: Element, found: ExamBuilder) -> None:

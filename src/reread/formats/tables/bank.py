@@ -27,11 +27,15 @@ def read(sheets: Sequence[Sheet], place: str, options: ReadOptions, problems: Pr
     questions: list[Question] = []
     for table in tables:
         table.has_formatting = is_formatted
-        found, joined = _questions(table, others, is_alone=is_alone)
+        if "passage" not in table.columns.roles:
+            unread.take_passage(table)
+        other_sheets = joins.OtherSheets(others, for_one_table=is_alone)
+        joins.join_passages(table, other_sheets)
+        found = RowReader(table, passages_of(table, other_sheets)).read(other_sheets)
         if not is_alone:
             found = [replace(question, group=question.group or table.sheet.name) for question in found]
         questions += found
-        for used in joined.sheets:
+        for used in other_sheets.used:
             unread_sheets.pop(used, None)
         if table.sheet.rows_stand_alone:  # then the other sheet is reread's summary
             unread_sheets.clear()
@@ -78,20 +82,6 @@ def is_bank(sheet: Sheet, options: ReadOptions) -> bool:
     names = _header(sheet, options)[1] if sheet.rows else []
     roles = set(map(headers.role_of, names))
     return bool(options.columns or (roles & {"question", "passage"} and _has_options(sheet, options)))
-
-
-def _questions(
-    table: Table, others: Sequence[Sheet], *, is_alone: bool
-) -> tuple[list[Question], joins.Joined]:
-    def keys_elsewhere(rows: Sequence[Row]) -> dict[int, str]:
-        joins.join_keys(table, rows, others, joined, is_alone=is_alone)
-        return joined.keys
-
-    joined = joins.Joined()
-    if "passage" not in table.columns.roles:
-        unread.take_passage(table)
-    joins.join_passages(table, others, joined)
-    return RowReader(table, passages_of(table, joined)).read(keys_elsewhere), joined
 
 
 def _header(sheet: Sheet, options: ReadOptions) -> tuple[Sequence[Row], list[str], Sequence[Row]]:

@@ -20,13 +20,14 @@ _NUMBERED_KEY = re.compile(r"(\d+)\s*[-.):]\s*(\S.*)")
 
 
 @dataclass
-class Joined:
-    """What a workbook's other sheets hold for one table."""
+class OtherSheets:
+    """A workbook's sheets that hold no questions, and what has been found in them for one table."""
 
+    sheets: Sequence[Sheet]
+    for_one_table: bool  # the workbook has no other table of questions
     passages: dict[str, str] = field(default_factory=dict)  # by `as_name`; the only one has the name ""
     name_column: int | None = None  # the table's column that names its passages
-    keys: dict[int, str] = field(default_factory=dict)  # by row number
-    sheets: set[str] = field(default_factory=set)  # the places of those that were used
+    used: set[str] = field(default_factory=set)  # the places of the sheets that something was taken from
 
 
 class _PassageSheet(NamedTuple):
@@ -48,10 +49,10 @@ def as_name(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def join_passages(table: Table, sheets: Sequence[Sheet], found: Joined) -> None:
+def join_passages(table: Table, others: OtherSheets) -> None:
     """Find the passages that a column of the table names, or else the only passage that there is."""
     roles = table.columns.roles
-    holders = [holder for holder in map(_as_passage_sheet, sheets) if holder]
+    holders = [holder for holder in map(_as_passage_sheet, others.sheets) if holder]
     if not holders:
         return
     may_name = [roles[role] for role in ("passage_id", "passage", "group") if role in roles]
@@ -60,10 +61,10 @@ def join_passages(table: Table, sheets: Sequence[Sheet], found: Joined) -> None:
         fewest = 1 if column in may_name else max(1, len(wanted))
         for holder in holders:
             if passages := _passages_by_name(table, holder, wanted, fewest):
-                found.passages |= passages
-                found.name_column = column
-                found.sheets.add(holder.sheet.place)
-        if found.passages:
+                others.passages |= passages
+                others.name_column = column
+                others.used.add(holder.sheet.place)
+        if others.passages:
             return
     has_passages = "passage" in roles and table.filled(roles["passage"])
     is_settled = table.layout or table.sheet.rows_stand_alone or "passage" in (table.options.columns or ())
@@ -79,8 +80,8 @@ def join_passages(table: Table, sheets: Sequence[Sheet], found: Joined) -> None:
             Choice("columns", ANY, "passage_id"),
             Choice("columns", "", "passage"),
         )
-    found.passages = {"": holders[0].whole_text()}
-    found.sheets.add(sheet.place)
+    others.passages = {"": holders[0].whole_text()}
+    others.used.add(sheet.place)
     table.note(f"the passage is read from the sheet {sheet.name!r}.")
 
 
@@ -122,31 +123,28 @@ def _passages_by_name(table: Table, holder: _PassageSheet, wanted: set[str], few
     return {name: joined(filter(None, texts), "\n\n") for name, texts in paragraphs.items()}
 
 
-def join_keys(
-    table: Table, asked: Sequence[Row], sheets: Sequence[Sheet], found: Joined, *, is_alone: bool
-) -> None:
-    """Find the keys of the `asked` rows on another sheet: by id or question, or else by their order."""
+def join_keys(table: Table, asked: Sequence[Row], others: OtherSheets) -> list[str]:
+    """The keys of the `asked` rows, if another sheet has them: by id or question, or else by their order."""
 
     def is_named_after_table(sheet: Sheet) -> bool:
         return as_name(table.sheet.name or "") in as_name(sheet.name or "")
 
-    unused = ((sheet, _listed_keys(sheet)) for sheet in sheets if sheet.place not in found.sheets)
+    unused = ((sheet, _listed_keys(sheet)) for sheet in others.sheets if sheet.place not in others.used)
     holders = [(sheet, listed) for sheet, listed in unused if listed]
     holders = [(sheet, listed) for sheet, listed in holders if is_named_after_table(sheet)] or holders
     if not holders or "answer" in (table.options.columns or ()):
-        return
+        return []
     sheet, listed = holders[0]
     naming = [table.columns.roles[role] for role in ("id", "question") if role in table.columns.roles]
     namings = [[as_name(row.at(column)) for row in asked] for column in (*naming, *table.columns.unused)]
-    if (is_alone or is_named_after_table(sheet)) and len(listed) == len(asked):
+    if (others.for_one_table or is_named_after_table(sheet)) and len(listed) == len(asked):
         namings.append([str(number) for number in range(1, len(asked) + 1)])
     for names in namings:
         by_name = _keys_by_name(listed, names)
         if len(holders) == 1 and len(set(names)) == len(names) and 2 * len(by_name) > len(names):
-            found.keys = {row.number: by_name.get(name, "") for row, name in zip(asked, names, strict=True)}
-            found.sheets.add(sheet.place)
+            others.used.add(sheet.place)
             table.note(f"the keys are read from the sheet {sheet.name!r}.")
-            return
+            return [by_name.get(name, "") for name in names]
     raise Unclear(
         f"{sheet.place} looks like the keys to {table.sheet.name!r}, but it is not clear which is whose. "
         "Give both a column of the same ids, or read the questions with no keys.",

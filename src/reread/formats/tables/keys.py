@@ -1,7 +1,7 @@
 """Answer keys. A file has one convention, and it is decided from all of its rows."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reread.core.errors import excerpt
@@ -63,11 +63,10 @@ def parse(row: Keyed, convention: str) -> Key | None:
     truths = list(map(truth, filter(None, row.options)))
     if set(truths) == {True, False} and len(row.options) == 2 and truth(row.key) is not None:
         return (truths.index(truth(row.key)),)
-    read = _READERS[convention]
-    whole = read(row.key, row) if row.key_items is None else None
+    whole = _read(row.key, row, convention) if row.key_items is None else None
     if whole is None:
         parts = _parts(row.key, convention) if row.key_items is None else row.key_items
-        found = [read(part.strip(), row) for part in parts]
+        found = [_read(part.strip(), row, convention) for part in parts]
         if not found or None in found:
             return None
         whole = tuple(index for key in found for index in key or ())
@@ -82,6 +81,16 @@ def _parts(key: str, convention: str) -> list[str]:
         return list(key)
     unnamed = re.sub(_NAME, "", key, flags=re.IGNORECASE)
     return [part.strip("'\"") for part in _BETWEEN.split(unnamed.strip("[]")) if part]
+
+
+def _read(key: str, row: Keyed, convention: str) -> Key | None:
+    if convention == "letters":
+        return _by_letter(key, row)
+    if convention == "text":
+        return _by_text(key, row)
+    first = 1 if convention == "from-1" else 0
+    match = _NUMBER.fullmatch(key)
+    return (int(match[1]) - first,) if match else None
 
 
 def _by_letter(key: str, row: Keyed) -> Key | None:
@@ -101,14 +110,6 @@ def _by_header(key: str, row: Keyed) -> Key | None:
     return tuple(named) if named and not key.isdigit() else None
 
 
-def _by_number(first: int) -> Callable[[str, Keyed], Key | None]:
-    def read(key: str, _: Keyed) -> Key | None:
-        match = _NUMBER.fullmatch(key)
-        return (int(match[1]) - first,) if match else None
-
-    return read
-
-
 def _by_text(key: str, row: Keyed) -> Key | None:
     for form in (str, _plain):
         found = [index for index, option in enumerate(row.options) if form(option) == form(key)]
@@ -124,6 +125,3 @@ def _plain(text: str) -> str:
 
 def _squeezed(text: str) -> str:
     return re.sub(r"[\s_]", "", text.casefold())
-
-
-_READERS = {"letters": _by_letter, "from-1": _by_number(1), "from-0": _by_number(0), "text": _by_text}

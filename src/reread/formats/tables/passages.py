@@ -8,7 +8,7 @@ from reread.formats.boilerplate import is_prose
 from reread.formats.problems import Choice
 from reread.formats.styled import cut, joined
 from reread.formats.tables.exported import PASSAGE_COLUMN
-from reread.formats.tables.joins import Joined, as_name
+from reread.formats.tables.joins import OtherSheets, as_name
 from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
 
@@ -66,7 +66,7 @@ class Passages:
         return joined(paragraphs, "\n\n")
 
 
-def passages_of(table: Table, other_sheets: Joined) -> Passages:
+def passages_of(table: Table, other_sheets: OtherSheets) -> Passages:
     names = table.columns.names
     name_column = other_sheets.name_column
     if name_column is None:

@@ -3,7 +3,7 @@
 import logging
 import re
 import string
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +18,7 @@ from reread.formats.styled import Styled, as_plain_text, asks_about_looks, cut
 from reread.formats.tables import cells, keys, non_question_rows, unkeyed
 from reread.formats.tables.exported import PASSAGE_COLUMN
 from reread.formats.tables.headers import Columns
+from reread.formats.tables.joins import OtherSheets
 from reread.formats.tables.passages import Passages
 from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
@@ -56,8 +57,7 @@ class RowReader:
     def columns(self) -> Columns:
         return self.table.columns
 
-    def read(self, keys_elsewhere: Callable[[Sequence[Row]], dict[int, str]]) -> list[Question]:
-        """`keys_elsewhere` gives the keys that other sheets have for some rows, by their numbers."""
+    def read(self, other_sheets: OtherSheets) -> list[Question]:
         drafts: list[Draft] = []
         for row in self.table.rows:
             with self._at(row):
@@ -67,7 +67,7 @@ class RowReader:
                     drafts.append(draft)
         unread = len(self.passages.paragraphs)
         self.table.count("{row|rows} of text after the last question went unread", times=unread)
-        drafts = unkeyed.with_keys(self.table, self._without_labels(drafts), keys_elsewhere)
+        drafts = unkeyed.with_keys(self.table, self._without_labels(drafts), other_sheets)
         convention = self._convention(drafts)
         questions = []
         for draft in drafts:
@@ -178,7 +178,6 @@ class RowReader:
 
     def _convention(self, drafts: Sequence[Draft]) -> str:
         keyed = [draft.keyed for draft in drafts if draft.keyed.key]
-        place = self.table.sheet.place
         if self.columns.distractors or not keyed:
             return "text"
         convention = self.table.options.keys
@@ -188,10 +187,8 @@ class RowReader:
         try:
             convention = convention or keys.decide(keyed)
         except RereadError as error:
-            raise error.prefixed(f"{place}: ") from None
-        self.table.problems.note(
-            f"{place}: the keys are read as {keys.DESCRIPTIONS[convention]}.", logging.INFO
-        )
+            raise error.prefixed(f"{self.table.sheet.place}: ") from None
+        self.table.note(f"the keys are read as {keys.DESCRIPTIONS[convention]}.", logging.INFO)
         return convention
 
     def _question(self, draft: Draft, convention: str) -> Question:

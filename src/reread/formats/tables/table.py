@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from reread.core.errors import RereadError, excerpt
+from reread.core.question import non_empty
 from reread.formats.html_cells import is_formatting, without_html
 from reread.formats.options import ReadOptions
 from reread.formats.problems import ANY, Choice, Problems
@@ -61,8 +62,8 @@ class Table:
         if times:
             self.counts[notice, choice] += times
 
-    def note(self, notice: str, level: int = logging.WARNING) -> None:
-        self.problems.note(f"{self.sheet.place}: {notice}", level)
+    def note(self, notice: str, level: int = logging.WARNING, choice: Choice | None = None) -> None:
+        self.problems.note(f"{self.sheet.place}: {notice}", level, choice)
 
     def raw(self, row: Row, role: str) -> str:
         return row.at(self.columns.roles.get(role)).strip()
@@ -102,7 +103,7 @@ class Table:
         unread = {name: texts[name] for column, name in names.items() if column not in used}
         values = value_records((names[column], cell) for column, cell in row.typed.items() if column in names)
         optional = {"unread": unread, CELL_VALUES: values, "sheet": self.sheet.name}
-        return {"row": row.number, "columns": texts} | {name: part for name, part in optional.items() if part}
+        return {"row": row.number, "columns": texts} | non_empty(optional)
 
     def record(self, convention: str | None = None) -> None:
         """Say what each column was taken for, and what it is called in a question's `meta`."""
@@ -123,14 +124,12 @@ class Table:
             is_settled = self.layout or {"passage", "passage_id"} & self.columns.roles.keys()
             level = logging.INFO if is_settled else logging.WARNING
             listed = ", ".join(map(excerpt, unused[:10]))
-            self.problems.note(
-                f"{self.sheet.place}: not read, but kept: {listed}.", level, Choice("columns", ANY, "ROLE")
-            )
+            self.note(f"not read, but kept: {listed}.", level, Choice("columns", ANY, "ROLE"))
         self.give_counts()
 
     def give_counts(self) -> None:
         for (notice, choice), count in self.counts.items():
-            self.problems.note(f"{self.sheet.place}: {agreeing(count, notice)}.", choice=choice)
+            self.note(f"{agreeing(count, notice)}.", choice=choice)
 
     @cached_property
     def unique_names(self) -> dict[int, str]:

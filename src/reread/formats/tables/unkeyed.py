@@ -1,11 +1,12 @@
 """Keys that no header names: marked on the options, in some other column, or on another sheet."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from reread.formats import marks
 from reread.formats.styled import Look
 from reread.formats.tables import keys, unread
+from reread.formats.tables.joins import OtherSheets, join_keys
 from reread.formats.tables.sheet import Row
 from reread.formats.tables.table import Table
 
@@ -27,12 +28,10 @@ class Draft(NamedTuple):
         return self._replace(keyed=self.keyed._replace(key=key))
 
 
-def with_keys(
-    table: Table, drafts: list[Draft], elsewhere: Callable[[Sequence[Row]], dict[int, str]]
-) -> list[Draft]:
+def with_keys(table: Table, drafts: list[Draft], other_sheets: OtherSheets) -> list[Draft]:
     if not drafts or table.columns.distractors or table.layout:
         return drafts
-    keyed = _keyed_otherwise(table, drafts, elsewhere)
+    keyed = _keyed_otherwise(table, drafts, other_sheets)
     look = None if keyed else _look_of_keys(table, drafts)
     marked = [_marked(draft, stars=True) for draft in keyed or drafts]
     if keyed or look:
@@ -48,16 +47,15 @@ def with_keys(
     return keyed or drafts
 
 
-def _keyed_otherwise(
-    table: Table, drafts: list[Draft], elsewhere: Callable[[Sequence[Row]], dict[int, str]]
-) -> list[Draft] | None:
+def _keyed_otherwise(table: Table, drafts: list[Draft], other_sheets: OtherSheets) -> list[Draft] | None:
     if any(draft.keyed.key for draft in drafts):
         return drafts
     column = unread.take_keys(table, [(draft.keyed, draft.row) for draft in drafts])
     if column is not None:
         return [draft.with_key(draft.row.at(column).strip()) for draft in drafts]
-    if found := elsewhere([draft.row for draft in drafts]):
-        return [draft.with_key(found[draft.row.number])._replace(is_key_apart=True) for draft in drafts]
+    if found := join_keys(table, [draft.row for draft in drafts], other_sheets):
+        pairs = zip(drafts, found, strict=True)
+        return [draft.with_key(key)._replace(is_key_apart=True) for draft, key in pairs]
     return None
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from reread.core import limits
 from reread.core.errors import RereadError
 from reread.formats.styled import styled
-from reread.formats.tables.sheet import Cell, Row, Value
+from reread.formats.tables.sheet import Cell, Row, Sheet, Value
 from reread.formats.workbooks.number_format import formatted
 
 _AS_TEXT = "Format the cell as Text and type it again."
@@ -26,31 +26,26 @@ class Merged(NamedTuple):
     last: int
 
 
-class Grid(NamedTuple):
-    """A sheet as a workbook stores it."""
+def sheet_of(place: str, name: str, stored: Iterable[Row], merged: Sequence[Merged]) -> Sheet:
+    """The rows that are not empty. A cell that is merged down over them stands in each.
 
-    name: str
-    rows: Iterable[Row]
-    merged: Sequence[Merged]  # whole, once the rows have been read
-
-
-def filled_rows(grid: Grid) -> list[Row]:
-    """The rows that are not empty. A cell that is merged down over them stands in each."""
+    `merged` has to be whole only once the rows have been read.
+    """
     rows = []
     count = 0
-    for row in grid.rows:
+    for row in stored:
         count += len(row.texts) + 1
         if count > limits.SHEET_CELLS:
-            raise RereadError(f"Sheet {grid.name!r} has more than the limit of {limits.SHEET_CELLS:,} cells.")
+            raise RereadError(f"Sheet {name!r} has more than the limit of {limits.SHEET_CELLS:,} cells.")
         if any(text.strip() for text in row.texts):
             rows.append(row)
     numbers = [row.number for row in rows]
-    for column, first, last in grid.merged:
+    for column, first, last in merged:
         top = bisect_left(numbers, first)
         if top < len(rows) and numbers[top] == first and rows[top].at(column):
             for index in range(top + 1, bisect_left(numbers, last + 1)):
                 rows[index] = _with_cell_of(rows[top], column, rows[index])
-    return rows
+    return Sheet(f"{place}, sheet {name!r}", rows, name, "workbook")
 
 
 def _with_cell_of(top: Row, column: int, row: Row) -> Row:
@@ -75,13 +70,11 @@ def shown(value: Value, number_format: str, look: int = 0) -> Cell:
     return Cell(styled([(text, look)]), value, number_format, problem=problem)
 
 
-def _formatted(value: Value, number_format: str) -> str:
+def _formatted(value: float | datetime.time | datetime.timedelta, number_format: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     plain = f"{value:.15g}" if isinstance(value, int | float) else str(value)
     if number_format.lower() in ("general", "@", ""):
-        return plain
-    if isinstance(value, datetime.date):
         return plain
     try:
         return formatted(value, number_format)

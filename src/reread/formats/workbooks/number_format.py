@@ -129,7 +129,9 @@ def _decimals(digits: str, tokens: Tokens) -> str:
 
 
 def _fraction(number: Decimal, tokens: Tokens) -> str:
-    literals = ["".join(map(_literal, part)) for part in _around_digits(tokens)]
+    digits = [index for index, token in enumerate(tokens) if token in _DIGITS or token.isdigit()]
+    before = "".join(map(_literal, tokens[: digits[0]]))
+    after = "".join(map(_literal, tokens[digits[-1] + 1 :]))
     skeleton = "".join(token if len(token) == 1 else " " for token in tokens)
     found = re.search(r"([0#?] +)?[0#?]+ */ *(?:([1-9]\d*)|([0#?]+))", skeleton)
     if not found:
@@ -144,7 +146,7 @@ def _fraction(number: Decimal, tokens: Tokens) -> str:
         text = f"{whole or ''} {rest}/{denominator}".strip()
     else:
         text = str(whole)
-    return text.join(literals)
+    return before + text + after
 
 
 def _time(days: Decimal, tokens: Tokens) -> str:
@@ -187,11 +189,6 @@ def _partition(tokens: Tokens, separators: Tokens) -> tuple[Tokens, str, Tokens]
         if token in separators:
             return tokens[:index], token, tokens[index + 1 :]
     return tokens, "", []
-
-
-def _around_digits(tokens: Tokens) -> tuple[Tokens, Tokens]:
-    places = [index for index, token in enumerate(tokens) if token in _DIGITS or token.isdigit()]
-    return tokens[: places[0]], tokens[places[-1] + 1 :]
 
 
 def _count_digits(tokens: Tokens) -> int:

@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element
 
 from reread.formats import xml_text
 from reread.formats.styled import Look, joined, shifted, styled
-from reread.formats.tables.sheet import Cell, Row
-from reread.formats.workbooks.cells import ERROR, Grid, Merged, shown
+from reread.formats.tables.sheet import Cell, Row, Sheet
+from reread.formats.workbooks.cells import ERROR, Merged, sheet_of, shown
 
 _COLUMNS = 16_384
 _LOOKS = {
@@ -26,7 +26,7 @@ _PLAIN = re.compile(r"normal|none|transparent|#(..)\1\1")
 Style = Mapping[str, str]
 
 
-def grids(data: bytes) -> Iterator[Grid]:
+def sheets(data: bytes, place: str) -> Iterator[Sheet]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         root = xml_text.parse(archive.read("content.xml"), "content.xml")
     styles = {
@@ -35,7 +35,7 @@ def grids(data: bytes) -> Iterator[Grid]:
     }
     for table in root.iter("table"):
         merged: list[Merged] = []
-        yield Grid(table.get("name", ""), _rows(table, styles, merged), merged)
+        yield sheet_of(place, table.get("name", ""), _rows(table, styles, merged), merged)
 
 
 def _rows(table: Element, styles: Mapping[str | None, Style], merged: list[Merged]) -> Iterator[Row]:

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from reread.formats.styled import Look, shifted, styled
-from reread.formats.tables.sheet import Cell, Row
-from reread.formats.workbooks.cells import ERROR, Grid, Merged, shown
+from reread.formats.tables.sheet import Cell, Row, Sheet
+from reread.formats.workbooks.cells import ERROR, Merged, sheet_of, shown
 
 _POSITIONS = {1: "superscript", 2: "subscript"}
 
 
-def grids(data: bytes) -> Iterator[Grid]:
+def sheets(data: bytes, place: str) -> Iterator[Sheet]:
     import xlrd
 
     book = xlrd.open_workbook(
@@ -19,7 +19,7 @@ def grids(data: bytes) -> Iterator[Grid]:
     )
     for sheet in book.sheets():
         merged = [Merged(left, top + 1, bottom) for top, bottom, left, _ in sheet.merged_cells]
-        yield Grid(sheet.name, _rows(book, sheet), merged)
+        yield sheet_of(place, sheet.name, _rows(book, sheet), merged)
 
 
 def _rows(book: Any, sheet: Any) -> Iterator[Row]:

@@ -9,8 +9,8 @@ from itertools import repeat
 from typing import Any
 
 from reread.formats.styled import Look, shifted, styled
-from reread.formats.tables.sheet import Cell, Row
-from reread.formats.workbooks.cells import ERROR, NO_RESULT, Grid, Merged, shown
+from reread.formats.tables.sheet import Cell, Row, Sheet
+from reread.formats.workbooks.cells import ERROR, NO_RESULT, Merged, sheet_of, shown
 
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+)(\d+):[A-Z]+(\d+)"')
@@ -19,7 +19,7 @@ _COLOURED = {"theme": range(4, 10), "indexed": range(10, 22)}  # the places of c
 _GUARD = "\ufdd0"  # no text has it
 
 
-def grids(data: bytes) -> Iterator[Grid]:
+def sheets(data: bytes, place: str) -> Iterator[Sheet]:
     import openpyxl  # slow to import, and most runs never need it
     from openpyxl.utils import column_index_from_string as column_number
 
@@ -40,7 +40,7 @@ def grids(data: bytes) -> Iterator[Grid]:
                 Merged(column_number(left.decode()) - 1, int(top), int(bottom))
                 for left, top, bottom in _MERGED.findall(part)
             ]
-            yield Grid(sheet.title, _rows(sheet, part), merged)
+            yield sheet_of(place, sheet.title, _rows(sheet, part), merged)
 
 
 def _rows(sheet: Any, part: bytes) -> Iterator[Row]:

@@ -23,8 +23,7 @@ from reread.cli.demo import SAMPLE
 from reread.core import limits
 from reread.core.errors import Remedy
 from reread.formats import read_bytes
-from reread.server import api, intake, listen, workbench
-from reread.server.pages import PUBLIC_PATHS
+from reread.server import api, intake, listen, pages, workbench
 from reread.server.store import FILE, Store
 
 CASES = Path(__file__).parent / "cases"
@@ -128,8 +127,8 @@ def test_only_its_browser_lists_or_deletes_a_job(client, monkeypatch):
 def test_the_token_and_the_origin_guard_every_route(serve, reader, client):
     routes = [
         (min(route.methods), re.sub("{.*?}", "1", route.path))
-        for route in (*api.router.routes, *workbench.router.routes)
-        if route.path not in PUBLIC_PATHS
+        for route in (*api.router.routes, *pages.router.routes, *workbench.router.routes)
+        if route.path not in pages.PUBLIC_PATHS
     ]
     with serve(reader, token="a-token-for-tests") as address, connect(address) as locked:
         assert {locked.request(*route).status_code for route in routes} == {401}

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import TypedDict
 
 from reread.core.files import Fields
-from reread.core.question import Answer, Question, letters
+from reread.core.question import Answer, Evidence, Question, letters
 from reread.formats.tables.headers import role_of
 from reread.selection.ranking import analyse
 from reread.strategies.highlighting import Mark, highlight, wanted_words
@@ -26,62 +25,37 @@ _PARTS_OF_A_QUESTION = ("passage", "question", "options", "answer")
 Span = tuple[int, int]  # offsets into the passage that is shown, counted in code points
 
 
-class CardOption(TypedDict):
-    label: str
-    text: str
-    probability: float
-    evidence: list[Span]
-    words: list[Span]  # where the passage has this option's words
-
-
-class Card(TypedDict):
-    """An answered question, as web/shared/card.js draws it."""
-
-    id: str
-    columns: list[tuple[str, str]]
-    question: str
-    passage: str
-    words: list[Span]  # where the passage has the question's words
-    options: list[CardOption]
-    chosen: Sequence[int]
-    opens_on: int  # the option whose evidence is shown first
-    correct: Sequence[int] | None
-    abstention: str | None
-    disagreement: str | None
-    notes: list[str]
-
-
-def explain(question: Question, answer: Answer) -> Card:
-    """Make the card of an answer: its passage, with each option's evidence and words marked."""
+def explain(question: Question, answer: Answer) -> dict[str, object]:
+    """An answer's card, as web/shared/card.js draws it: the passage, with evidence and words marked."""
     passage, evidence = _shown_text(question, answer)
     sentences = analyse(passage).sentences
     options = [
-        CardOption(
-            label=letters(question)[index],
-            text=text,
-            probability=round(answer.probabilities[index], 4),
-            evidence=[span for option, span in evidence if option == index],
-            words=_marked_words(sentences, question.question, [text], Mark.OPTION),
-        )
+        {
+            "label": letters(question)[index],
+            "text": text,
+            "probability": round(answer.probabilities[index], 4),
+            "evidence": [span for option, span in evidence if option == index],
+            "words": _marked_words(sentences, question.question, [text], Mark.OPTION),
+        }
         for index, text in enumerate(question.options)
     ]
     notes = _notes(answer)
     if passage != question.passage:
         notes.append("Only the selected sentences are shown.")
-    return Card(
-        id=question.id,
-        columns=extra_columns(vars(question)),
-        question=question.question,
-        passage=passage,
-        words=_marked_words(sentences, question.question, [], Mark.MATCH),
-        options=options,
-        chosen=answer.chosen,
-        opens_on=_first_option_shown(answer),
-        correct=question.correct,
-        abstention=abstention(answer),
-        disagreement=disagreement(question, answer),
-        notes=notes,
-    )
+    return {
+        "id": question.id,
+        "columns": extra_columns(vars(question)),
+        "question": question.question,
+        "passage": passage,
+        "words": _marked_words(sentences, question.question, [], Mark.MATCH),  # those of the question
+        "options": options,
+        "chosen": answer.chosen,
+        "opens_on": _first_option_shown(answer),
+        "correct": question.correct,
+        "abstention": abstention(answer),
+        "disagreement": disagreement(question, answer),
+        "notes": notes,
+    }
 
 
 def passage_around(passage: str, sentence: str) -> tuple[str, Span | None]:
@@ -110,9 +84,9 @@ def extra_columns(fields: Fields) -> list[tuple[str, str]]:
     return columns
 
 
-def is_settled(answer: Answer) -> bool:
-    """Whether a chosen option has evidence."""
-    return any(evidence.option in answer.chosen for evidence in answer.evidence)
+def chosen_evidence(answer: Answer) -> list[Evidence]:
+    """The evidence for the chosen options. Where there is none, nothing settles the answer."""
+    return [evidence for evidence in answer.evidence if evidence.option in answer.chosen]
 
 
 def abstention(answer: Answer) -> str | None:
@@ -149,7 +123,7 @@ def _choice_in_words(question: Question, probabilities: Sequence[float]) -> str:
 
 
 def _first_option_shown(answer: Answer) -> int:
-    if is_settled(answer):
+    if chosen_evidence(answer):
         return answer.evidence[0].option
     return answer.chosen[0] if answer.chosen else 0
 
@@ -158,7 +132,7 @@ def _notes(answer: Answer) -> list[str]:
     notes = []
     if answer.evidence:
         notes.append(f"Evidence was found by {FOUND_BY[answer.evidence_by]}.")
-    if not (is_settled(answer) or abstention(answer)):
+    if not (chosen_evidence(answer) or abstention(answer)):
         notes.append(NO_EVIDENCE)
     # An undecided answer's first warning is shown already, as its abstention.
     warnings = answer.warnings[1:] if answer.undecided else answer.warnings

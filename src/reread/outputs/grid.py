@@ -13,7 +13,6 @@ from reread.formats.tables import exported
 from reread.formats.tables.sheet import Cell
 
 Content = Cell | str | int | float
-Grid = Iterable[Sequence[Content]]
 
 FLAGS_COLUMN = "reread_flags"  # a row that has any is tinted
 _NARROWEST = 6  # characters
@@ -24,7 +23,7 @@ def write_rows(
     path: Path, names: Sequence[str], rows: Iterable[Mapping[str, Content]], summary: Sequence[str] = ()
 ) -> None:
     """Write a table. A workbook has the summary on a second sheet, and CSV has no place for it."""
-    grid: Grid = ([row.get(name, "") for name in names] for row in rows)
+    grid: Iterable[Sequence[Content]] = ([row.get(name, "") for name in names] for row in rows)
     with atomic_file(path) as scratch:
         if path.suffix.lower() == ".xlsx":
             scratch.write_bytes(_workbook(names, list(grid), summary))

@@ -13,7 +13,7 @@ from reread.formats.html_cells import without_html
 from reread.formats.records import other_cells, to_row
 from reread.formats.tables import exported
 from reread.formats.tables.sheet import Cell, with_values
-from reread.outputs.explanation import NO_EVIDENCE, NOT_SAID
+from reread.outputs.explanation import NO_EVIDENCE, NOT_SAID, chosen_evidence
 from reread.outputs.grid import Content, write_rows
 from reread.text.labels import shown
 
@@ -95,9 +95,7 @@ def check_fits(path: Path, items: Sequence[Question | Example], *, exact: bool =
 def answer_cells(question: Question, answer: Answer) -> dict[str, Content]:
     labels = letters(question)
     evidence = dict.fromkeys(
-        f"{item.text} [{item.source}]" if item.source else item.text
-        for item in answer.evidence
-        if item.option in answer.chosen
+        f"{item.text} [{item.source}]" if item.source else item.text for item in chosen_evidence(answer)
     )
     least = min((answer.probabilities[index] for index in answer.chosen), default=None)
     chosen_text = " | ".join(question.options[index] for index in answer.chosen)

@@ -13,7 +13,7 @@ from reread.core.example import Example, Prediction
 from reread.core.files import Fields
 from reread.core.question import Answer, Question, letters
 from reread.metrics.statistics import verdict
-from reread.outputs.explanation import FOUND_BY, NO_EVIDENCE, abstention, disagreement, is_settled
+from reread.outputs.explanation import FOUND_BY, NO_EVIDENCE, abstention, chosen_evidence, disagreement
 from reread.strategies.highlighting import Mark, highlight, wanted_words
 from reread.text.sentences import split_sentences
 
@@ -38,9 +38,9 @@ def show_answer(question: Question, answer: Answer, *, with_id: bool = False, wh
     for note in (abstention(answer), disagreement(question, answer)):
         if note:
             console.print(Text(note, "yellow"))
-    if not (abstention(answer) or is_settled(answer)):
+    if not (abstention(answer) or chosen_evidence(answer)):
         console.print(Text(NO_EVIDENCE, "yellow"))
-    shown = [evidence for evidence in answer.evidence if why or evidence.option in answer.chosen]
+    shown = answer.evidence if why else chosen_evidence(answer)
     if shown:
         console.print(_evidence_heading(answer, console))
     for evidence in shown:

@@ -10,11 +10,10 @@ from contextlib import suppress
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Body, HTTPException, Query, Request, Response
-from fastapi.responses import HTMLResponse
 
 from reread.core import limits
 from reread.core.errors import RereadError
-from reread.server import downloads, pages
+from reread.server import downloads
 from reread.server.dependencies import AllJobs, Browser, RequestedJob, RequestedReader
 from reread.server.job import Job, Kind
 from reread.server.schemas import AnswerRecord, Health, JobStatus, Problem, QuestionRecord
@@ -139,8 +138,3 @@ async def job_result(
 async def health(jobs: AllJobs) -> Health:
     """Say how many requests are waiting. It replies at once, however busy the model is."""
     return Health(waiting=jobs.worker.waiting)
-
-
-@router.get("/docs", include_in_schema=False)
-def docs(request: Request) -> HTMLResponse:
-    return pages.api_reference(request.app.openapi())

@@ -13,7 +13,7 @@ from reread.server import pages, workbench
 from reread.server.api import router
 from reread.server.guard import Guard
 from reread.server.jobs import Jobs
-from reread.server.refusals import Busy, refuse
+from reread.server.refusals import refuse
 from reread.server.store import Store
 from reread.server.worker import Worker
 
@@ -48,8 +48,9 @@ def create_app(
     )
     app.state.jobs = jobs
     app.include_router(router)
+    app.include_router(pages.router)
     app.include_router(workbench.router)
     app.add_middleware(Guard, token=token, public_paths=pages.PUBLIC_PATHS)
-    for failure in (RereadError, RequestValidationError, Busy, 400):
+    for failure in (RereadError, RequestValidationError, 400):
         app.add_exception_handler(failure, refuse)
     return app

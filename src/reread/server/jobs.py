@@ -8,6 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from fastapi import HTTPException
+
 from reread.auditing.inspection import Inspection, inspect
 from reread.core.errors import RereadError
 from reread.core.files import Fields
@@ -17,7 +19,7 @@ from reread.reader.reader import Reader
 from reread.reader.undecided import UndecidedLimit
 from reread.server import intake
 from reread.server.job import Item, Job, State, Version, fields_of
-from reread.server.refusals import Busy, client_message
+from reread.server.refusals import client_message
 from reread.server.store import Store
 from reread.server.worker import Worker, moving_average
 
@@ -90,10 +92,11 @@ class Jobs:
         self.wake(job)
 
     def check_room(self) -> None:
-        """Raise `Busy` unless one more job of a program's may run."""
+        """Refuse the request unless one more job of a program's may run."""
         running = [job for job in self.by_id.values() if job.state == "running" and not job.owner]
         if len(running) >= _MAX_RUNNING:
-            raise Busy(f"{_MAX_RUNNING} files are being read already. Try again when one is done.", 30)
+            cause = f"{_MAX_RUNNING} files are being read already. Try again when one is done."
+            raise HTTPException(503, cause, {"Retry-After": "30"})
 
     async def read_for_review(self, job: Job, settings: Fields) -> None:
         """Parse the job's file with these settings. It is not in the model's thread, so no question waits."""

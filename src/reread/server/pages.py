@@ -4,7 +4,7 @@ import secrets
 from functools import cache
 from pathlib import Path
 
-from fastapi import HTTPException, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 
 import reread
@@ -29,7 +29,10 @@ _FILES = {
 # These hold nothing of anyone's, and a browser has to load the page before that can ask for the token.
 PUBLIC_PATHS = {"/", "/docs", "/openapi.json", *(f"/static/{name}" for name in _FILES)}
 
+router = APIRouter(include_in_schema=False)
 
+
+@router.get("/")
 def home() -> HTMLResponse:
     """The main page. Its policy lets nothing load but the files that it names, and their imports."""
     nonce = secrets.token_urlsafe(16)
@@ -45,6 +48,7 @@ def home() -> HTMLResponse:
     return HTMLResponse(html, headers={"Content-Security-Policy": policy})
 
 
+@router.get("/static/{name:path}")
 def static_file(name: str) -> Response:
     if name not in _FILES:
         raise HTTPException(404, "There is no such file.")
@@ -52,7 +56,9 @@ def static_file(name: str) -> Response:
     return Response(file.read_bytes(), media_type=_CONTENT_TYPES[file.suffix])
 
 
-def api_reference(openapi: Fields) -> HTMLResponse:
+@router.get("/docs")
+def api_reference(request: Request) -> HTMLResponse:
+    openapi = request.app.openapi()
     return HTMLResponse(templates.self_contained(_STATIC / "api.html", title="The reread API", api=openapi))
 
 

@@ -9,14 +9,6 @@ from reread.core.errors import RereadError, ServerError, excerpt
 _MAX_FIELDS_LISTED = 5
 
 
-class Busy(Exception):
-    """The server has no room for a request now, and may have in some `seconds`."""
-
-    def __init__(self, message: str, seconds: int) -> None:
-        super().__init__(message)
-        self.seconds = seconds
-
-
 def client_message(error: RereadError) -> str:
     """An error's cause, and those of its remedies that name no setting, since a client can pass none."""
     remedies = [remedy for remedy in error.remedies if not remedy.settings]
@@ -26,8 +18,6 @@ def client_message(error: RereadError) -> str:
 async def refuse(_: Request, error: Exception) -> JSONResponse:
     """Turn an error into a response, whose `detail` is the cause."""
     match error:
-        case Busy():
-            return JSONResponse({"detail": str(error)}, 503, {"Retry-After": str(error.seconds)})
         case ServerError():
             return JSONResponse({"detail": client_message(error)}, 502)
         case RereadError():

@@ -11,7 +11,7 @@ from reread.auditing import flags
 from reread.auditing.findings import Finding, rank
 from reread.core.files import Fields
 from reread.core.question import Question, letters
-from reread.outputs.explanation import abstention, extra_columns, passage_around
+from reread.outputs.explanation import abstention, chosen_evidence, extra_columns, passage_around
 from reread.server.job import Item, Job, Rank
 
 Show = Literal["findings", "all"]
@@ -201,11 +201,8 @@ def _is_only_doubted(finding: Finding) -> bool:
 def _settling_sentence(item: Item) -> str:
     if item.now.result is None:
         return str(item.now.fields["meta"].get("feedback", ""))  # a quiz's question comes with it
-    answer = item.now.result.answer
-    for evidence in answer.evidence:
-        if evidence.option in answer.chosen:
-            return evidence.text
-    return ""
+    evidence = chosen_evidence(item.now.result.answer)
+    return evidence[0].text if evidence else ""
 
 
 def _has_all(item: Item, words: Sequence[str]) -> bool:

@@ -1,17 +1,16 @@
-"""The routes that only the page needs: its files, its views, review and edits. They may change with it."""
+"""The routes that only the page needs: its views, review and edits. They may change with it."""
 
 import asyncio
 import secrets
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
-from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, Field
 
 from reread.core import limits
 from reread.core.errors import RereadError
 from reread.outputs.explanation import explain
-from reread.server import downloads, editing, pages
+from reread.server import downloads, editing
 from reread.server.dependencies import AllJobs, Browser, RequestedJob, RequestedReader, require_browser
 from reread.server.job import Job
 from reread.server.schemas import QuestionRecord
@@ -46,16 +45,6 @@ class Edit(BaseModel):
 
 class Passage(BaseModel):
     text: str = Field(min_length=1, max_length=limits.PASSAGE_CHARACTERS)
-
-
-@router.get("/")
-def home() -> HTMLResponse:
-    return pages.home()
-
-
-@router.get("/static/{name:path}")
-def static_file(name: str) -> Response:
-    return pages.static_file(name)
 
 
 @router.post("/explain")

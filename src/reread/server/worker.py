@@ -11,13 +11,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TypeVar
 
+from fastapi import HTTPException
+
 from reread.core.errors import RereadError, ServerError
 from reread.core.question import Answer, Question
 from reread.engines.base import GenerationRequest, TextGenerator
 from reread.evidence import explainer_for
 from reread.reader.reader import Reader
 from reread.scorers.base import Scored
-from reread.server.refusals import Busy
 
 T = TypeVar("T")
 
@@ -47,9 +48,10 @@ class Worker:
 
     @contextmanager
     def place_in_queue(self) -> Iterator[None]:
-        """Hold a place while a request is served, or raise `Busy` if the queue is full."""
+        """Hold a place while a request is served, or refuse it if the queue is full."""
         if self.waiting >= self.capacity:
-            raise Busy("The queue is full. Try again shortly.", math.ceil(self._recent_seconds))
+            wait = str(math.ceil(self._recent_seconds))
+            raise HTTPException(503, "The queue is full. Try again shortly.", {"Retry-After": wait})
         self.waiting += 1
         started = time.monotonic()
         try:

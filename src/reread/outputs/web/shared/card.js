@@ -2,7 +2,7 @@
 
 import { element } from "./dom.js";
 
-// Draws a `Card` of explanation.py. A report's cards have a `place` too, and an audit's have `reasons`.
+// Draws a card of explanation.py. A report's cards have a `place` too, and an audit's have `reasons`.
 export function drawCard(card) {
   const passage = element("div", { className: "passage", hidden: !card.passage });
   const buttons = card.options.map((_, index) => optionButton(card, index, () => select(index)));

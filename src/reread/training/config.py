@@ -8,8 +8,9 @@ preset are at the end. Every command imports this file, so it imports nothing sl
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Flag, StrEnum, auto
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, SkipValidation, model_validator
 
@@ -74,19 +75,44 @@ class Setting:
     topic: Topic
     places: Place
     help: str | None  # None: it is only a keyword, with no flag
-    derived: str = ""  # the default in words, where the field's is not the whole story
-    pretraining_help: str = ""  # where it means something else there; it includes the default
+    derived: str  # the default in words, where the field's is not the whole story
+    pretraining_help: str  # where it means something else there; it includes the default
 
 
-_BOTH_COMMANDS = Place.TRAIN | Place.PRETRAIN
+def _setting(
+    topic: Topic,
+    default: object,
+    help: str | None,
+    derived: str = "",
+    *,
+    places: Place,
+    pretraining_help: str = "",
+) -> Any:
+    """A pydantic field with this default, which carries its `Setting`."""
+    field: Any = Field(default)
+    field.metadata.append(Setting(topic, places, help, derived, pretraining_help))
+    return field
+
+
 _WHOLE_RUN = Place.TRAIN | Place.RECIPE_TOP
 _QUESTION_STAGES = _WHOLE_RUN | Place.MEMBER | Place.DATA_STAGE | Place.PRACTICE_STAGE
 _ALL_STAGES = _QUESTION_STAGES | Place.TEXT_STAGE
 _ANYWHERE = _ALL_STAGES | Place.PRETRAIN
 _DATA = Place.TRAIN | Place.DATA_STAGE
 _TASK = _WHOLE_RUN | Place.DATA_STAGE
-_PRACTICE = _WHOLE_RUN | Place.PRACTICE_STAGE
 _NEW_MODEL = Place.PRETRAIN | Place.PRESET_STAGE
+
+# Each of these declares a setting under one topic. It has that topic's usual places, unless it names others.
+_main = partial(_setting, Topic.MAIN, places=_WHOLE_RUN)
+_method = partial(_setting, Topic.METHOD, places=_QUESTION_STAGES)
+_practice = partial(_setting, Topic.PRACTICE, places=_WHOLE_RUN | Place.PRACTICE_STAGE)
+_labels = partial(_setting, Topic.LABELS, places=_TASK)
+_new_model = partial(_setting, Topic.NEW_MODEL, places=_NEW_MODEL)
+_dev = partial(_setting, Topic.DEV, places=_DATA)
+_length = partial(_setting, Topic.LENGTH, places=_ANYWHERE)
+_optimiser = partial(_setting, Topic.OPTIMISER, places=_ANYWHERE)
+_weights = partial(_setting, Topic.WEIGHTS, places=_ANYWHERE)
+_hardware = partial(_setting, Topic.HARDWARE, places=Place.TRAIN | Place.PRETRAIN)
 
 # These groups are used outside training too, so their defaults are theirs.
 _PRACTICE_DEFAULTS = PracticeConfig.model_construct()
@@ -108,72 +134,39 @@ PathOrData = Annotated[Path | StrPath | Iterable[object], SkipValidation]
 class LearningConfig(Config):
     """How one stage changes the weights. Every field is part of the key under which its result is stored."""
 
-    epochs: Annotated[
-        Size,
-        Setting(
-            Topic.LENGTH,
-            _ANYWHERE,
-            "Passes over the data; it may be a fraction.",
-            "2, or 1 for an encoder-decoder",
-        ),
-    ] = 2.0
-    steps: Annotated[Count, Setting(Topic.LENGTH, _ANYWHERE, "Updates, in place of epochs.")] = 0
-    batch: Annotated[
-        Positive,
-        Setting(Topic.LENGTH, _ANYWHERE, "Questions, examples or spans a step.", "8; 16 for other tasks"),
-    ] = 8
-    rate: Annotated[
-        Amount, Setting(Topic.OPTIMISER, _ANYWHERE, "The backbone's peak learning rate.", "by the backbone")
-    ] = 6.25e-5
-    new_rate: Annotated[
-        Amount,
-        Setting(
-            Topic.OPTIMISER,
-            _ALL_STAGES,
-            "The peak rate of the head and the new vectors.",
-            "0.001; 0.0005 for other tasks",
-        ),
-    ] = 1e-3
-    warmup: Annotated[
-        Share, Setting(Topic.OPTIMISER, _ANYWHERE, "The share of the steps in which the rate rises.")
-    ] = 0.05
-    warmup_steps: Annotated[Count, Setting(Topic.OPTIMISER, _ANYWHERE, "The same, as a number of steps.")] = 0
-    decay: Annotated[
-        Decay, Setting(Topic.OPTIMISER, _ANYWHERE, "linear or cosine: how the rate then falls.")
-    ] = "linear"
-    weight_decay: Annotated[
-        Amount, Setting(Topic.OPTIMISER, _ANYWHERE, "AdamW's decay of the backbone's matrices.")
-    ] = 0.01
-    lm_weight: Annotated[
-        Amount, Setting(Topic.OPTIMISER, _ALL_STAGES, "The weight of the LM loss, for a causal model.", "0")
-    ] = 0.0
-    dropout: Annotated[
-        Share, Setting(Topic.OPTIMISER, _ANYWHERE, "Dropout in the backbone and on the head.", "0")
-    ] = 0.0
-    embedding_dropout: Annotated[
-        Share,
-        Setting(Topic.OPTIMISER, _ANYWHERE, "Dropout on the inputs.", "0.1, or 0 for an encoder-decoder"),
-    ] = 0.1
-    freeze_embeddings: Annotated[
-        bool, Setting(Topic.WEIGHTS, _ANYWHERE, "Keep the embeddings as they are.", "if pre-trained")
-    ] = True
-    lora: Annotated[
-        Count, Setting(Topic.WEIGHTS, _ANYWHERE, "The rank of LoRA; 0 for none.", "16 for large models")
-    ] = 0
-    evaluations: Annotated[
-        Count, Setting(Topic.DEV, _ANYWHERE, "How many times dev data is scored.", "after each epoch")
-    ] = 0
+    epochs: Size = _length(
+        2.0, "Passes over the data; it may be a fraction.", "2, or 1 for an encoder-decoder"
+    )
+    steps: Count = _length(0, "Updates, in place of epochs.")
+    batch: Positive = _length(8, "Questions, examples or spans a step.", "8; 16 for other tasks")
+    rate: Amount = _optimiser(6.25e-5, "The backbone's peak learning rate.", "by the backbone")
+    new_rate: Amount = _optimiser(
+        1e-3,
+        "The peak rate of the head and the new vectors.",
+        "0.001; 0.0005 for other tasks",
+        places=_ALL_STAGES,
+    )
+    warmup: Share = _optimiser(0.05, "The share of the steps in which the rate rises.")
+    warmup_steps: Count = _optimiser(0, "The same, as a number of steps.")
+    decay: Decay = _optimiser("linear", "linear or cosine: how the rate then falls.")
+    weight_decay: Amount = _optimiser(0.01, "AdamW's decay of the backbone's matrices.")
+    lm_weight: Amount = _optimiser(
+        0.0, "The weight of the LM loss, for a causal model.", "0", places=_ALL_STAGES
+    )
+    dropout: Share = _optimiser(0.0, "Dropout in the backbone and on the head.", "0")
+    embedding_dropout: Share = _optimiser(0.1, "Dropout on the inputs.", "0.1, or 0 for an encoder-decoder")
+    freeze_embeddings: bool = _weights(True, "Keep the embeddings as they are.", "if pre-trained")
+    lora: Count = _weights(0, "The rank of LoRA; 0 for none.", "16 for large models")
+    evaluations: Count = _dev(0, "How many times dev data is scored.", "after each epoch", places=_ANYWHERE)
 
 
 class TransferConfig(Config):
     """How much of the backbone's pre-training a run starts from. The rest starts at random."""
 
-    pretrained: Annotated[
-        bool, Setting(Topic.WEIGHTS, _WHOLE_RUN, "Start from the backbone's weights.", "yes")
-    ] = True
-    transfer_layers: Annotated[
-        Count | None, Setting(Topic.WEIGHTS, _WHOLE_RUN, "Keep only the embeddings and the first N layers.")
-    ] = None
+    pretrained: bool = _weights(True, "Start from the backbone's weights.", "yes", places=_WHOLE_RUN)
+    transfer_layers: Count | None = _weights(
+        None, "Keep only the embeddings and the first N layers.", places=_WHOLE_RUN
+    )
 
     @model_validator(mode="after")
     def _has_layers(self) -> Self:
@@ -193,171 +186,104 @@ class NewModelConfig(Config):
     """The architecture and size of a new language model. The defaults are GPT's."""
 
     # "gpt" normalises after each block, as the paper does, and "gpt2" before it.
-    architecture: Annotated[Architecture, Setting(Topic.NEW_MODEL, _NEW_MODEL, "gpt, gpt2 or lstm.")] = "gpt"
-    vocabulary: Annotated[
-        Positive, Setting(Topic.NEW_MODEL, _NEW_MODEL, "The most tokens that the tokenizer learns.")
-    ] = 40478
-    layers: Annotated[Positive, Setting(Topic.NEW_MODEL, _NEW_MODEL, "The Transformer's layers.")] = 12
-    width: Annotated[
-        Positive, Setting(Topic.NEW_MODEL, _NEW_MODEL, "The width of the embeddings and the states.")
-    ] = 768
-    heads: Annotated[Positive, Setting(Topic.NEW_MODEL, _NEW_MODEL, "Attention heads in each layer.")] = 12
-    units: Annotated[Positive, Setting(Topic.NEW_MODEL, _NEW_MODEL, "The LSTM's units.")] = 2048
+    architecture: Architecture = _new_model("gpt", "gpt, gpt2 or lstm.")
+    vocabulary: Positive = _new_model(40478, "The most tokens that the tokenizer learns.")
+    layers: Positive = _new_model(12, "The Transformer's layers.")
+    width: Positive = _new_model(768, "The width of the embeddings and the states.")
+    heads: Positive = _new_model(12, "Attention heads in each layer.")
+    units: Positive = _new_model(2048, "The LSTM's units.")
 
 
 class TrainingConfig(NewModelConfig, TransferConfig, LearningConfig):
     """All the settings. One holds what was given in one place, and `|` lays another over it."""
 
-    backbone: Annotated[
-        ModelName | None,
-        Setting(
-            Topic.MAIN,
-            _WHOLE_RUN | Place.PRETRAIN,
-            "A hub name, a model's folder or a saved reader.",
-            f"{DEFAULT_BACKBONE}; for other tasks, {DEFAULT_CAUSAL_BACKBONE}",
-            pretraining_help="Continue this causal model, in place of a new one.",
-        ),
-    ] = None
-    preset: Annotated[
-        Preset, Setting(Topic.MAIN, _NEW_MODEL, "small or paper: a new model's size and schedule.")
-    ] = "small"
-    strategies: Annotated[
-        Strategies | None,
-        Setting(
-            Topic.MAIN,
-            _WHOLE_RUN,
-            "Some of sa,hl,bf, or none.",
-            "hl; sa too for an encoder with few questions",
-        ),
-    ] = None
-    task: Annotated[
-        TaskName, Setting(Topic.MAIN, _TASK, "multiple-choice, classification, entailment or similarity.")
-    ] = MULTIPLE_CHOICE
-    minutes: Annotated[
-        Size | None,
-        Setting(Topic.MAIN, _WHOLE_RUN | Place.PRETRAIN, "Shorten the run to fit this many minutes."),
-    ] = None
-
-    order: Annotated[
-        Order,
-        Setting(
-            Topic.METHOD,
-            _QUESTION_STAGES,
-            "The order of document, question and option: 'dq$o', 'o$qd', 'qd$o', 'o$dq', 'd$qo' or 'oq$d'.",
-        ),
-    ] = FORWARD
-    highlight: Annotated[
-        Highlight,
-        Setting(
-            Topic.METHOD,
-            _QUESTION_STAGES,
-            "The form of hl: mutual, separate, paper, question, option or none.",
-            "mutual, or separate for an encoder-decoder",
-        ),
-    ] = "none"
-    focus: Annotated[
-        Count,
-        Setting(
-            Topic.METHOD,
-            _QUESTION_STAGES,
-            "Read only the best sentences, up to this many tokens; 0 for all that fit.",
-            "64, or 0 for an encoder-decoder",
-        ),
-    ] = 0
-    window: Annotated[
-        Count, Setting(Topic.METHOD, _ANYWHERE, "The most tokens in one sequence.", "by the backbone")
-    ] = 0
-    members: Annotated[
-        Positive | None, Setting(Topic.METHOD, _WHOLE_RUN, "The size of the ensemble.", "1, or 2 with bf")
-    ] = None
-    seed: Annotated[
-        Count,
-        Setting(
-            Topic.METHOD,
-            _WHOLE_RUN | Place.MEMBER | Place.PRETRAIN,
-            "The first member's seed; the others count on from it.",
-            "0",
-            pretraining_help="The seed of the weights and the shuffling. [default: 0]",
-        ),
-    ] = 0
-    corpus: Annotated[
-        AnyPath | None, Setting(Topic.METHOD, _DATA, "An index, or text, for questions that have no passage.")
-    ] = None
-
-    practice_text: Annotated[
-        PathOrData | None,
-        Setting(Topic.PRACTICE, Place.TRAIN, "Text to practise on.", "the training passages"),
-    ] = None
-    n_q: Annotated[Positive, Setting(Topic.PRACTICE, _PRACTICE, "Practice questions a passage.")] = (
-        _PRACTICE_DEFAULTS.n_q
+    backbone: ModelName | None = _main(
+        None,
+        "A hub name, a model's folder or a saved reader.",
+        f"{DEFAULT_BACKBONE}; for other tasks, {DEFAULT_CAUSAL_BACKBONE}",
+        places=_WHOLE_RUN | Place.PRETRAIN,
+        pretraining_help="Continue this causal model, in place of a new one.",
     )
-    n_s: Annotated[Positive, Setting(Topic.PRACTICE, _PRACTICE, "The most sentences in a question.")] = (
-        _PRACTICE_DEFAULTS.n_s
+    preset: Preset = _main("small", "small or paper: a new model's size and schedule.", places=_NEW_MODEL)
+    strategies: Strategies | None = _main(
+        None, "Some of sa,hl,bf, or none.", "hl; sa too for an encoder with few questions"
     )
-    n_c: Annotated[Positive, Setting(Topic.PRACTICE, _PRACTICE, "The most blanks in a question.")] = (
-        _PRACTICE_DEFAULTS.n_c
+    task: TaskName = _main(
+        MULTIPLE_CHOICE, "multiple-choice, classification, entailment or similarity.", places=_TASK
     )
-    n_t: Annotated[Positive, Setting(Topic.PRACTICE, _PRACTICE, "The most words in a blank.")] = (
-        _PRACTICE_DEFAULTS.n_t
-    )
-    distractors: Annotated[
-        DistractorKind, Setting(Topic.PRACTICE, _PRACTICE, "fresh, or the paper's edits of the key.")
-    ] = _PRACTICE_DEFAULTS.distractors
-
-    predict: Annotated[
-        PredictionKind | None, Setting(Topic.LABELS, _TASK, "class or number.", "by the labels")
-    ] = None
-    metric: Annotated[
-        str | None, Setting(Topic.LABELS, _TASK, "accuracy, f1 or matthews: it picks the checkpoint.")
-    ] = None
-
-    dev: Annotated[
-        PathOrData | None, Setting(Topic.DEV, _DATA, "Questions to choose the checkpoint on.", "held out")
-    ] = None
-    dev_split: Annotated[
-        str | None, Setting(Topic.DEV, _DATA, "The split to use for that, of the dev data or else of DATA.")
-    ] = None
-    dev_limit: Annotated[
-        Positive | None, Setting(Topic.DEV, _DATA, "Take only the first N dev questions.")
-    ] = None
-    hold_out: Annotated[
-        HeldOut | None,
-        Setting(
-            Topic.DEV,
-            _DATA | Place.TEXT_STAGE | Place.PRETRAIN,
-            "The share to hold out.",
-            "0.15, at most 300",
-            pretraining_help="The share to hold out. [default: 0.02]",
-        ),
-    ] = None
-    fall_back: Annotated[
-        bool, Setting(Topic.DEV, _WHOLE_RUN, "Save the starting model if it does better on dev data.", "yes")
-    ] = True
-    snapshots: Annotated[bool, Setting(Topic.DEV, Place.PRETRAIN, "Keep the model at each evaluation.")] = (
-        False
+    minutes: Size | None = _main(
+        None, "Shorten the run to fit this many minutes.", places=_WHOLE_RUN | Place.PRETRAIN
     )
 
-    device: Annotated[
-        str, Setting(Topic.HARDWARE, _BOTH_COMMANDS, "cpu, cuda, cuda:N or mps.", "the best there is")
-    ] = _HARDWARE_DEFAULTS.device
-    threads: Annotated[Count, Setting(Topic.HARDWARE, _BOTH_COMMANDS, "CPU threads.")] = (
-        _HARDWARE_DEFAULTS.threads
+    order: Order = _method(
+        FORWARD,
+        "The order of document, question and option: 'dq$o', 'o$qd', 'qd$o', 'o$dq', 'd$qo' or 'oq$d'.",
     )
-    max_tokens: Annotated[
-        Count,
-        Setting(Topic.HARDWARE, _BOTH_COMMANDS, "Tokens in one backward pass. Lower it to save memory."),
-    ] = _HARDWARE_DEFAULTS.max_tokens
-    bfloat16: Annotated[
-        bool | None, Setting(Topic.HARDWARE, _BOTH_COMMANDS, "Multiply in bf16.", "where it is faster")
-    ] = None
-    gradient_checkpointing: Annotated[
-        bool | None,
-        Setting(Topic.HARDWARE, _BOTH_COMMANDS, "Save memory by computing twice.", "where needed"),
-    ] = None
-    checkpoint_seconds: Annotated[
-        Amount, Setting(Topic.HARDWARE, _BOTH_COMMANDS, "The time between checkpoints.")
-    ] = _HARDWARE_DEFAULTS.checkpoint_seconds
-    plain: Annotated[bool, Setting(Topic.HARDWARE, _BOTH_COMMANDS, None)] = False
+    highlight: Highlight = _method(
+        "none",
+        "The form of hl: mutual, separate, paper, question, option or none.",
+        "mutual, or separate for an encoder-decoder",
+    )
+    focus: Count = _method(
+        0,
+        "Read only the best sentences, up to this many tokens; 0 for all that fit.",
+        "64, or 0 for an encoder-decoder",
+    )
+    window: Count = _method(0, "The most tokens in one sequence.", "by the backbone", places=_ANYWHERE)
+    members: Positive | None = _method(
+        None, "The size of the ensemble.", "1, or 2 with bf", places=_WHOLE_RUN
+    )
+    seed: Count = _method(
+        0,
+        "The first member's seed; the others count on from it.",
+        "0",
+        places=_WHOLE_RUN | Place.MEMBER | Place.PRETRAIN,
+        pretraining_help="The seed of the weights and the shuffling. [default: 0]",
+    )
+    corpus: AnyPath | None = _method(
+        None, "An index, or text, for questions that have no passage.", places=_DATA
+    )
+
+    practice_text: PathOrData | None = _practice(
+        None, "Text to practise on.", "the training passages", places=Place.TRAIN
+    )
+    n_q: Positive = _practice(_PRACTICE_DEFAULTS.n_q, "Practice questions a passage.")
+    n_s: Positive = _practice(_PRACTICE_DEFAULTS.n_s, "The most sentences in a question.")
+    n_c: Positive = _practice(_PRACTICE_DEFAULTS.n_c, "The most blanks in a question.")
+    n_t: Positive = _practice(_PRACTICE_DEFAULTS.n_t, "The most words in a blank.")
+    distractors: DistractorKind = _practice(
+        _PRACTICE_DEFAULTS.distractors, "fresh, or the paper's edits of the key."
+    )
+
+    predict: PredictionKind | None = _labels(None, "class or number.", "by the labels")
+    metric: str | None = _labels(None, "accuracy, f1 or matthews: it picks the checkpoint.")
+
+    dev: PathOrData | None = _dev(None, "Questions to choose the checkpoint on.", "held out")
+    dev_split: str | None = _dev(None, "The split to use for that, of the dev data or else of DATA.")
+    dev_limit: Positive | None = _dev(None, "Take only the first N dev questions.")
+    hold_out: HeldOut | None = _dev(
+        None,
+        "The share to hold out.",
+        "0.15, at most 300",
+        places=_DATA | Place.TEXT_STAGE | Place.PRETRAIN,
+        pretraining_help="The share to hold out. [default: 0.02]",
+    )
+    fall_back: bool = _dev(
+        True, "Save the starting model if it does better on dev data.", "yes", places=_WHOLE_RUN
+    )
+    snapshots: bool = _dev(False, "Keep the model at each evaluation.", places=Place.PRETRAIN)
+
+    device: str = _hardware(_HARDWARE_DEFAULTS.device, "cpu, cuda, cuda:N or mps.", "the best there is")
+    threads: Count = _hardware(_HARDWARE_DEFAULTS.threads, "CPU threads.")
+    max_tokens: Count = _hardware(
+        _HARDWARE_DEFAULTS.max_tokens, "Tokens in one backward pass. Lower it to save memory."
+    )
+    bfloat16: bool | None = _hardware(None, "Multiply in bf16.", "where it is faster")
+    gradient_checkpointing: bool | None = _hardware(None, "Save memory by computing twice.", "where needed")
+    checkpoint_seconds: Amount = _hardware(
+        _HARDWARE_DEFAULTS.checkpoint_seconds, "The time between checkpoints."
+    )
+    plain: bool = _hardware(False, None)
 
 
 Defaults = Mapping[str, object]

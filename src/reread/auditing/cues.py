@@ -72,7 +72,12 @@ def key_giveaways(questions: Sequence[Question]) -> Iterator[int | None]:
         # A stem that has all of the key's words has the rarest of them.
         candidates = min((stems_with[passages[index], word] for word in sorted(key)), key=len)
         for other in _nearest(candidates, index):
-            if _states_key(stems[other], asked, key, distractors):
+            stem = stems[other]
+            if not key <= stem:
+                continue
+            restates_question = len(stem & asked) >= _RESTATED_SHARE * len(asked)
+            names_a_distractor = any(words and words <= stem and not words < key for words in distractors)
+            if restates_question and not names_a_distractor:
                 return other
         return None
 
@@ -94,14 +99,3 @@ def _passage_numbers(questions: Sequence[Question]) -> list[int]:
         if question.passage not in by_text:  # a long passage is read once, however many questions it has
             by_text[question.passage] = by_hash.setdefault(hash(comparable(question.passage)), len(by_hash))
     return [by_text[question.passage] for question in questions]
-
-
-def _states_key(
-    stem: frozenset[str], asked: frozenset[str], key: frozenset[str], distractors: Sequence[frozenset[str]]
-) -> bool:
-    """Whether a stem restates a question with its key, and with no distractor. Each is given by its words."""
-    if not key <= stem:
-        return False
-    restates_question = len(stem & asked) >= _RESTATED_SHARE * len(asked)
-    names_a_distractor = any(words and words <= stem and not words < key for words in distractors)
-    return restates_question and not names_a_distractor

@@ -59,7 +59,11 @@ def by_rule(questions: Sequence[Question], where: Sequence[str]) -> Iterator[dic
 def places(questions: Sequence[Question]) -> list[str]:
     """Where its author will find each question: by its row if no two share one, or else by its id."""
     has_several_sheets = len({question.meta.get("sheet") for question in questions}) > 1
-    rows = [_row(question, has_several_sheets) for question in questions if "row" in question.meta]
+    rows = []
+    for question in questions:
+        if "row" in question.meta:
+            sheet = f" of {question.meta['sheet']}" if has_several_sheets and "sheet" in question.meta else ""
+            rows.append(f"row {question.meta['row']}{sheet}")
     if len(set(rows)) == len(questions):
         return rows
     # A question that had no id in its file is called q1, q2 and so on.
@@ -81,12 +85,6 @@ def agreement(question: Question, answer: Answer) -> list[float]:
 def doubted(question: Question, answer: Answer) -> list[int]:
     """Where several may be right, the options on which the reader is sure that the key is wrong."""
     return [index for index, chance in enumerate(agreement(question, answer)) if chance < _KEY_BELOW]
-
-
-def _row(question: Question, with_sheet: bool) -> str:
-    if with_sheet and "sheet" in question.meta:
-        return f"row {question.meta['row']} of {question.meta['sheet']}"
-    return f"row {question.meta['row']}"
 
 
 def _by_reading(question: Question, inspection: Inspection) -> dict[str, str]:

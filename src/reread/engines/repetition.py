@@ -18,7 +18,10 @@ def banned_tokens(tokenizer: Tokenizer, request: GenerationRequest, written: Seq
     used_words = set(_FINISHED_WORD.findall(tokenizer.decode(written).lower())) - _MAY_REPEAT
     banned = []
     for word in used_words | set(request.banned_words.lower().split()):
-        for spelling in _spellings(word):
+        spellings = {word, word.capitalize()}
+        if len(word) > 3:
+            spellings |= {f"{word}s", word.removesuffix("s")}
+        for spelling in spellings:
             ids = tokenizer.encode(spelling)
             shared = _shared_prefix(tokenizer, ids)
             if ids[:shared] == list(written[len(written) - shared :]):
@@ -33,13 +36,6 @@ def stop_tokens(tokenizer: Tokenizer, request: GenerationRequest) -> list[int]:
     # A word is a different token where no space comes before it.
     spellings = (request.stop_word, f".{request.stop_word}")
     return [tokenizer.end, *(tokenizer.encode(spelling)[-1] for spelling in spellings)]
-
-
-def _spellings(word: str) -> set[str]:
-    spellings = {word, word.capitalize()}
-    if len(word) > 3:
-        spellings |= {f"{word}s", word.removesuffix("s")}
-    return spellings
 
 
 def _shared_prefix(tokenizer: Tokenizer, ids: Sequence[int]) -> int:

@@ -28,7 +28,10 @@ class Ablation:
         if len(read) < 2:  # without its only sentence, a question would be sent to the corpus
             return {option: dict.fromkeys(read, 1.0) for option in weights}
         candidates = _candidates(question, scored)
-        variants = [_on_sentences(question, read, without=removed) for removed in (None, *candidates)]
+        variants = []
+        for removed in (None, *candidates):
+            passage = "\n\n".join(sentence.text for sentence in read if sentence != removed)
+            variants.append(replace(question, passage=passage))
         whole, *ablated = [_margins(question, result.logits) for result in self.scorer.score(variants)]
         for option, margin in enumerate(whole):
             falls = {
@@ -39,11 +42,6 @@ class Ablation:
             if falls:
                 weights[option] = falls
         return weights
-
-
-def _on_sentences(question: Question, sentences: Sequence[Sentence], without: Sentence | None) -> Question:
-    passage = "\n\n".join(sentence.text for sentence in sentences if sentence != without)
-    return replace(question, passage=passage)
 
 
 def _candidates(question: Question, scored: Scored) -> list[Sentence]:

@@ -38,22 +38,25 @@ def stands_alone(question: Question) -> bool:
 
 def support(scorer: Scorer[Question], claims: Sequence[Claim]) -> list[float]:
     """The support of each claim, from 0 to 1. For an option that cannot be judged alone, its probability."""
+    supports = [0.0] * len(claims)
     verifications = {}
     for index, claim in enumerate(claims):
-        if scorer.can.judge_alone and stands_alone(claim.question) and _sentences_read(claim):
-            verification = _verification(claim)
+        excerpts = [excerpt for excerpt in claim.scored.excerpts if claim.option in excerpt.rankings]
+        if not (excerpts and excerpts[0].sentences):  # there was no text to support it
+            continue
+        supports[index] = probabilities(claim.question, claim.scored.logits)[claim.option]
+        if scorer.can.judge_alone and stands_alone(claim.question):
+            verification = _verification(claim, excerpts[0].sentences)
             if fits(scorer, verification):
                 verifications[index] = verification
-    supports = [_probability(claim) for claim in claims]
     for index, scored in zip(verifications, scorer.score(list(verifications.values())), strict=True):
         if scored.has_label:
             supports[index] = softmax(scored.logits)[_REPLIES.index("Yes")]
     return supports
 
 
-def _verification(claim: Claim) -> Question:
-    """The question of whether the text says that this option is the answer."""
-    sentences = _sentences_read(claim)
+def _verification(claim: Claim, sentences: Sequence[Sentence]) -> Question:
+    """The question of whether the sentences that were read say that this option is the answer."""
     if attention := claim.scored.attention.get(claim.option):
         best = sorted(attention, key=lambda sentence: -attention[sentence])[:_EVIDENCE_SENTENCES]
         sentences = sorted(best, key=lambda sentence: (sentence.source or "", sentence.start))
@@ -63,17 +66,3 @@ def _verification(claim: Claim) -> Question:
         question=_VERIFICATION.format(question=stem, option=claim.question.options[claim.option]),
         options=_REPLIES,
     )
-
-
-def _sentences_read(claim: Claim) -> Sequence[Sentence]:
-    for excerpt in claim.scored.excerpts:
-        if claim.option in excerpt.rankings:
-            return excerpt.sentences
-    return ()
-
-
-def _probability(claim: Claim) -> float:
-    """The option's probability among the others, or 0 if there was no text to support it."""
-    if not _sentences_read(claim):
-        return 0.0
-    return probabilities(claim.question, claim.scored.logits)[claim.option]

@@ -20,15 +20,12 @@ def reliability(confidences: Sequence[float], right: Sequence[bool]) -> list[Bin
     groups: list[list[tuple[float, bool]]] = [[] for _ in range(_BINS)]
     for confidence, is_right in zip(confidences, right, strict=True):
         groups[min(int(confidence * _BINS), _BINS - 1)].append((confidence, is_right))
-    return [
-        Bin(
-            confidence=fmean(confidence for confidence, _ in group),
-            accuracy=fmean(is_right for _, is_right in group),
-            n=len(group),
-        )
-        for group in groups
-        if group
-    ]
+    bins = []
+    for group in groups:
+        if group:
+            group_confidences, group_marks = zip(*group, strict=True)
+            bins.append(Bin(fmean(group_confidences), fmean(group_marks), len(group)))
+    return bins
 
 
 def calibration_error(bins: Sequence[Bin]) -> float:

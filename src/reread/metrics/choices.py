@@ -10,7 +10,7 @@ from reread.core.question import Answer, Question
 from reread.metrics.statistics import wilson_interval
 
 Choices = Sequence[Collection[int] | None]  # None where no choice was made, which is never right
-Scores = dict[str, Any]  # by name, as they are written in JSON
+Scores = dict[str, Any]  # a JSON object, as docs/formats.md describes it
 
 _Item = TypeVar("_Item", Question, Example)
 _Guess = TypeVar("_Guess")

@@ -23,22 +23,22 @@ _EMPTY_OPTION = -30.0  # a log-probability below that of any text
 
 @dataclass(frozen=True)
 class _Forest:
-    """Prefix trees in batches. Their nodes are numbered in the order in which the batches give states."""
+    """Prefix trees that have been read, with their nodes numbered from the first tree to the last."""
 
-    batches: list[list[Tree]]
+    states: Tensor  # (nodes, hidden)
     ids: list[int]  # each node's token
     parents: list[int]
     paths: list[list[int]]  # each sequence's nodes
 
     @property
-    def last_nodes(self) -> list[int]:
-        return [path[-1] for path in self.paths]
+    def last_states(self) -> Tensor:
+        return self.states[[path[-1] for path in self.paths]]  # (sequences, hidden)
 
-    def edges(self, states: Tensor, nodes: Sequence[int]) -> tuple[Tensor, Tensor]:
+    def edges(self, nodes: Sequence[int]) -> tuple[Tensor, Tensor]:
         """The state of each node's parent, and the node's token, which that state should predict."""
         pairs = [[self.parents[node] for node in nodes], [self.ids[node] for node in nodes]]
-        parents, targets = torch.tensor(pairs, dtype=torch.long, device=states.device)
-        return states.index_select(0, parents), targets  # (nodes, hidden), (nodes,)
+        parents, targets = torch.tensor(pairs, dtype=torch.long, device=self.states.device)
+        return self.states.index_select(0, parents), targets  # (nodes, hidden), (nodes,)
 
 
 class Causal(Network):
@@ -72,18 +72,16 @@ class Causal(Network):
         return alike(self._projection(states), expected)
 
     def read(self, sequences: Sequence[Tokens], *, lm: bool) -> tuple[list[Tensor], Tensor]:
-        forest = _forest(self._trees(sequences), self.device)
-        states = torch.cat([self._states(trees) for trees in forest.batches])  # (nodes, hidden)
-        lm_loss = self._lm_loss(states, forest) if lm else states.new_zeros(())
+        forest = self._forest(sequences)
+        lm_loss = self._lm_loss(forest) if lm else forest.states.new_zeros(())
         if not self._uses_head:
-            return self._likelihoods(states, forest, sequences), lm_loss
-        return list(states[forest.last_nodes].split(1)), lm_loss
+            return self._likelihoods(forest, sequences), lm_loss
+        return list(forest.last_states.split(1)), lm_loss
 
     def next_logits(self, prompts: Sequence[list[int]]) -> Tensor:
         """The logits of the token after each prompt. Those that start alike share that work."""
-        forest = _forest(self._trees([unmarked(ids) for ids in prompts]), self.device)
-        states = torch.cat([self._states(trees) for trees in forest.batches])  # (nodes, hidden)
-        return self._projection(states[forest.last_nodes])  # (prompts, vocabulary)
+        forest = self._forest([unmarked(ids) for ids in prompts])
+        return self._projection(forest.last_states)  # (prompts, vocabulary)
 
     def logits(self, states: Tensor) -> Tensor:
         return super().logits(states) if self._uses_head else states
@@ -97,6 +95,22 @@ class Causal(Network):
         reaches = (getattr(self.config, name, None) for name in ("sliding_window", "attention_chunk_size"))
         fits = all(len(tokens.ids) <= reach for reach in reaches if reach for tokens in sequences)
         return pack(sequences) if not self.plain and fits and self._takes_trees else unpacked(sequences)
+
+    def _forest(self, sequences: Sequence[Tokens]) -> _Forest:
+        trees = self._trees(sequences)
+        states = []
+        ids: list[int] = []
+        parents: list[int] = []
+        paths: dict[int, list[int]] = {}
+        for batch in by_length([len(tree.ids) for tree in trees], self.device):
+            batch_trees = [trees[index] for index in batch]
+            states.append(self._states(batch_trees))
+            for tree in batch_trees:
+                first = len(ids)
+                ids += tree.ids
+                parents += [first + parent for parent in tree.parents]
+                paths |= {number: [first + node for node in path] for number, path in tree.paths.items()}
+        return _Forest(torch.cat(states), ids, parents, [paths[number] for number in range(len(paths))])
 
     def _states(self, trees: Sequence[Tree]) -> Tensor:
         """The final state of every node, tree after tree."""
@@ -116,7 +130,7 @@ class Causal(Network):
             inputs["per_layer_inputs"] = self.backbone.get_decoder().get_per_layer_inputs(tokens, embedded)
         return self.reading_part(use_cache=False, **inputs)[0][is_token.bool()]  # (nodes, hidden)
 
-    def _lm_loss(self, states: Tensor, forest: _Forest) -> Tensor:
+    def _lm_loss(self, forest: _Forest) -> Tensor:
         """Each token is predicted once, from its parent, and counts for every sequence it is in."""
         weight_of: dict[int, float] = defaultdict(float)
         for path in forest.paths:
@@ -124,18 +138,18 @@ class Causal(Network):
                 weight_of[node] += 1 / (len(path) - 1)
         nodes = [node for node in weight_of if forest.ids[node] >= 0]  # special tokens have no logit
         weights = torch.tensor([weight_of[node] for node in nodes], device=self.device)
-        before, targets = forest.edges(states, nodes)
+        before, targets = forest.edges(nodes)
         projection = self._projection
         if self.plain or not isinstance(projection, nn.Linear):
             return -(log_probabilities(before, projection, targets) * weights).sum()
         return weighted_loss(before, projection, targets, weights)
 
-    def _likelihoods(self, states: Tensor, forest: _Forest, sequences: Sequence[Tokens]) -> list[Tensor]:
+    def _likelihoods(self, forest: _Forest, sequences: Sequence[Tokens]) -> list[Tensor]:
         """The mean log-probability of each sequence's scored tokens."""
         scored = [
             path[tokens.likelihood_from :] for path, tokens in zip(forest.paths, sequences, strict=True)
         ]
-        before, targets = forest.edges(states, [node for nodes in scored for node in nodes])
+        before, targets = forest.edges([node for nodes in scored for node in nodes])
         by_token = log_probabilities(before, self._projection, targets)  # (scored tokens,)
         parts = by_token.split([len(nodes) for nodes in scored])
         return [
@@ -174,18 +188,3 @@ class Causal(Network):
 
         with self.reading_part.register_forward_hook(swap):
             return self.backbone(input_ids=padded([PROBE[:1]], self.device), use_cache=False).logits[0]
-
-
-def _forest(trees: Sequence[Tree], device: torch.device) -> _Forest:
-    lengths = [len(tree.ids) for tree in trees]
-    batches = [[trees[index] for index in batch] for batch in by_length(lengths, device)]
-    ids: list[int] = []
-    parents: list[int] = []
-    paths: dict[int, list[int]] = {}
-    for batch in batches:
-        for tree in batch:
-            first = len(ids)
-            ids += tree.ids
-            parents += [first + parent for parent in tree.parents]
-            paths |= {number: [first + node for node in path] for number, path in tree.paths.items()}
-    return _Forest(batches, ids, parents, [paths[number] for number in range(len(paths))])

@@ -47,7 +47,9 @@ def load_network(name: StrPath, hardware: HardwareConfig, seed: int = 0, *, roun
             source.name, dtype=torch.float32, weights_only=True, output_loading_info=True, **pinned
         )
         if added.exists():
-            _unmap(backbone)
+            # Copy weights out of their file. A reader may be saved over it, and Windows keeps a mapped file.
+            for tensor in (*backbone.parameters(), *backbone.buffers()):
+                tensor.data = tensor.data.clone()
         if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
             raise RereadError(f"{name} is damaged: it lacks {len(missing)} weights, such as {missing[0]}.")
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
@@ -102,12 +104,6 @@ def write_errors() -> Iterator[None]:
         raise
 
 
-def _unmap(model: PreTrainedModel) -> None:
-    """Copy weights out of their file. A reader may be saved over it, and Windows keeps a mapped file."""
-    for tensor in (*model.parameters(), *model.buffers()):
-        tensor.data = tensor.data.clone()
-
-
 def _family(source: hub.Source) -> type[Network]:
     stored = json.loads((source.folder / "config.json").read_bytes())
     if "auto_map" in stored and stored.get("model_type") not in transformers.CONFIG_MAPPING:
@@ -134,7 +130,7 @@ def _tried_network(
     """The network for a backbone. There are hundreds of architectures, so a stock one is tried first."""
     refusal = f"reread cannot read with {source.name}, a {backbone.config.model_type} model:"
     try:
-        network = family(source, backbone, tokenizer, plain=plain)
+        network = family(source, backbone, tokenizer, plain)
         with network.probing():
             is_faithful = (source.folder / ADDED_WEIGHTS).exists() or network.is_faithful()
     except RereadError:

@@ -65,12 +65,7 @@ class Network(nn.Module, ABC):
     predicts_text: ClassVar[bool] = False  # it has a language model's loss and likelihoods
 
     def __init__(
-        self,
-        source: Source,
-        backbone: PreTrainedModel,
-        stock: PreTrainedTokenizerBase,
-        *,
-        plain: bool = False,
+        self, source: Source, backbone: PreTrainedModel, stock: PreTrainedTokenizerBase, plain: bool
     ) -> None:
         super().__init__()
         self.source = source

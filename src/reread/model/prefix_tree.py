@@ -57,7 +57,8 @@ def pack(sequences: Sequence[Tokens]) -> list[Tree]:
     previous: list[tuple[int, int]] = []
     for number in sorted(range(len(keys)), key=keys.__getitem__):
         key = keys[number]
-        shared = _common_length(previous, key)
+        differences = (index for index, (a, b) in enumerate(zip(previous, key, strict=False)) if a != b)
+        shared = next(differences, min(len(previous), len(key)))  # the length of their common start
         limit = _LONGEST if 2 * shared > len(key) else _COMFORTABLE
         if not trees or len(trees[-1].ids) + len(key) - shared > limit:
             trees.append(Tree())
@@ -73,8 +74,3 @@ def unpacked(sequences: Sequence[Tokens]) -> list[Tree]:
     for number, (tree, sequence) in enumerate(zip(trees, sequences, strict=True)):
         tree.add(number, sequence, 0)
     return trees
-
-
-def _common_length(first: Sequence[object], second: Sequence[object]) -> int:
-    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
-    return next(differences, min(len(first), len(second)))

@@ -49,9 +49,8 @@ class ExampleLayout(Layout[Example]):
 
     @property
     def _overhead(self) -> int:
-        return max(
-            len(sequence.ids) for sequence in self.sequences(MarkedTokens([], []), MarkedTokens([], []))
-        )
+        empty = MarkedTokens([], [])
+        return max(len(sequence.ids) for sequence in self.sequences(empty, empty))
 
 
 class ClassificationLayout(ExampleLayout):

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
 from reread.auditing import vetting
 from reread.core.question import Question
@@ -24,12 +23,7 @@ _REACH = 0.75  # a question may lie this share of the distance between two quest
 _VARIETY = 0.85  # what is left of a kind's worth for each question of that kind in ten
 _FAULTS = drafts.FAULTS | vetting.FAULTS
 
-
-class _Stretch(NamedTuple):
-    """The offsets in the text between which one question should lie."""
-
-    start: float
-    end: float
+_Stretch = tuple[float, float]  # the offsets in the text between which one question should lie
 
 
 class Composer:
@@ -103,7 +97,7 @@ class Composer:
     def _stretches(self, n: int, near: Sequence[int]) -> list[_Stretch]:
         def around(middle: float, questions_in_text: int) -> _Stretch:
             reach = _REACH * self._length / questions_in_text
-            return _Stretch(middle - reach, middle + reach)
+            return middle - reach, middle + reach
 
         spread = n - len(near)
         stretches = [around(self._length * (slot + 0.5) / spread, spread) for slot in range(spread)]

@@ -40,10 +40,13 @@ class NetworkScorer:
         return self.network.cost([self.layout.encode(item)])
 
     def score(self, items: Sequence[object]) -> list[Scored]:
-        return [
-            self._scored(item, encoded, logits)
-            for item, (encoded, logits) in zip(items, self.read(items), strict=True)
-        ]
+        scores = []
+        for item, (encoded, logits) in zip(items, self.read(items), strict=True):
+            scored = Scored(logits, encoded.excerpts, encoded.shortened, self.layout.warnings(item, encoded))
+            if isinstance(item, Question):
+                scored = scored._replace(lookalikes=self.layout.tokenizer.lookalikes(item.options))
+            scores.append(scored)
+        return scores
 
     def read(self, items: Sequence[object]) -> list[tuple["Encoded", list[float]]]:
         """The tokens of each item, and its logits."""
@@ -52,9 +55,3 @@ class NetworkScorer:
             logits = self.network.predict(encoded)
         check_finite(logits)
         return list(zip(encoded, logits, strict=True))
-
-    def _scored(self, item: object, encoded: "Encoded", logits: list[float]) -> Scored:
-        scored = Scored(logits, encoded.excerpts, encoded.shortened, self.layout.warnings(item, encoded))
-        if isinstance(item, Question):
-            return scored._replace(lookalikes=self.layout.tokenizer.lookalikes(item.options))
-        return scored

@@ -10,7 +10,7 @@ from reread.engines.base import Engine, Reply
 from reread.engines.heads import shares
 from reread.prompts.base import YES_AND_NO, Prompt
 from reread.prompts.lettered import Prompter
-from reread.scorers.base import Abilities, Attention, Scored, check_finite
+from reread.scorers.base import Abilities, Scored, check_finite
 from reread.selection.corpus import Corpus
 from reread.text.sentences import Sentence
 
@@ -46,8 +46,17 @@ class PromptedScorer:
         logits: dict[int, float] = {}
         attention: dict[int, Mapping[Sentence, float]] = {}
         for prompt, reply in zip(prompts, replies, strict=True):
-            logits.update(_logits_by_option(prompt, reply))
-            attention.update(_attention_by_option(prompt, reply))
+            options = list(prompt.excerpt.rankings)
+            if prompt.labels == YES_AND_NO:
+                yes, no = reply.logits
+                logits[options[0]] = yes - no
+            else:
+                logits.update(zip(options, reply.logits, strict=True))
+            if reply.attention is not None:
+                sentences = prompt.excerpt.sentences
+                for position, option in enumerate(options):
+                    mean_of_heads = shares(reply.attention, position, sentences).mean(0)  # (sentences,)
+                    attention[option] = dict(zip(sentences, mean_of_heads.tolist(), strict=True))
         excerpts = [prompt.excerpt for prompt in prompts]
         vocabulary = self.engine.vocabulary
         return Scored(
@@ -59,22 +68,3 @@ class PromptedScorer:
             has_label=all(reply.has_label for reply in replies),
             lookalikes=vocabulary.lookalikes(excerpts[0].question.options),
         )
-
-
-def _logits_by_option(prompt: Prompt, reply: Reply) -> dict[int, float]:
-    logits = reply.logits
-    if prompt.labels == YES_AND_NO:
-        yes, no = logits
-        logits = [yes - no]
-    return dict(zip(prompt.excerpt.rankings, logits, strict=True))
-
-
-def _attention_by_option(prompt: Prompt, reply: Reply) -> Attention:
-    if reply.attention is None:
-        return {}
-    sentences = prompt.excerpt.sentences
-    attention = {}
-    for position, option in enumerate(prompt.excerpt.rankings):
-        mean_of_heads = shares(reply.attention, position, sentences).mean(0)  # (sentences,)
-        attention[option] = dict(zip(sentences, mean_of_heads.tolist(), strict=True))
-    return attention

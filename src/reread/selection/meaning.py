@@ -72,10 +72,10 @@ def by_meaning(question: Question, passage: Passage, rankings: Sequence[Ranking]
     similarities = [
         _z_scores(vectors @ embed(f"{question.question} {option}")) for option in question.options
     ]
-    scores = [
-        similarity + OVERLAP * _z_scores(_overlap(ranking))
-        for similarity, ranking in zip(similarities, rankings, strict=True)
-    ]
+    scores = []
+    for similarity, ranking in zip(similarities, rankings, strict=True):
+        overlap = np.array([ranking.overlap.get(index, 0.0) for index in range(len(vectors))])
+        scores.append(similarity + OVERLAP * _z_scores(overlap))
     # The options are about one place in the text, so they find it together.
     context = CONTEXT * _z_scores(_smoothed(np.max(scores, 0)))  # (sentences,)
     reranked = []
@@ -90,13 +90,6 @@ def _sentence_vectors(passage: Passage, embed: Embedder) -> np.ndarray:
     if len(passage.sentences) > 2000:
         progress.say(f"Indexing the {len(passage.sentences):,} sentences of a long passage.")
     return np.stack([embed(sentence.text) for sentence in passage.sentences])
-
-
-def _overlap(ranking: Ranking) -> np.ndarray:
-    """Each sentence's score for shared words."""
-    scores = np.zeros(len(ranking.sentences))
-    scores[list(ranking.overlap)] = list(ranking.overlap.values())
-    return scores
 
 
 def _best_first(scores: np.ndarray) -> list[int]:

@@ -10,10 +10,10 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from reread.core.errors import RereadError, excerpt
 from reread.core.files import Fields
+from reread.metrics.choices import Scores
 
 Item = TypeVar("Item")
 Logits = Sequence[Sequence[float]]  # a row for each item
-ScoreRecord = dict[str, Any]  # a JSON object, as docs/formats.md describes it
 
 _METRIC_NAMES = {"f1": "F1", "f1a": "F1a", "matthews": "Matthews", "pearson": "Pearson"}
 
@@ -69,14 +69,14 @@ class Task(ABC, Generic[Item]):
         return 1
 
     @abstractmethod
-    def judge(self, items: Sequence[Item], logits: Logits) -> ScoreRecord:
+    def judge(self, items: Sequence[Item], logits: Logits) -> Scores:
         """The scores of a model's logits on some keyed items."""
 
     def keyed(self, items: Sequence[Item]) -> list[Item]:
         """The items that can be scored or learnt from. A key that cannot be used is an error."""
         return list(items)
 
-    def score_answers(self, items: Sequence[Item], answers: Iterable[Any]) -> ScoreRecord:
+    def score_answers(self, items: Sequence[Item], answers: Iterable[Any]) -> Scores:
         """The same scores as `judge` gives, from a reader's answers or predictions."""
         raise NotImplementedError(f"A reader gives no answers in {self.name}.")
 

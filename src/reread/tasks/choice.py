@@ -10,7 +10,8 @@ from reread.core.leakage import by_passage
 from reread.core.question import Answer, Question
 from reread.core.settings import MULTIPLE_CHOICE
 from reread.metrics import choices as metrics
-from reread.tasks.base import Logits, ScoreRecord, Task
+from reread.metrics.choices import Scores
+from reread.tasks.base import Logits, Task
 
 
 class MultipleChoice(Task[Question]):
@@ -23,14 +24,14 @@ class MultipleChoice(Task[Question]):
     def sequences(self, item: Question) -> int:
         return len(item.options)
 
-    def judge(self, items: Sequence[Question], logits: Logits) -> ScoreRecord:
+    def judge(self, items: Sequence[Question], logits: Logits) -> Scores:
         return metrics.score(items, list(map(choose, items, logits)))
 
     def keyed(self, items: Sequence[Question]) -> list[Question]:
         metrics.require_keys(items)
         return list(items)
 
-    def score_answers(self, items: Sequence[Question], answers: Iterable[Answer]) -> ScoreRecord:
+    def score_answers(self, items: Sequence[Question], answers: Iterable[Answer]) -> Scores:
         return metrics.score_answers(items, list(answers))
 
     def correctness(self, items: Sequence[Question], logits: Logits) -> list[bool]:

@@ -15,9 +15,9 @@ from reread.core.errors import Remedy, RereadError, excerpt, unknown
 from reread.core.example import Example, Prediction
 from reread.core.files import fingerprint
 from reread.core.settings import PAIR_TASKS, TaskConfig
-from reread.metrics.choices import with_groups
+from reread.metrics.choices import Scores, with_groups
 from reread.metrics.labels import class_scores, number_scores
-from reread.tasks.base import Logits, ScoreRecord, Task
+from reread.tasks.base import Logits, Task
 from reread.text import labels
 
 logger = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Labelling(Task[Example], Generic[Label]):
     def digest(self, items: Sequence[Example]) -> str:
         return fingerprint([fingerprint(item.text, item.second, item.label) for item in items])
 
-    def judge(self, items: Sequence[Example], logits: Logits) -> ScoreRecord:
+    def judge(self, items: Sequence[Example], logits: Logits) -> Scores:
         return self.score_answers(items, map(self.predict, items, logits))
 
     def keyed(self, items: Sequence[Example]) -> list[Example]:
@@ -53,8 +53,8 @@ class Labelling(Task[Example], Generic[Label]):
             self.key(example)  # it raises an error for a label that cannot be used
         return kept
 
-    def score_answers(self, items: Sequence[Example], answers: Iterable[Prediction]) -> ScoreRecord:
-        def scores(examples: Sequence[Example], guesses: Sequence[object]) -> ScoreRecord:
+    def score_answers(self, items: Sequence[Example], answers: Iterable[Prediction]) -> Scores:
+        def scores(examples: Sequence[Example], guesses: Sequence[object]) -> Scores:
             return self._scores([self.key(example) for example in examples], cast(Sequence[Label], guesses))
 
         return with_groups(items, [prediction.label for prediction in answers], scores)
@@ -67,7 +67,7 @@ class Labelling(Task[Example], Generic[Label]):
     def predict(self, example: Example, logits: Sequence[float]) -> Prediction: ...
 
     @abstractmethod
-    def _scores(self, keys: Sequence[Label], guesses: Sequence[Label]) -> ScoreRecord: ...
+    def _scores(self, keys: Sequence[Label], guesses: Sequence[Label]) -> Scores: ...
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Classes(Labelling[str]):
             self.predict(item, row).label == self.key(item) for item, row in zip(items, logits, strict=True)
         ]
 
-    def _scores(self, keys: Sequence[str], guesses: Sequence[str]) -> ScoreRecord:
+    def _scores(self, keys: Sequence[str], guesses: Sequence[str]) -> Scores:
         return class_scores(keys, guesses, self.labels)
 
     @cached_property
@@ -134,7 +134,7 @@ class Numbers(Labelling[float]):
     def predict(self, example: Example, logits: Sequence[float]) -> Prediction:
         return Prediction(id=example.id, label=self.mean + self.spread * logits[0])
 
-    def _scores(self, keys: Sequence[float], guesses: Sequence[float]) -> ScoreRecord:
+    def _scores(self, keys: Sequence[float], guesses: Sequence[float]) -> Scores:
         return number_scores(keys, guesses)
 
 

@@ -3,19 +3,14 @@
 import math
 from collections.abc import Sequence
 from statistics import fmean
-from typing import NamedTuple, Protocol, cast
+from typing import NamedTuple
 
-from reread.tasks.base import Logits, ScoreRecord, Task
+from reread.metrics.choices import Scores
+from reread.tasks.base import Logits, Task
 
 
 class Span(NamedTuple):
     ids: list[int]
-
-
-class _OnDisk(Protocol):
-    """Spans lie on disk and are too many to read for a digest, so their sequence brings one."""
-
-    digest: str
 
 
 class LanguageModelling(Task[Span]):
@@ -23,12 +18,13 @@ class LanguageModelling(Task[Span]):
     metrics = ("perplexity",)
     by_likelihood = True
 
-    def judge(self, items: Sequence[Span], logits: Logits) -> ScoreRecord:
+    def judge(self, items: Sequence[Span], logits: Logits) -> Scores:
         """Spans are all of one length, so their mean is the mean over tokens."""
         return {"n": len(items), "perplexity": math.exp(-fmean(row[0] for row in logits))}
 
     def digest(self, items: Sequence[Span]) -> str:
-        return cast(_OnDisk, items).digest
+        """Spans lie on disk and are too many to read for a digest, so their sequence brings one."""
+        return items.digest  # type: ignore[attr-defined]
 
 
 LANGUAGE = LanguageModelling("language modelling")

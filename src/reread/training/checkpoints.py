@@ -12,9 +12,8 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from reread.core.errors import RereadError, check_version
-from reread.core.writing import atomic_file, atomic_folder
-from reread.model.loading import save_stock, write_errors
-from reread.model.network import Network
+from reread.core.writing import atomic_file
+from reread.model.loading import write_errors
 
 FORMAT_VERSION = 1
 
@@ -71,9 +70,3 @@ def restore(
             state[int(name)][kind] = tensor.clone()
     if optimiser:
         optimiser.load_state_dict(optimiser.state_dict() | {"state": dict(state)})
-
-
-def save_snapshot(network: Network, folder: Path) -> None:
-    """Save the backbone as it is now, as an ordinary `transformers` folder."""
-    with atomic_folder(folder, "config.json") as scratch:
-        save_stock(network.backbone, network.stock_tokenizer, scratch)

@@ -29,17 +29,8 @@ logger = logging.getLogger(__name__)
 FEW_LABELS = 600
 _MOST_PRACTICE_QUESTIONS = 1500  # so that a bank with a passage for each question takes no longer
 
-_ONLY_FOR_LABELS = ("predict", "metric")
-_ONLY_FOR_CHOICE = (
-    "strategies",
-    "corpus",
-    "practice_text",
-    "focus",
-    "highlight",
-    "order",
-    "keys",
-    "multiple",
-)
+_ONLY_FOR_LABELS = "predict metric".split()
+_ONLY_FOR_CHOICE = "strategies corpus practice_text focus highlight order keys multiple".split()
 
 
 def default_recipe(
@@ -68,9 +59,8 @@ def default_recipe(
     first_stages = []
     if config.practice_text is not None:
         source = stages.source_name(config.practice_text)
-        first_stages.append(
-            stages.practice_stage("practice", source, read_passages(config.practice_text), config)
-        )
+        passages = read_passages(config.practice_text)
+        first_stages.append(stages.practice_stage("practice", source, passages, config))
     elif practises:
         passages = [question.passage for question in stage.items]
         first_stages.append(stages.practice_stage("practice", "the training passages", passages, config))
@@ -135,7 +125,7 @@ def _check_fits_task(config: TrainingConfig, options: ReadOptions) -> None:
     """Refuse a setting that would silently do nothing."""
     given = config.given() | options.given()
     if config.task == MULTIPLE_CHOICE:
-        unused: Sequence[str] = _ONLY_FOR_LABELS
+        unused = _ONLY_FOR_LABELS
         advice = " is for classification, entailment and similarity: see {task}."
     else:
         unused = _ONLY_FOR_CHOICE

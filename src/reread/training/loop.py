@@ -19,9 +19,11 @@ from reread.core import progress
 from reread.core.errors import Remedy, RereadError, memory_advice
 from reread.core.files import fingerprint
 from reread.core.processes import Processes
+from reread.core.writing import atomic_folder
 from reread.formats.collection import sample
 from reread.model.device import trains_in_bfloat16
 from reread.model.layout import Encoded
+from reread.model.loading import save_stock
 from reread.model.network import Network
 from reread.model.task_loss import task_loss
 from reread.scorers.base import in_chunks
@@ -82,7 +84,11 @@ def train_job(
     torch.manual_seed(job.seed)
     with trainable(network, job.learning) as parameters:
         trainer = make_trainer(network, parameters, job, processes)
-        if _restore_latest(trainer, folder):
+        if latest := checkpoints.notes(folder / _LATEST):
+            checkpoints.restore(folder / _LATEST, parameters, trainer.optimiser)
+            trainer.step = latest["step"]
+            trainer.losses = latest.get("losses", [])  # the oldest checkpoints have no losses or scores
+            trainer.dev_scores = {step: Headline(*score) for step, score in latest.get("scores", [])}
             progress.say(f"{title}: resuming at step {trainer.step} of {job.steps}.")
         try:
             _run_steps(trainer, folder, title, snapshots)
@@ -246,7 +252,8 @@ def _evaluate(trainer: Trainer, folder: Path, title: str, snapshots: Path | None
 
     def keep() -> None:
         if snapshots:
-            checkpoints.save_snapshot(trainer.scorer.network, snapshots / f"step-{step}")
+            with atomic_folder(snapshots / f"step-{step}", "config.json") as scratch:
+                save_stock(trainer.scorer.network.backbone, trainer.scorer.network.stock_tokenizer, scratch)
         best = checkpoints.notes(folder / _BEST)
         if score.merit >= (best["score"] if best else -math.inf):
             notes = checkpoints.Notes(step=step, score=score.merit, logits=logits)
@@ -273,27 +280,14 @@ def _save_latest(trainer: Trainer, folder: Path) -> None:
         checkpoints.save(folder / _LATEST, notes, trainer.parameters, trainer.optimiser)
 
 
-def _restore_latest(trainer: Trainer, folder: Path) -> bool:
-    """Returns whether there was a checkpoint. The oldest ones have no losses or scores."""
-    notes = checkpoints.notes(folder / _LATEST)
-    if not notes:
-        return False
-    checkpoints.restore(folder / _LATEST, trainer.parameters, trainer.optimiser)
-    trainer.step = notes["step"]
-    trainer.losses = notes.get("losses", [])
-    trainer.dev_scores = {step: Headline(*score) for step, score in notes.get("scores", [])}
-    return True
-
-
 @torch.no_grad()
 def _scale_new_head(network: Network, job: StageJob) -> None:
     head = network.added.labels
     if head and head.is_new:
         network.trained = True
         layout = network.layout(job.reading)
-        features, _ = network.features(
-            [layout.encode(item) for item in sample(job.stage.items, _HEAD_SAMPLE)]
-        )
+        encoded = [layout.encode(item) for item in sample(job.stage.items, _HEAD_SAMPLE)]
+        features, _ = network.features(encoded)
         head.measure(torch.stack([rows.sum(0) for rows in features]))
 
 

@@ -39,13 +39,10 @@ class RunContext:
     """Where a run writes, which processes share it, and what it may do with what it finds there."""
 
     out: Path
+    workspace: Workspace
     processes: Processes
     resume: bool
     overwrite: bool
-
-    @property
-    def workspace(self) -> Workspace:
-        return Workspace(self.out)
 
 
 @contextmanager
@@ -56,7 +53,7 @@ def opened(
     folder = Path(out).expanduser()
     processes = join_processes(config.part(HardwareConfig))
     with processes.claim_folder(folder), progress.shown(processes.is_main and not quiet):
-        yield RunContext(folder, processes, resume, overwrite)
+        yield RunContext(folder, Workspace(folder), processes, resume, overwrite)
 
 
 def train_reader(data: Data, config: TrainingConfig, options: ReadOptions, context: RunContext) -> Reader:
@@ -129,11 +126,11 @@ def _schedule(plan: Plan, stored: StoredPlan | None, start: list[NetworkScorer],
     processes = context.processes
     pace = timing.measure(plan, start, processes)
     if stored:
-        cut = timing.Cut(stored.share, stored.dev_size)
+        share, dev_size = stored.share, stored.dev_size
     else:
-        cut = processes.on_main(lambda: timing.fit_to_minutes(plan, pace))
-    processes.on_main(lambda: context.workspace.write_plan(plan.to_stored(cut.share, cut.dev_size)))
-    fitted = plan.scaled(cut.share, cut.dev_size)
+        share, dev_size = processes.on_main(lambda: timing.fit_to_minutes(plan, pace))
+    processes.on_main(lambda: context.workspace.write_plan(plan.to_stored(share, dev_size)))
+    fitted = plan.scaled(share, dev_size)
     seconds = timing.seconds_left(fitted, pace, context.workspace)
     report.announce(fitted, seconds, uncut_steps=plan.steps, is_resumed=stored is not None)
     return fitted

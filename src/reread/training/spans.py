@@ -1,7 +1,7 @@
 """A corpus as spans of tokens. It lies on disk, so it may be larger than memory."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import overload
@@ -73,8 +73,11 @@ def spans_of(files: Sequence[File], digest: str, tokenizer: Tokenizer, length: i
             progress.bar("tokenising", len(files)) as advance,
         ):
             for file in files:
-                for ids in _tokenised(file, tokenizer):
-                    out.write(np.array(ids, _TOKEN).tobytes())
+                if tokenizer.start is not None:
+                    out.write(np.array([tokenizer.start], _TOKEN).tobytes())
+                paragraphs = prose.paragraphs(file)
+                while some := list(islice(paragraphs, _PARAGRAPHS_AT_ONCE)):
+                    out.writelines(np.array(ids, _TOKEN).tobytes() for ids in tokenizer.lines(some))
                 advance()
     size = path.stat().st_size // _TOKEN.itemsize
     if size < 2 * length:
@@ -93,11 +96,3 @@ def text_digest(files: Sequence[File]) -> str:
                 digest.update(block)
         digest.update(b"\0")
     return digest.hexdigest()
-
-
-def _tokenised(file: File, tokenizer: Tokenizer) -> Iterator[list[int]]:
-    paragraphs = prose.paragraphs(file)
-    if tokenizer.start is not None:
-        yield [tokenizer.start]
-    while some := list(islice(paragraphs, _PARAGRAPHS_AT_ONCE)):
-        yield from tokenizer.lines(some)

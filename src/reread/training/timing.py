@@ -1,6 +1,7 @@
 """How long a run will take, from a trial step, and how to fit it into a time limit."""
 
 import time
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -21,6 +22,7 @@ _TIMED_QUESTIONS = 4
 _SECONDS_A_JOB = 4.0  # to load and save
 _DEV_SHARE = 0.35  # of a time limit, at most
 _SMALLEST_DEV = 16
+_PARTS = 2**20  # a share of the steps is a whole number of these
 
 
 @dataclass(frozen=True)
@@ -41,14 +43,6 @@ class RunPace:
 
     def seconds(self, plan: Plan) -> float:
         return self.start_question * len(plan.last_job.dev) + sum(map(Pace.seconds, self.jobs, plan.jobs))
-
-
-@dataclass(frozen=True)
-class Cut:
-    """How much of a plan fits its time."""
-
-    share: float = 1.0  # of the steps
-    dev_size: int | None = None
 
 
 def measure(plan: Plan, start: Sequence[NetworkScorer], processes: Processes) -> RunPace:
@@ -72,31 +66,23 @@ def job_paces(members: Sequence[MemberPlan], processes: Processes) -> list[Pace]
     return processes.on_main(lambda: [pace for paces in by_member for pace in paces])
 
 
-def fit_to_minutes(plan: Plan, pace: RunPace) -> Cut:
-    """The dev data is sampled first, and then the steps of every stage are cut alike."""
+def fit_to_minutes(plan: Plan, pace: RunPace) -> tuple[float, int | None]:
+    """The share of the steps and the size of the dev data that fit. The dev data is cut first."""
     if not plan.recipe.config.minutes:
-        return Cut()
+        return 1.0, None
     seconds = 60 * plan.recipe.config.minutes - (time.monotonic() - plan.began)
-
-    def fits(share: float, dev_size: int) -> bool:
-        return pace.seconds(plan.scaled(share, dev_size)) <= seconds
-
     dev_size = max(len(job.dev) for job in plan.jobs)
-    if dev_size and not fits(1.0, dev_size):
+    if dev_size and pace.seconds(plan.scaled(1.0, dev_size)) > seconds:
         paces = zip(plan.jobs, pace.jobs, strict=True)
         per_question = pace.start_question + sum(job_pace.question for job, job_pace in paces if job.dev)
         dev_size = max(_SMALLEST_DEV, int(_DEV_SHARE * seconds / per_question))
-    if fits(1.0, dev_size):
-        return Cut(1.0, dev_size)
-    low = 0.0
-    high = 1.0
-    for _ in range(20):
-        middle = (low + high) / 2
-        if fits(middle, dev_size):
-            low = middle
-        else:
-            high = middle
-    return Cut(low, dev_size)
+
+    def seconds_for(parts: int) -> float:
+        return pace.seconds(plan.scaled(parts / _PARTS, dev_size))
+
+    if seconds_for(_PARTS) <= seconds:
+        return 1.0, dev_size
+    return bisect(range(1, _PARTS), seconds, key=seconds_for) / _PARTS, dev_size
 
 
 def seconds_left(plan: Plan, pace: RunPace, workspace: Workspace) -> float:

@@ -29,10 +29,7 @@ def forget(network: Network, transfer: TransferConfig, seed: int) -> None:
         network.initialise(seed)
         return
     for name, stack in new.named_modules():
-        if isinstance(stack, nn.ModuleList) and len(stack) == depth and not _is_inside_a_layer(name):
+        is_inside_a_layer = any(part.isdigit() for part in name.split("."))
+        if isinstance(stack, nn.ModuleList) and len(stack) == depth and not is_inside_a_layer:
             for index in range(transfer.transfer_layers or 0, depth):
                 backbone.get_submodule(name)[index].load_state_dict(stack[index].state_dict())
-
-
-def _is_inside_a_layer(name: str) -> bool:
-    return any(part.isdigit() for part in name.split("."))

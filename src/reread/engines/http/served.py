@@ -62,7 +62,7 @@ class ServedEngine:
         trial = trial_prompts(self.vocabulary)[0]
         trial_tokens = self._settle_parameters(trial).tokens_read
         # Ollama knows the context only now that the trial has loaded the model.
-        context = model.max_model_len or _llama_context(self.server) or _ollama_context(self.server, model.id)
+        context = model.max_model_len or _stated_context(self.server, model.id)
         self._truncation = TruncationCheck(self.name, self._count, context, message(trial), trial_tokens)
         self.window = Window(context or _DEFAULT_WINDOW, context)
 
@@ -175,18 +175,14 @@ def _is_name_of(name: str, model_id: str) -> bool:
     return name in (model_id, model_id.removesuffix(":latest"))  # Ollama adds that tag
 
 
-def _llama_context(server: Connection) -> int | None:
-    """The length of the context, if the server is llama.cpp's."""
+def _stated_context(server: Connection, model: str) -> int | None:
+    """The length of the context, if the server is llama.cpp's, or is Ollama and has loaded the model."""
+    root = server.path.removesuffix("/v1")
     with suppress(ServerError, LookupError, TypeError, ValueError):
-        properties = server.call(f"{server.path.removesuffix('/v1')}/props")
-        return int(properties["default_generation_settings"]["n_ctx"])
-    return None
-
-
-def _ollama_context(server: Connection, model: str) -> int | None:
-    """The length of the context, if the server is Ollama and has loaded the model."""
+        if context := int(server.call(f"{root}/props")["default_generation_settings"]["n_ctx"]):
+            return context
     with suppress(ServerError, LookupError, TypeError, ValueError):
-        for loaded in server.call(f"{server.path.removesuffix('/v1')}/api/ps")["models"]:
+        for loaded in server.call(f"{root}/api/ps")["models"]:
             if _is_name_of(model, loaded["name"]):
                 return int(loaded["context_length"])
     return None

@@ -7,7 +7,7 @@ import json
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,8 +23,7 @@ from reread.engines.base import GenerationRequest, Reply
 from reread.engines.heads import known_heads, sentence_attention
 from reread.engines.onnx import t5_cache
 from reread.engines.onnx.t5_files import T5Config, Weights, read_tokenizer, weight_files
-from reread.engines.onnx.t5_generation import Decoder, EncodedRequest
-from reread.engines.repetition import banned_tokens, stop_tokens
+from reread.engines.onnx.t5_generation import Decoder
 from reread.engines.t5_positions import position_bias
 from reread.prompts.base import Prompt
 from reread.prompts.wording import wording_of
@@ -98,22 +97,11 @@ class Int8Engine:
         return [replies[index] for index in range(len(prompts))]
 
     def write(self, requests: Sequence[GenerationRequest]) -> list[str]:
-        tokenizer = self.vocabulary
         texts = []
         for first in range(0, len(requests), _GENERATION_BATCH):
             batch = requests[first : first + _GENERATION_BATCH]
             memories = {text: self._memory(text) for text in {request.text for request in batch}}
-            encoded = [
-                EncodedRequest(
-                    memory=memories[request.text],
-                    start=tokenizer.encode(request.start),
-                    max_tokens=request.max_tokens,
-                    stop_tokens=stop_tokens(tokenizer, request),
-                    banned_tokens=partial(banned_tokens, tokenizer, request),
-                )
-                for request in batch
-            ]
-            texts += [tokenizer.decode(ids) for ids in self._decoder.write(encoded)]
+            texts += self._decoder.write(batch, [memories[request.text] for request in batch])
         return texts
 
     def _reply(self, encoder: "InferenceSession", prompt: Prompt) -> Reply:
@@ -161,7 +149,7 @@ class Int8Engine:
         weights = Weights(self._weight_files)
         position_table = weights("decoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight")
         session = _session(graph, self.threads)
-        return Decoder(self.config, session, self._tables.embeddings.__getitem__, position_table)
+        return Decoder(self.config, session, self.vocabulary, self._tables.embeddings, position_table)
 
     @cached_property
     def _single_thread_encoder(self) -> "InferenceSession":

@@ -15,14 +15,33 @@ from reread.engines.onnx.graph_builder import GraphBuilder, integers
 from reread.engines.onnx.t5_files import T5Config, Weights
 
 
-def write_encoder(config: T5Config, weights: Weights, heads: Sequence[Head], path: Path) -> None:
+def write_encoder(config: T5Config, weights: Weights, evidence_heads: Sequence[Head], path: Path) -> None:
     """The graph from `inputs` and their position `bias` to the memory, which the decoder attends to.
 
-    Its further outputs are the queries and then the keys of each of `heads` in turn.
+    `inputs` is (tokens, width), and `bias` is (1, heads, tokens, tokens). Its further outputs are the queries
+    and then the keys of each of `evidence_heads` in turn.
     """
     with path.with_suffix(".weights").open("wb") as weights_file:
         graph = _T5Graph(config, weights, weights_file)
-        outputs = graph.encoder("inputs", "bias", heads)
+        states = "inputs"
+        heads = config.num_heads
+        inner = heads * config.d_kv
+        queries_and_keys = []
+        for number in range(config.num_layers):
+            block = f"encoder.block.{number}.layer"
+            queries, keys, values = graph.project_qkv(states, f"{block}.0")  # each (tokens, inner)
+            for head in evidence_heads:
+                if head.layer == number:
+                    queries_and_keys += [graph.one_head(queries, head), graph.one_head(keys, head)]
+            qkv = [graph.reshape(tensor, 1, -1, inner) for tensor in (queries, keys, values)]
+            # The two inputs that are left empty are a bias for the projections and a padding mask.
+            attended = graph.node(
+                "com.microsoft.MultiHeadAttention", *qkv, "", "", "bias", num_heads=heads, scale=1.0
+            )
+            attended = graph.reshape(attended, -1, inner)  # (tokens, inner)
+            states = graph.node("Add", states, graph.linear(attended, f"{block}.0.SelfAttention.o"))
+            states = graph.feed_forward(states, f"{block}.1")  # (tokens, width)
+        outputs = [graph.norm(states, "encoder.final_layer_norm"), *queries_and_keys]
         graph.save(path, {"inputs": 2, "bias": 4}, outputs)
 
 
@@ -30,16 +49,52 @@ def write_first_step(config: T5Config, weights: Weights, start_embedding: np.nda
     """The graph from `memory` to the decoder's first state, which is all that choosing a label takes."""
     with path.with_suffix(".weights").open("wb") as weights_file:
         graph = _T5Graph(config, weights, weights_file)
-        state = graph.first_step(start_embedding, "memory")
+        states = graph.node("Identity", start_embedding)  # (1, width)
+        for number in range(config.decoder_layers):
+            block = f"decoder.block.{number}.layer"
+            # The first token can attend only to itself, which leaves the value and output projections.
+            to_values = weights(f"{block}.0.SelfAttention.v.weight")  # (inner, width)
+            to_outputs = weights(f"{block}.0.SelfAttention.o.weight")  # (width, inner)
+            attended = graph.matmul(graph.norm(states, f"{block}.0.layer_norm"), (to_outputs @ to_values).T)
+            states = graph.node("Add", states, attended)
+            batch = graph.node("Unsqueeze", "memory", integers(0))  # (1, tokens, width)
+            states = graph.node("Add", states, graph.cross_attention(states, batch, f"{block}.1"))
+            states = graph.feed_forward(states, f"{block}.2")
+        state = graph.norm(states, "decoder.final_layer_norm")  # (1, width)
         graph.save(path, {"memory": 2}, [state])
 
 
 def write_step(config: T5Config, weights: Weights, path: Path) -> None:
-    """The graph of any step of the decoder, for writing text. It gives logits, and the next step's `past`."""
+    """The graph of any step of the decoder, for writing text. It gives logits, and the next step's `past`.
+
+    Its inputs are `states` (rows, width), `memory` (rows, tokens, width), `mask` (rows, 1, tokens), `bias`
+    (heads, 1, written + 1), and each layer's past keys and then values (rows, heads, written, head width).
+    """
     past = [f"past{number}" for number in range(2 * config.decoder_layers)]
     with path.with_suffix(".weights").open("wb") as weights_file:
         graph = _T5Graph(config, weights, weights_file)
-        outputs = graph.step("states", "memory", "mask", "bias", past)
+        states = "states"
+        heads = config.num_heads
+        present = []
+        for number in range(config.decoder_layers):
+            block = f"decoder.block.{number}.layer"
+            qkv = graph.project_qkv(states, f"{block}.0")  # each (rows, inner)
+            query = graph.reshape(qkv[0], 0, heads, 1, -1)  # (rows, heads, 1, head width)
+            key = graph.reshape(qkv[1], 0, heads, 1, -1)
+            value = graph.reshape(qkv[2], 0, heads, 1, -1)
+            keys = graph.node("Concat", past[2 * number], key, axis=2)
+            values = graph.node("Concat", past[2 * number + 1], value, axis=2)
+            present += [keys, values]
+            products = graph.dot_products(query, keys)  # (rows, heads, 1, written + 1)
+            scores = graph.node("Add", products, "bias")
+            attended = graph.node("MatMul", graph.node("Softmax", scores), values)
+            attended = graph.reshape(attended, 0, -1)  # (rows, inner)
+            states = graph.node("Add", states, graph.linear(attended, f"{block}.0.SelfAttention.o"))
+            states = graph.node("Add", states, graph.cross_attention(states, "memory", f"{block}.1", "mask"))
+            states = graph.feed_forward(states, f"{block}.2")
+        to_logits = weights("lm_head.weight", "shared.weight").T * config.output_scale
+        logits = graph.matmul(graph.norm(states, "decoder.final_layer_norm"), to_logits)  # (rows, vocabulary)
+        outputs = [logits, *present]
         graph.save(path, {"states": 2, "memory": 3, "mask": 3, "bias": 3} | dict.fromkeys(past, 4), outputs)
 
 
@@ -50,78 +105,6 @@ class _T5Graph(GraphBuilder):
         super().__init__(weights_file)
         self.config = config
         self.weights = weights
-
-    def encoder(
-        self,
-        states: str,  # (tokens, width)
-        bias: str,  # (1, heads, tokens, tokens)
-        evidence_heads: Sequence[Head],
-    ) -> list[str]:
-        heads = self.config.num_heads
-        inner = heads * self.config.d_kv
-        queries_and_keys = []
-        for number in range(self.config.num_layers):
-            block = f"encoder.block.{number}.layer"
-            queries, keys, values = self.project_qkv(states, f"{block}.0")  # each (tokens, inner)
-            for head in evidence_heads:
-                if head.layer == number:
-                    queries_and_keys += [self.one_head(queries, head), self.one_head(keys, head)]
-            qkv = [self.reshape(tensor, 1, -1, inner) for tensor in (queries, keys, values)]
-            # The two inputs that are left empty are a bias for the projections and a padding mask.
-            attended = self.node(
-                "com.microsoft.MultiHeadAttention", *qkv, "", "", bias, num_heads=heads, scale=1.0
-            )
-            attended = self.reshape(attended, -1, inner)  # (tokens, inner)
-            states = self.node("Add", states, self.linear(attended, f"{block}.0.SelfAttention.o"))
-            states = self.feed_forward(states, f"{block}.1")  # (tokens, width)
-        return [self.norm(states, "encoder.final_layer_norm"), *queries_and_keys]
-
-    def first_step(
-        self,
-        start_embedding: np.ndarray,  # (1, width)
-        memory: str,  # (tokens, width)
-    ) -> str:
-        states = self.node("Identity", start_embedding)
-        for number in range(self.config.decoder_layers):
-            block = f"decoder.block.{number}.layer"
-            # The first token can attend only to itself, which leaves the value and output projections.
-            to_values = self.weights(f"{block}.0.SelfAttention.v.weight")  # (inner, width)
-            to_outputs = self.weights(f"{block}.0.SelfAttention.o.weight")  # (width, inner)
-            attended = self.matmul(self.norm(states, f"{block}.0.layer_norm"), (to_outputs @ to_values).T)
-            states = self.node("Add", states, attended)
-            batch = self.node("Unsqueeze", memory, integers(0))  # (1, tokens, width)
-            states = self.node("Add", states, self.cross_attention(states, batch, f"{block}.1"))
-            states = self.feed_forward(states, f"{block}.2")
-        return self.norm(states, "decoder.final_layer_norm")  # (1, width)
-
-    def step(
-        self,
-        states: str,  # (rows, width)
-        memory: str,  # (rows, tokens, width)
-        mask: str,  # (rows, 1, tokens)
-        bias: str,  # (heads, 1, written + 1)
-        past: Sequence[str],  # each layer's keys and then its values: (rows, heads, written, head width)
-    ) -> list[str]:
-        heads = self.config.num_heads
-        present = []
-        for number in range(self.config.decoder_layers):
-            block = f"decoder.block.{number}.layer"
-            qkv = self.project_qkv(states, f"{block}.0")  # each (rows, inner)
-            query = self.reshape(qkv[0], 0, heads, 1, -1)  # (rows, heads, 1, head width)
-            key = self.reshape(qkv[1], 0, heads, 1, -1)
-            value = self.reshape(qkv[2], 0, heads, 1, -1)
-            keys = self.node("Concat", past[2 * number], key, axis=2)
-            values = self.node("Concat", past[2 * number + 1], value, axis=2)
-            present += [keys, values]
-            scores = self.node("Add", self.dot_products(query, keys), bias)  # (rows, heads, 1, written + 1)
-            attended = self.node("MatMul", self.node("Softmax", scores), values)
-            attended = self.reshape(attended, 0, -1)  # (rows, inner)
-            states = self.node("Add", states, self.linear(attended, f"{block}.0.SelfAttention.o"))
-            states = self.node("Add", states, self.cross_attention(states, memory, f"{block}.1", mask))
-            states = self.feed_forward(states, f"{block}.2")
-        to_logits = self.weights("lm_head.weight", "shared.weight").T * self.config.output_scale
-        logits = self.matmul(self.norm(states, "decoder.final_layer_norm"), to_logits)  # (rows, vocabulary)
-        return [logits, *present]
 
     def cross_attention(self, states: str, memory: str, layer: str, mask: str | None = None) -> str:
         """Attention from one token of each row to its memory.

@@ -120,7 +120,7 @@ def test_a_reader_does_not_answer_without_the_corpus_that_it_learnt_with(facts, 
         [bare], tmp_path / "reader", dev=[bare], backbone=tiny("gpt2"), corpus=facts, steps=1, quiet=True
     )
     reader = reread.load(tmp_path / "reader")
-    with pytest.raises(RereadError, match=f"trained to look in the corpus {facts.name}.* --corpus"):
+    with pytest.raises(RereadError, match=f"trained to look in the corpus {facts.name}.* `corpus`"):
         reader.answer(bare)
     assert reader.answer(passage="Owls hoot.", options=bare.options).chosen
     assert reread.load(tmp_path / "reader", corpus=facts).answer(bare).chosen

@@ -570,3 +570,43 @@ def test_only_what_is_plainly_a_footer_or_a_passage_is_taken_for_one(read):
     assert read([["passage", *HEAD], [eclipse], ["", *ASKED[0]], ["Total: 1"]])[0].passage == eclipse
     with pytest.raises(RereadError, match="row 3"):
         read([["passage", *HEAD], [OWLS, *ASKED[0]], ["", "Explain it all. Give two reasons.", "", "", ""]])
+
+
+@pytest.mark.parametrize("option", ["d.get(key)", "d[key]", "print(answer)", "**text**"])
+def test_code_that_looks_like_a_mark_stays(read, option):
+    for file in (
+        f"1. Which?\nA. {option}\nB. other\nAnswer: A",
+        [[*HEAD[:3], "answer"], ["Which?", option, "x", "A"]],
+    ):
+        assert read(file)[0].options[0] == option
+
+
+def test_entities_are_decoded_beside_a_question_on_escaped_html(read):
+    rows = [
+        ["Who wrote &quot;Emma&quot;?", "Austen", "Bront&euml;"],
+        ["In HTML, which tag is &lt;b&gt;?", "x", "y"],
+    ]
+    first, second = read([HEAD[:3], *rows])
+    assert (first.options[1], second.question) == ("Brontë", "In HTML, which tag is <b>?")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        ["Which is the largest?", "<h1>Big</h1>", "<h6>Small</h6>"],
+        ["What is the output of <b>Hi</b>?", "x", "y"],
+        ["What does &amp; stand for?", "x", "y"],
+    ],
+)
+def test_markup_that_is_asked_about_in_other_words_stays(read, row):
+    (question,) = read([HEAD[:3], row])
+    assert [question.question, *question.options] == row
+
+
+def test_one_row_of_cyrillic_is_not_taken_for_western(read):
+    assert read("question,A,B\nКто это?,кот,собака\n".encode("cp1251"))[0].question == "Кто это?"
+
+
+def test_a_passages_id_and_a_questions_type_are_kept(read):
+    (question,) = read([["Passage ID", "Question Type", *HEADER], ["P1", "MC", *ROWS[0]]])
+    assert question.meta["unread"] == {"Passage ID": "P1", "Question Type": "MC"}

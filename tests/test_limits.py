@@ -114,3 +114,20 @@ def test_a_typed_test_that_is_too_long_is_told_its_limit_and_is_still_a_text(tmp
     with pytest.raises(RereadError, match="limit of 1 MB of text"):
         read_questions(path)
     assert read_passages(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "limit"),
+    [
+        ("a.ods", ods(90, '<text:s text:c="1000"/>' * 20), "1 MB of text"),
+        ("a.tsv", b'question\tA\tB\nA 5" nail?\tx\ty\n' + b"Why?\tx\ty\n" * 200, "100 rows"),
+        ("a.csv", csv(1) + b",,,\n" * 600, "500 lines"),
+        ("a.csv", b"passage,question,A,B\n" + b"Owls hoot. " * 2000 + b",Why?,x,y\n" * 90, "1 MB of text"),
+    ],
+)
+def test_what_hides_its_size_is_counted_too(tmp_path, monkeypatch, name, data, limit):
+    monkeypatch.setattr(limits, "ROWS", 100)
+    monkeypatch.setattr(limits, "TEXT_BYTES", 2**20)
+    (path := tmp_path / name).write_bytes(data)
+    with pytest.raises(RereadError, match=f"limit of {limit}"):
+        read_questions(path)

@@ -99,3 +99,34 @@ def test_a_model_is_asked_about_the_same_options_in_both_directions(gapped, tiny
 def test_gift_warns_where_it_cannot_tell(tmp_path, cli):
     (tmp_path / "bank.csv").write_text("question,A,B,C,answer\nWhich?,Iron,Zinc,Vitamins A and B,C\n")
     assert "cannot turn shuffling off" in cli("convert", tmp_path / "bank.csv", "-o", tmp_path / "a.gift").err
+
+
+@pytest.mark.parametrize(
+    "option",
+    "Each of the above|More than one of the above|Same as above|A through C|options a to c|A as well as B"
+    "|a and b together|1st and 2nd|Options I and II|A y B son correctas"
+    "|Cả A và B|A和B都对|Все вышеперечисленное".split("|"),
+)
+def test_other_wordings_keep_their_order(option):
+    assert not asked(option).can_reorder
+
+
+@pytest.mark.parametrize(
+    ("first", "last", "written"),
+    [
+        ("vitamin C", "Both A and C", "Both vitamin C and wax"),
+        ("honey", "A + C", "honey + wax"),
+        ("honey", "Vitamins A and E", "Vitamins A and E"),
+        ("honey", "A and C are both made by bees", None),
+        ("honey", "A y C", None),
+    ],
+)
+def test_letters_that_close_up_are_rewritten_or_refused(gapped, cli, first, last, written):
+    gapped.write_text(f"question,A,B,C,D,answer\nWhich?,{first},,wax,{last},D\n")
+    for suffix in (".xml", ".csv"):
+        out = gapped.with_name(f"out{suffix}")
+        result = cli("convert", gapped, "-o", out)
+        if written:
+            assert read_questions(out)[0].options[-1] == written
+        else:
+            assert "Close the gap" in result.err and not out.exists()

@@ -409,3 +409,11 @@ def test_reading_both_ways_turns_only_the_options_round(stub):
     reread.load(stub.url, strategies="bf").answer(HEN)
     forwards, backwards = map(text_of, stub.bodies[-2:])
     assert backwards == forwards.replace("A. the yard", "A. the oven").replace("C. the oven", "C. the yard")
+
+
+def test_letters_that_are_only_listed_are_no_choice(stub):
+    reader = reread.load(stub.url)
+    stub.reply = lambda _: completion(position(Sorry=0.99, A=1e-8, B=1e-7))
+    assert reader.answer(HEN).undecided
+    stub.reply = lambda _: completion(position(The=0.45, B=0.4, A=0.1))
+    assert reader.answer(HEN).chosen == (1,)

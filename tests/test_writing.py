@@ -35,8 +35,16 @@ def interrupt(*_):
 
 
 @on_posix
-@pytest.mark.parametrize("command", ["answer", "eval", "audit", "quiz"])
-@pytest.mark.parametrize("flag", ["--corpus", "--threshold"])
+@pytest.mark.parametrize(
+    ("command", "flag"),
+    [
+        ("answer", "--corpus"),
+        ("eval", "--corpus"),
+        ("audit", "--corpus"),
+        ("quiz", "--corpus"),
+        ("eval", "--threshold"),
+    ],
+)
 def test_no_input_is_replaced_by_any_path(cli, tiny, tmp_path, command, flag):
     (given := tmp_path / "facts.csv").write_text("Owls hoot.\n")
     (tmp_path / "soft.csv").symlink_to(given)
@@ -54,6 +62,8 @@ def test_no_input_is_replaced_by_a_journal_or_a_folder(cli, tiny, tmp_path):
     records = tmp_path / "a.csv.partial.jsonl"
     cli("convert", TEST, "-o", records)
     assert "is the input" in cli("answer", records, "--model", tiny("gpt2"), "-o", tmp_path / "a.csv").err
+    scratch = shutil.copy(TEST, tmp_path / ".a.csv.partial")
+    assert "is the input" in cli("convert", scratch, "-o", tmp_path / "a.csv").err
     reread.load(tiny("gpt2")).save(folder := tmp_path / "reader")
     inside = shutil.copy(TEST, folder / "model-1")
     assert "holds the input" in cli("train", inside, "--out", folder, "--overwrite").err

@@ -17,7 +17,7 @@ from reread.core.example import Example, Prediction
 from reread.core.files import Fields
 from reread.core.processes import is_main_process
 from reread.core.question import Answer, Question
-from reread.core.writing import check_apart, claim_file, input_paths, real_path
+from reread.core.writing import check_apart, claim_file, files_beside, input_paths, real_path
 from reread.reader.journal import Journal, OutputConfig
 from reread.text.counting import counted
 
@@ -49,7 +49,8 @@ def claim_output(saving: OutputConfig, inputs: Sequence[object], suffixes: Seque
     if output.suffix.lower() not in suffixes:
         raise RereadError(f"The name of {output} has to end in one of {', '.join(suffixes)}.")
     journal = Journal(output)
-    check_apart([output, journal.path, journal.marker], inputs)
+    key_files = [path.with_suffix(".ans") for path in input_paths(inputs) if path.is_file()]  # MCTest's
+    check_apart([output, *files_beside(output), journal.path, journal.marker], [*inputs, *key_files])
     _check_outside_folders(real_path(output), inputs)
     if not is_main_process():
         yield

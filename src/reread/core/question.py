@@ -179,6 +179,19 @@ def without_letters(question: Question, *, keeps_order: bool = True) -> Question
     return replace(question, options=options)
 
 
+def for_export(question: Question, *, keeps_order: bool = True) -> Question:
+    """As `without_letters`, but an option that might come to name other options than it did is refused."""
+    given = letters(question)[: len(question.options)]
+    rewritten = without_letters(question, keeps_order=keeps_order)
+    for option, new in zip(question.options, rewritten.options, strict=True):
+        if new == option and (letter := references.shifted_letter(option, given)):
+            raise RereadError(
+                f"{question.name} skips a letter, so its options will be lettered afresh, and it is "
+                f"not clear whether the {letter} in {excerpt(option)} names one. Close the gap in your file."
+            )
+    return rewritten
+
+
 def non_empty(fields: Fields) -> dict[str, object]:
     """The optional fields of a record that say something."""
     return {name: value for name, value in fields.items() if value}

@@ -17,6 +17,7 @@ _GLUE = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"(?<![\w'’])(?:\(([A-Ha-h1-8])\)|([A-Ha-h1-8])\)?)(?![\w'’])")
+_CAPITALS_JOINED = re.compile(r"(?<=\b[A-H]) ?[+/] ?(?=[A-H]\b)")  # "a + b" is more likely algebra
 _ORDINAL = re.compile(rf"\b(?:{'|'.join(_ORDINALS)})\b", re.IGNORECASE)
 _FIRST_FEW = re.compile(rf"\b(?:the )?(first|last) ({'|'.join(_COUNTS)})\b(?: {_OPTION})?", re.IGNORECASE)
 _ABOVE = re.compile(
@@ -30,6 +31,10 @@ _CAPITAL = r"\(?[A-H]\)?(?![\w'’])"
 _SEEMS_BY_PLACE = re.compile(
     rf"(?<!\w){_CAPITAL}\s*(?:,|&|\+|/|and|n?or)\s*{_CAPITAL}"
     rf"|(?<!\w)(?i:{_LEAD})\s+{_CAPITAL}"
+    rf"|^\W*(?:\w+ )?{_CAPITAL}(?: \w+){{1,3}} {_CAPITAL}|(?<![A-Za-z])[A-H][和与及或、][A-H]"
+    r"|(?i:^\W*(?:\w+ )?[a-h] (?:and|or|to|through) [a-h](?: together| alone)?\W*$)"
+    rf"|(?i:\b{_OPTION} [ivx]+\b|^\W*(?:the )?\d(?:st|nd|rd|th)\b.{{1,9}}\d(?:nd|rd|th)\W*$)"
+    r"|(?i:\b(?:of|as) (?:the )?(?:above|below)\W*$)"
     r"|(?i:\b(?:all|none|both|neither|either|any)\b(?:\s+\w+){0,4}?"
     r"\s+(?:above|below|foregoing|preceding|previous)\b)"
     r"|(?i:\b(?:both|neither|either)\s+\(?[a-h1-9]\)?\s+(?:and|n?or)\s+\(?[a-h1-9]\b)"
@@ -37,7 +42,8 @@ _SEEMS_BY_PLACE = re.compile(
     r"|(?i:^\W*(?:only )?the (?:former|latter)(?: only)?\W*$)"
     # Other languages: two letters with a short word between them, and the usual words for "above".
     r"|^\W*[A-Ha-h]\W*(?:\s\w{1,3}\s|[&、和与及或])\W*[A-Ha-h]\W*$"
-    r"|(?i:\b(?:anteriores|ci-dessus|précédentes|precedenti|oben genannten)\b)|以上(?:都|皆|均|全|选项|答案)"
+    r"|(?i:\b(?:anteriores|ci-dessus|précédentes|precedenti|oben genannten)\b|вышеперечисленн|перечисленно)"
+    r"|以上(?:都|皆|均|全|选项|答案)"
 )
 _TO_THE_REST = re.compile(
     rf"\W*(?:(?:all|none|both|neither)\s+of\s+(?:them|these|the\s+(?:other\s+)?{_OPTION})|(?:both|neither)\W*$)",
@@ -55,6 +61,17 @@ def needs_order(option: str) -> bool:
     if _SEEMS_BY_PLACE.search(option) or _is_only(_FIRST_FEW, option):
         return True
     return bool(_labels(option)) or (_is_only(_ORDINAL, option) and len(_ORDINAL.findall(option)) > 1)
+
+
+def shifted_letter(option: str, letters: str) -> str | None:
+    """A letter in it that may name an option, and would name another if the `letters` were to close up."""
+    if not needs_order(option):
+        return None
+    for letter in re.findall(r"(?<![A-Za-z])[A-Ha-h](?![A-Za-z])", option):
+        place = ord(letter.upper()) - ord("A")
+        if letter.upper() <= letters[-1] and letters.find(letter.upper()) != place:
+            return letter
+    return None
 
 
 def in_words(stem: str, options: Sequence[str], letters: str, *, keeps_order: bool) -> list[str]:
@@ -75,7 +92,7 @@ def in_words(stem: str, options: Sequence[str], letters: str, *, keeps_order: bo
 
 def _labels(option: str) -> list[str]:
     """Those of an option that has nothing else but words such as "both" and "only"."""
-    if not (_is_only(_LABEL, option) and re.search(r"[a-z]{2}|&|[A-Ha-h]\)?,", option, re.IGNORECASE)):
+    if not (_is_only(_LABEL, option) and re.search(r"[a-z]{2}|[&+/]|[A-Ha-h]\)?,", option, re.IGNORECASE)):
         return []
     labels = [found[1] or found[2] for found in _LABEL.finditer(option)]
     is_led = re.search(rf"\b{_LEAD} \(?\w\b|\b\w\)? only\b", option, re.IGNORECASE)
@@ -85,23 +102,31 @@ def _labels(option: str) -> list[str]:
 def _is_only(pattern: re.Pattern[str], option: str) -> bool:
     if len(option) > 200:
         return False
-    rest, count = pattern.subn(" ", option)
+    rest, count = pattern.subn(" ", _CAPITALS_JOINED.sub(" ", option))
     return count > 0 and not _GLUE.sub("", rest)
 
 
 def _labels_in_words(option: str, plain: dict[int, str], letters: str, stem: str) -> str:
-    named = {}
-    for label in _labels(option):
-        index = int(label) - 1 if label.isdigit() else letters.find(label.upper())
-        # A label that the question uses itself is a statement's, a variable or a name. "A" is a word too.
-        is_in_use = label not in "Aa" and re.search(
-            rf"(?<![^\W\d]){label}\b", " ".join([stem, *plain.values()])
-        )
-        is_a_number = label.isdigit() and not re.match(_LEAD, option, re.IGNORECASE)
-        if index not in plain or is_in_use or is_a_number:
-            return option
-        named[label] = _quoted(plain[index])
-    return _LABEL.sub(lambda found: named[found[1] or found[2]], option) if named else option
+    labels = _labels(option)
+    elsewhere = "\n".join([stem, *plain.values()])
+    # Labels that the question uses itself are those of statements, variables or names.
+    if all(_is_used(label, elsewhere) for label in labels):
+        return option
+    if any(map(str.isdigit, labels)) and (re.search(r"\d", elsewhere) or not re.match(_LEAD, option, re.I)):
+        return option
+    places = {label: int(label) - 1 if label.isdigit() else letters.find(label.upper()) for label in labels}
+    if not plain.keys() >= set(places.values()):
+        return option
+    return _LABEL.sub(lambda found: _quoted(plain[places[found[1] or found[2]]]), option)
+
+
+def _is_used(label: str, text: str) -> bool:
+    """Whether a letter stands alone in a text, and is not just the word "a"."""
+    if label == "a":
+        return bool(re.search(r"(?<![^\W\d])a\b(?! \w)|\ba (?:and|or|is)\b", text))
+    if label == "A":
+        return bool(re.search(r"\w A\b|\bA\b(?! [a-z])|\bA (?:and|or|is)\b", text))
+    return bool(re.search(rf"(?<![^\W\d]){label}\b", text))
 
 
 def _places_in_words(option: str, plain: dict[int, str], place: int, count: int) -> str:

@@ -26,7 +26,7 @@ def atomic_file(path: Path) -> Iterator[Path]:
     """Yield a scratch file, which takes the place of `path` once it is whole and on disk."""
     with claim_file(path):
         target = real_path(path)  # a link stays a link
-        scratch = target.with_name(f".{target.name}.partial")
+        scratch, _ = files_beside(target)
         try:
             create_like(scratch, target)
             yield scratch
@@ -70,6 +70,12 @@ def write_json(path: Path, value: object) -> None:
     write_lines(path, [json.dumps(value, indent=2, ensure_ascii=False)])
 
 
+def files_beside(path: Path) -> tuple[Path, Path]:
+    """The scratch file and the lock file with which a file is written."""
+    target = real_path(path)
+    return target.with_name(f".{target.name}.partial"), target.with_name(f".{target.name}.lock")
+
+
 def create_like(path: Path, model: Path) -> None:
     """Make an empty file that is as private as `model`, where that exists."""
     path.unlink(missing_ok=True)  # it may be a link to something else
@@ -85,7 +91,8 @@ def claim_file(path: Path) -> Iterator[None]:
         raise RereadError(f"{path} is a folder or a device. Give the name of a file.")
     if target.exists() and not os.access(target, os.W_OK):
         raise RereadError(f"{path} is read-only. Write to another file.")
-    with _locked(target.with_name(f".{target.name}.lock"), path):
+    _, lock_file = files_beside(target)
+    with _locked(lock_file, path):
         yield
 
 

@@ -59,6 +59,7 @@ def _finished(
     if not questions:
         raise NotQuestions(f"Found no questions in {place}.")
     questions = selected(questions, options, problems)
+    size.tally_for(place).add(text_bytes=size.text_size(questions))
     for part in ("passage", "question"):
         blank = sum(not getattr(question, part).strip() for question in questions)
         if 0 < blank < len(questions):

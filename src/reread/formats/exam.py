@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from reread.core.errors import RereadError
-from reread.core.question import BLANK, Question, without_letters
+from reread.core.question import BLANK, Question, for_export
 from reread.formats.documents.markup import PICTURE
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.styled import as_plain_text, joined
@@ -100,7 +100,7 @@ def items(questions: Sequence[Question], seed: int, *, keeps_order: bool = True)
             yield _with_gaps(passage, asked) or NO_PASSAGE
         for question in asked:
             # Whether it may be shuffled is settled before its letters are taken out.
-            yield without_letters(_shuffled(question, seed), keeps_order=keeps_order)
+            yield for_export(_shuffled(question, seed), keeps_order=keeps_order)
 
 
 def weights(question: Question, kind: str) -> list[str]:

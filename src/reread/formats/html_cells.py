@@ -22,7 +22,10 @@ _AS_A_WORD = re.compile(
     r"(?:[\"'”’`?.,]|\s[a-z]|$)"
 )
 _CALLED_BY_NAME = re.compile(
-    rf"\b(?:tags?|entity) [<&]|(?:<(?:{_NAMES})>|{_ENTITY}) (?:tag|element|entity)", re.IGNORECASE
+    rf"\b(?:tags?|entity|(?:output|effect) of) (?:<|(?!&lt;/?[a-z])&)"
+    rf"|(?:<(?:{_NAMES})>|(?<![a-z]){_ENTITY}) (?:tag|element|entity)"
+    rf"|\bwhat does {_ENTITY} [a-z]|\bwhat does <.{{1,200}}> (?:show|display|render)",
+    re.IGNORECASE,
 )
 _OUTWEIGHS = 4  # cells of formatting, for each that is about markup
 
@@ -69,7 +72,7 @@ def _is_about_markup(text: str) -> bool:
     is_bare = not _MARKUP.sub("", text).strip()
     is_unpaired = bool((opened ^ closed) - _NEVER_CLOSED) and not opened & closed
     asks_about_it = text.rstrip().endswith("?") and _AS_A_WORD.search(text)
-    names_html = "HTML" in _MARKUP.sub("", text[:300])
+    names_html = (opened or closed) and re.search(r"(?<![>!\w])HTML(?![<>])", text[:300])
     return bool(is_bare or is_unpaired or asks_about_it or names_html or _CALLED_BY_NAME.search(text))
 
 
@@ -85,4 +88,8 @@ def _told_apart_by_markup(cells: set[str]) -> set[str]:
         by_words.setdefault(_TAG.sub("", cell), set()).add(cell)
     # 10<sup>2</sup> and 10<sub>2</sub> stay different without their tags.
     alike = (group for group in by_words.values() if len(group) > 1)
-    return {cell for group in alike if len(set(map(without_html, group))) < len(group) for cell in group}
+    found = {cell for group in alike if len(set(map(without_html, group))) < len(group) for cell in group}
+    headings = {cell: level[1] for cell in cells if (level := re.fullmatch(r"<h(\d)>[^<]*</h\d>", cell))}
+    if len(set(headings.values())) > 1:
+        found |= headings.keys()
+    return found

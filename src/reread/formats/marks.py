@@ -7,6 +7,7 @@ from reread.formats.styled import Look, cut, look_of
 
 _WORD = r"[(\[](?:correct(?: answer)?|right(?: answer)?|answer|key)[)\]]|[✓✔☑✅]\ufe0f?"
 _BEFORE = re.compile(rf"(?:{_WORD})\s*(?=\S)", re.IGNORECASE)
+_CALL = re.compile(r"\S[(\[](?:answer|key|right)[)\]]$", re.IGNORECASE)  # as in d.get(key)
 _AFTER = re.compile(rf"(?<=.)(?:{_WORD}|(?:<-+|←|[-–—] ) ?correct(?: answer)?)$", re.IGNORECASE)
 _TRUTHS = {
     "t": True,
@@ -54,14 +55,15 @@ def stars_repeat_the_keys(starred: Sequence[Sequence[int]], keys: Sequence[Seque
 def _without_mark(option: str) -> str:
     if before := _BEFORE.match(option):
         return cut(option, before.end())
-    if after := _AFTER.search(option, max(0, len(option) - 30)):
+    after = _AFTER.search(option, max(0, len(option) - 30))
+    if after and not _CALL.search(option[-30:]):
         return cut(option, 0, after.start())
-    if len(option) > 4 and option.startswith("**") and option.find("**", 2) == len(option) - 2:
-        return cut(option, 2, -2)  # Markdown's bold
     return option
 
 
 def _without_star(option: str) -> str:
+    if len(option) > 4 and option.startswith("**") and option.find("**", 2) == len(option) - 2:
+        return cut(option, 2, -2)  # Markdown's bold
     if len(option) > 1 and option.count("*") == 1:
         if option.startswith("*"):
             return cut(option, 1)

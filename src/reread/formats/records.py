@@ -9,7 +9,7 @@ from pydantic import Field, StrictBool
 
 from reread.core.errors import RereadError, check_version, excerpt
 from reread.core.files import Fields
-from reread.core.question import RECORD_VERSION, Question, without_letters
+from reread.core.question import RECORD_VERSION, Question, for_export
 from reread.core.validation import RecordSchema, validated
 from reread.formats.json_text import Record
 from reread.formats.tables.headers import has_role
@@ -87,7 +87,7 @@ def questions(record: Fields) -> list[Question]:
 
 def to_row(question: Question, width: int) -> dict[str, str]:
     """A question as cells, `width` options wide, from which `from_row` gives it back exactly."""
-    options = [*without_letters(question).options, *[""] * (width - len(question.options))]
+    options = [*for_export(question).options, *[""] * (width - len(question.options))]
     letters = ",".join(string.ascii_uppercase[index] for index in question.correct or ())
     return {
         "id": question.id,

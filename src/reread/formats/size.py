@@ -3,13 +3,14 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 from xml.parsers import expat
 
 from reread.core import limits
+from reread.core.question import Question
 from reread.formats import arrow
 from reread.formats.containers import container_of
 from reread.formats.problems import NotQuestions, TooLarge
@@ -17,6 +18,8 @@ from reread.formats.sources import File, unpacking
 
 _CHUNK = 2**22  # bytes
 _FILLED_LINE = re.compile(rb"[^\s\0,;][^\r\n]*")
+_LINES_TO_A_ROW = 5  # Excel may save a million empty rows
+_QUOTED_CELL = re.compile(rb'"(?<![^,;\t|\n ]")(?:[^"]++|"")*+"(?![^,;\t|\r\n ])')
 _JSON_OBJECT = re.compile(rb'\{[\s\0]*"')
 _XML_ITEM = re.compile(rb"<(?:question|item)[\s>]")
 _XLSX_FILLED_ROW = re.compile(rb"</(?:\w+:)?(?:v|is)>\s*</(?:\w+:)?c>(?:\s*<[^<>]*/>)*+\s*</(?:\w+:)?row>")
@@ -46,6 +49,15 @@ class Tally:
 
 def tally_for(place: str) -> Tally:
     return Tally(place, limits.ROWS, limits.TEXT_BYTES)
+
+
+def text_size(questions: Iterable[Question]) -> int:
+    """Their characters as they are written out, with a passage for each question that shares it."""
+    return sum(
+        len(text)
+        for question in questions
+        for text in (question.passage, question.question, *question.options)
+    )
 
 
 def check_together(files: Sequence[File], place: str) -> None:
@@ -93,13 +105,16 @@ def _count_text(data: bytes, tally: Tally) -> None:
 
 def _count_delimited(data: bytes, tally: Tally) -> None:
     """Count its lines, but not those inside a quoted cell."""
-    is_in_quotes = False
+    lines = 0
     for chunk in _chunks(io.BytesIO(data), b"\n"):
-        pieces = chunk.split(b'"')
-        unquoted = b"_".join(pieces[1::2] if is_in_quotes else pieces[::2])
-        if len(pieces) % 2 == 0:
-            is_in_quotes = not is_in_quotes
+        unquoted = _QUOTED_CELL.sub(b"_", chunk.replace(b"\0", b""))
         tally.add(_FILLED_LINE.subn(b"", unquoted)[1])
+        lines += unquoted.count(b"\n")
+        most_lines = _LINES_TO_A_ROW * tally.most_rows
+        if lines > most_lines:
+            raise TooLarge(
+                f"{tally.place} is over the limit of {most_lines:,} lines, empty ones too. Split it."
+            )
 
 
 def _count_package(archive: zipfile.ZipFile, tally: Tally) -> None:
@@ -136,22 +151,30 @@ def _count_ods(archive: zipfile.ZipFile, tally: Tally) -> None:
     def start(tag: str, attributes: dict[str, str]) -> None:
         nonlocal is_counted
         name = tag.rpartition(":")[2]
+        if name == "table-row":
+            is_counted = False
         if name in repeats:
             given = [value for key, value in attributes.items() if key.endswith("-repeated")]
             repeats[name] = max(0, int(given[0])) if given else 1
-        if name == "table-row":
-            is_counted = False
+        if name == "s":  # a run of spaces
+            given = [value for key, value in attributes.items() if key.endswith(":c")]
+            add_text(int(given[0]) if given else 1)
         is_filled = name == "p" or any(key.endswith((":value", ":date-value")) for key in attributes)
         if is_filled and not is_counted:
             tally.add(rows=repeats["table-row"])
             is_counted = True
 
-    def text(characters: str) -> None:
-        tally.add(text_bytes=len(characters.strip()) * repeats["table-row"] * repeats["table-cell"])
+    def end(tag: str) -> None:
+        if tag.endswith("table-cell"):
+            repeats["table-cell"] = 0  # white space between the cells is no text
+
+    def add_text(length: int) -> None:
+        tally.add(text_bytes=max(0, length) * repeats["table-row"] * repeats["table-cell"])
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
-    parser.CharacterDataHandler = text
+    parser.EndElementHandler = end
+    parser.CharacterDataHandler = lambda text: add_text(len(text))
     try:
         parser.Parse(archive.read("content.xml"), True)
     except TooLarge:

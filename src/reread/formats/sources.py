@@ -29,6 +29,7 @@ _SURE_ENCODINGS = ("utf_8", "utf_16", "utf_32")  # bytes are hardly ever valid i
 _USUAL_ENCODINGS = (*_SURE_ENCODINGS, "cp1252")
 # cp1254 would gain nothing, since Turkish always fits cp1252 as well.
 _RARER_ENCODINGS = ("utf_16_le", "utf_16_be", "cp1250", "cp1251", "cp1253", "gb18030", "cp932")
+_ONLY_ACCENTS = re.compile(r"\b[À-ÖØ-öø-ÿ]{3,}\b")  # no Western word is, but Cyrillic in cp1252 looks so
 _MOST_CHAOS = 0.5  # the detector's measure of garbled text
 
 
@@ -93,6 +94,8 @@ def decoded(data: bytes) -> Decoded | None:
     ]
     for encoding, match in (*usual, *((match.encoding, match) for match in matches)):
         is_plausible = encoding in _SURE_ENCODINGS or match.chaos < _MOST_CHAOS
+        if encoding == "cp1252" and _ONLY_ACCENTS.search(str(match)[:100_000]):
+            continue
         if is_plausible and "\0" not in str(match):
             return Decoded(str(match).removeprefix("\ufeff"), encoding)
     return None

@@ -55,9 +55,7 @@ def open_model(place: str, task: Task, hardware: HardwareConfig, config: EngineC
         for open_engine in _ENGINES:
             if engine := open_engine(place, hardware, config):
                 return _prompted(engine, partial(_save_unrounded, engine.name))
-    require_extra(
-        "train", f"{place} has to run in torch here, since int8 is only for a Flan-T5 on a CPU. That"
-    )
+    require_extra("train", f"Without torch, only a T5 runs, in int8 on a CPU. Running {place} in another way")
     return _open_in_torch(place, task, hardware, config)
 
 

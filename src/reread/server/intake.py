@@ -30,7 +30,7 @@ def read_strictly(job: Job, data: bytes, reader: Reader) -> tuple[list[Item], Re
     """Read a program's file as the command would, so that one bad row is an error."""
     _check_unpacked_size(data)
     questions, notices = read_bytes(data, _PLACE)
-    _check_count(len(questions))
+    _check_size(questions)
     questions = auditable(reader, questions) if job.kind == "audit" else reader.checked(questions)
     items = [
         Item(place, Version(fields_of(question)))
@@ -86,7 +86,7 @@ def version_of(fields: Fields, reader: Reader) -> Version:
 def _parse(job: Job, data: bytes, options: ReadOptions, problems: Problems) -> list[Question]:
     _check_unpacked_size(data)
     questions = registry.read_file(in_memory(data, _PLACE, job.name), None, options, problems)
-    _check_count(len(questions) + len(problems.found))
+    _check_size(questions, bad_rows=len(problems.found))
     if not (questions or problems.found):
         raise Unclear("The file has no questions.")
     return questions
@@ -94,11 +94,12 @@ def _parse(job: Job, data: bytes, options: ReadOptions, problems: Problems) -> l
 
 def _check_unpacked_size(data: bytes) -> None:
     """Refuse a small file that holds far more than a job may, before that takes any memory."""
-    size.count(data, _PLACE, size.Tally(_PLACE, limits.UPLOAD_ROWS, limits.DOCUMENT_BYTES))
+    size.count(data, _PLACE, size.Tally(_PLACE, limits.UPLOAD_ROWS, limits.UPLOAD_TEXT_BYTES))
 
 
-def _check_count(questions: int) -> None:
-    if questions > limits.UPLOAD_QUESTIONS:
+def _check_size(questions: Sequence[Question], bad_rows: int = 0) -> None:
+    size.Tally(_PLACE, limits.UPLOAD_ROWS, limits.UPLOAD_TEXT_BYTES).add(text_bytes=size.text_size(questions))
+    if len(questions) + bad_rows > limits.UPLOAD_QUESTIONS:
         raise RereadError(f"The file has over {limits.UPLOAD_QUESTIONS:,} questions. Split it.")
 
 

@@ -8,6 +8,7 @@ from pydantic import Field
 from reread.core.validation import RecordSchema
 
 _AROUND_A_LABEL = " \n\t*().:▁Ġ"
+_LEAST_CHANCE = 0.25  # of all the labels together, where none was written
 _UNLISTED_PENALTY = 1.0  # an unlisted label gets the lowest listed log-probability, less this
 
 
@@ -77,10 +78,21 @@ class Completion(RecordSchema):
                 return index
         return 0
 
+    def has_chosen(self, labels: Sequence[str]) -> bool:
+        """Whether it wrote a label, or nearly did. After "Sorry", the letters' chances are only noise."""
+        if any(_as_label(position.token) in labels for position in self.positions):
+            return True
+        logits = self.log_probabilities(labels)
+        return logits is not None and sum(map(math.exp, logits)) >= _LEAST_CHANCE
+
     def log_probabilities(self, labels: Sequence[str]) -> list[float] | None:
         """The log-probability of each label, summed over its spellings. It is None if no label is listed."""
         alternatives = self.positions[self.label_position(labels)].top_logprobs or []
-        listed = [(_as_label(item.token), item.logprob) for item in alternatives if item.logprob is not None]
+        listed = [
+            (_as_label(item.token), min(0.0, item.logprob))
+            for item in alternatives
+            if item.logprob is not None and math.isfinite(item.logprob)
+        ]
         chances = [sum(math.exp(logprob) for text, logprob in listed if text == label) for label in labels]
         if not any(chances):
             return None

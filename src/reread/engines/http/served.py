@@ -107,7 +107,7 @@ class ServedEngine:
         logits = completion.log_probabilities(prompt.labels)
         if logits is None:
             return Reply([0.0] * len(prompt.labels), has_label=False)
-        return Reply(logits)
+        return Reply(logits, has_label=completion.has_chosen(prompt.labels))
 
     def _complete(self, text: str, **overrides: object) -> Completion:
         """Send a text as a chat of one turn. A parameter that is set to None is left out."""

@@ -99,7 +99,8 @@ class Table:
         """An item's `meta`: its row, all the user's cells, the unread ones again, and their values."""
         names = self.unique_names
         texts = {name: str(row.at(column)) for column, name in names.items()}
-        used = self.columns.used
+        # These two are read, but a question has no field for them.
+        used = self.columns.used - {self.columns.roles.get(role) for role in ("passage_id", "kind")}
         unread = {name: texts[name] for column, name in names.items() if column not in used}
         values = value_records((names[column], cell) for column, cell in row.typed.items() if column in names)
         optional = {"unread": unread, CELL_VALUES: values, "sheet": self.sheet.name}

@@ -188,11 +188,13 @@ def _zip_members(path: Path) -> Iterator[File]:
 def _tar_members(path: Path) -> Iterator[File]:
     """A compressed tar can only be read from its start, so its first use reads all of it into memory."""
 
+    members: list[tarfile.TarInfo] = []
+
     @cache
     def contents() -> dict[int, bytes]:
         with tarfile.open(path) as archive:
-            streams = ((member, archive.extractfile(member)) for member in archive if member.isfile())
-            return {member.offset: stream.read() for member, stream in streams if stream}
+            streams = ((member.offset, archive.extractfile(member)) for member in members)
+            return {offset: stream.read() for offset, stream in streams if stream}
 
     def opened(offset: int) -> IO[bytes]:
         return io.BytesIO(contents()[offset])
@@ -203,6 +205,7 @@ def _tar_members(path: Path) -> Iterator[File]:
             size += member.size
             check_unpacked(str(path), count, size)
             if member.isfile():
+                members.append(member)
                 name = member.name.removeprefix("./")
                 yield File(name, f"{path}/{name}", partial(opened, member.offset), member.size)
 

@@ -173,7 +173,7 @@ def without_letters(question: Question, *, keeps_order: bool = True) -> Question
     The letters change if the user's file skips one, or if the order is not kept.
     """
     given = letters(question)[: len(question.options)]
-    if question.can_reorder or (keeps_order and string.ascii_uppercase.startswith(given)):
+    if (keeps_order and not _skips_a_letter(given)) or question.can_reorder:
         return question
     options = references.in_words(question.question, question.options, given, keeps_order=keeps_order)
     return replace(question, options=options)
@@ -183,6 +183,8 @@ def for_export(question: Question, *, keeps_order: bool = True) -> Question:
     """As `without_letters`, but an option that might come to name other options than it did is refused."""
     given = letters(question)[: len(question.options)]
     rewritten = without_letters(question, keeps_order=keeps_order)
+    if not _skips_a_letter(given):
+        return rewritten
     for option, new in zip(question.options, rewritten.options, strict=True):
         if new == option and (letter := references.shifted_letter(option, given)):
             raise RereadError(
@@ -190,6 +192,10 @@ def for_export(question: Question, *, keeps_order: bool = True) -> Question:
                 f"not clear whether the {letter} in {excerpt(option)} names one. Close the gap in your file."
             )
     return rewritten
+
+
+def _skips_a_letter(given: str) -> bool:
+    return not string.ascii_uppercase.startswith(given)
 
 
 def non_empty(fields: Fields) -> dict[str, object]:

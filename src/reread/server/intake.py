@@ -92,13 +92,17 @@ def _parse(job: Job, data: bytes, options: ReadOptions, problems: Problems) -> l
     return questions
 
 
+def _upload_tally() -> size.Tally:
+    return size.Tally(_PLACE, limits.UPLOAD_ROWS, limits.UPLOAD_TEXT_BYTES)
+
+
 def _check_unpacked_size(data: bytes) -> None:
     """Refuse a small file that holds far more than a job may, before that takes any memory."""
-    size.count(data, _PLACE, size.Tally(_PLACE, limits.UPLOAD_ROWS, limits.UPLOAD_TEXT_BYTES))
+    size.count(data, _PLACE, _upload_tally())
 
 
 def _check_size(questions: Sequence[Question], bad_rows: int = 0) -> None:
-    size.Tally(_PLACE, limits.UPLOAD_ROWS, limits.UPLOAD_TEXT_BYTES).add(text_bytes=size.text_size(questions))
+    _upload_tally().add(text_bytes=size.text_size(questions))
     if len(questions) + bad_rows > limits.UPLOAD_QUESTIONS:
         raise RereadError(f"The file has over {limits.UPLOAD_QUESTIONS:,} questions. Split it.")
 

@@ -82,6 +82,60 @@ def test_a_caption_and_a_page_number_do_not_cut_a_sentence(tmp_path):
     assert read_prose(saved(tmp_path, file)) == f"{FIRST} {SECOND}"
 
 
+def test_a_box_in_the_margin_follows_the_paragraph_that_it_is_stored_in(tmp_path):
+    file = new_pdf()
+    lines = textwrap.wrap(FIRST, 70)
+    add_page(file, lines[:2], top=700)
+    for number, line in enumerate(["Do you know?", "Some mills are", "still at work."]):
+        file.text(450, 300 + 13 * number, line)
+    add_page(file, lines[2:])
+    first, *box = read_prose(saved(tmp_path, file)).split("\n\n")
+    assert (first, " ".join(box)) == (FIRST, "Do you know? Some mills are still at work.")
+
+
+def test_the_labels_of_a_figure_are_no_part_of_the_text(tmp_path):
+    file = new_pdf()
+    add_page(file, ["The river", *textwrap.wrap(FIRST, 70)])
+    file.text(100, 300, "Mill wheel")
+    file.text(250, 380, "Weir")
+    file.text(72, 450, "Figure 1. A mill on the river.")
+    assert read_prose(saved(tmp_path, file)) == f"The river\n\n{FIRST}"
+
+
+def test_an_indent_begins_a_paragraph(tmp_path):
+    file = new_pdf()
+    first = textwrap.wrap(FIRST, 80)
+    add_page(file, first)
+    for number, line in enumerate(textwrap.wrap(SECOND, 80)):
+        file.text(72 if number else 90, 120 + 13 * (len(first) + number), line)
+    assert read_prose(saved(tmp_path, file)) == f"{FIRST}\n\n{SECOND}"
+
+
+@pytest.mark.parametrize(
+    ("letter", "rest", "read"),
+    [("T", "he hen", "The hen"), ("A", "nimals", "Animals"), ("A", "cat", "A cat"), ("I", "n May", "In May")],
+)
+def test_a_drop_capital_is_part_of_its_word(tmp_path, letter, rest, read):
+    file = new_pdf()
+    file.add_page()
+    file.set_font_size(36)
+    file.text(72, 133, letter)
+    left = 78 + file.get_string_width(letter)
+    file.set_font_size(10)
+    file.text(left, 120, f"{rest} came down to the river to drink, and stayed there until it was dark.")
+    assert read_prose(saved(tmp_path, file)).startswith(f"{read} came down")
+
+
+def test_markdown_loses_its_attributes_and_an_article_its_sign_off(tmp_path):
+    (path := tmp_path / "river.md").write_text(
+        '# Rivers {#rivers}\n\nA **weir**{: .term} is a {low} dam.\n{: id="a"}'
+    )
+    assert read_prose(path) == "Rivers\n\nA weir is a {low} dam."
+    paragraphs = [FIRST, SECOND, "Ann Lee contributed to this report.", "Follow us on Twitter @rivers."]
+    (path := tmp_path / "river.html").write_text(f"<article><p>{'</p><p>'.join(paragraphs)}</p></article>")
+    assert read_prose(path) == f"{FIRST}\n\n{SECOND}"
+
+
 def scanned_text():
     image = Image.new("L", (600, 800), 245)
     ImageDraw.Draw(image).multiline_text((50, 50), textwrap.fill(SECOND, 60), fill=0)

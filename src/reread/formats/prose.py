@@ -12,7 +12,7 @@ from pathlib import Path
 from reread.core.errors import RereadError
 from reread.core.question import PICTURE_SIGN
 from reread.formats import documents
-from reread.formats.documents.lines import BESIDE_THE_TEXT, Document, running_text
+from reread.formats.documents.lines import BESIDE_THE_TEXT, Document, Line, running_text
 from reread.formats.problems import NotQuestions, Problems
 from reread.formats.sources import (
     File,
@@ -87,7 +87,15 @@ def _text_of(document: Document) -> str:
     """A document's running text, without its running heads, pictures and captions."""
     lines = (line for line in document.lines if line.style not in BESIDE_THE_TEXT)
     bare = (line._replace(text=PICTURE_SIGN.sub("", line.text).strip()) for line in lines)
-    return running_text(line for line in bare if line.text)
+    return running_text(_in_paragraphs(line for line in bare if line.text))
+
+
+def _in_paragraphs(lines: Iterable[Line]) -> Iterator[Line]:
+    """A book parts its paragraphs by an indent or a short last line, with no space between them."""
+    after_a_sentence = False
+    for line in lines:
+        yield line._replace(follows=False) if after_a_sentence and not line.wrapped else line
+        after_a_sentence = line.text.rstrip("\"'”’)").endswith((".", "!", "?"))
 
 
 def opening(file: File) -> tuple[str, str]:

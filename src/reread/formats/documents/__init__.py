@@ -21,12 +21,12 @@ _PAGE = re.compile(
 def read(
     data: bytes, place: str, suffix: str, problems: Problems, *, as_prose: bool = False
 ) -> Document | None:
-    """The document, or None for any other file. `as_prose` renders Markdown, and takes a page's main text."""
+    """The document, or None for any other file. `as_prose` renders Markdown, and takes only the main text."""
     container = container_of(data, place)
     if container == "word":
         return word.read(data, place)
     if container == "pdf":
-        return pdf.read(data, place)
+        return pdf.read(data, place, as_prose=as_prose)
     is_page = suffix in SUFFIXES or _PAGE.match(data[:4000].replace(b"\0", b"").decode("ascii", "ignore"))
     if container != "text" or not (is_page or (as_prose and suffix in MARKDOWN)):
         return None

@@ -15,6 +15,13 @@ _ENDS_A_LINE = frozenset(_BLOCKS.split())
 _DIALOG = re.compile(r"\b(?:modal|dialog|popup|cookie|navbar|sidebar)\b")
 _ONLY_A_LABEL = re.compile(r"\s*(?:\d{1,3}|[A-E])")
 _MAIN = re.compile(r"<main[\s>]", re.IGNORECASE)
+_SIGN_OFF = re.compile(
+    r"(?:^|\. )(?:Follow|Like|Email|Contact) .{0,60}(?:\b(?:Twitter|Facebook|Instagram)\b|@\w)"
+    r"|^(?:Sign up|Subscribe) (?:for|to) |\bcontributed (?:to this (?:report|story|article)|reporting)\b"
+    r"|^(?:Originally published|This (?:story|article) (?:was )?(?:originally|first)) |All rights reserved"
+)
+_LONGEST_SIGN_OFF = 5  # paragraphs
+_ATTRIBUTES = re.compile(r"\{(?::\s?[.#a-z][^{}\n]{0,200}|#[\w-]+)\}")  # of kramdown and Pandoc
 # What the eye skips in an article: "[1]", "[note 2]", "[citation needed]", and a heading's link to itself.
 _CITATIONS = (
     "//sup[starts-with(normalize-space(), '[') or a[contains(@href, '#')] or parent::a[contains(@href, '#')]]"
@@ -66,11 +73,19 @@ def article_lines(page: str) -> list[Line]:
         )
         element.drop_tag()
     main_text = trafilatura.extract(tree, output_format="html", include_comments=False, favor_precision=True)
-    return _text_lines(main_text or "")
+    return _without_sign_off(_text_lines(main_text or ""))
+
+
+def _without_sign_off(lines: list[Line]) -> list[Line]:
+    """An article may end with credits, and with where to follow its author."""
+    end = len(lines)
+    while end > max(1, len(lines) - _LONGEST_SIGN_OFF) and _SIGN_OFF.search(lines[end - 1].text):
+        end -= 1
+    return lines[:end]
 
 
 def markdown_lines(text: str) -> list[Line]:
-    return _text_lines(from_markdown(text))
+    return _text_lines(from_markdown(_ATTRIBUTES.sub("", text)))
 
 
 def _text_lines(markup: str) -> list[Line]:

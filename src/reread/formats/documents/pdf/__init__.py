@@ -11,7 +11,7 @@ from reread.formats.problems import NotQuestions
 _ONE_AT_A_TIME = threading.Lock()  # PDFium is not safe in threads
 
 
-def read(data: bytes, place: str) -> Document:
+def read(data: bytes, place: str, *, as_prose: bool) -> Document:
     import pypdfium2
 
     try:
@@ -27,4 +27,4 @@ def read(data: bytes, place: str) -> Document:
             f"{place} is a scanned PDF: its pages hold no text. Run it through OCR, or give the original."
         )
     scanned = [number for number, page in enumerate(found, 1) if page.is_scan]
-    return Document(flow.lines(found), scanned_pages=scanned, page_count=len(found))
+    return Document(flow.lines(found, as_prose=as_prose), scanned_pages=scanned, page_count=len(found))

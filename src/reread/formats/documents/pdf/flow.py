@@ -7,7 +7,8 @@ from itertools import pairwise
 from statistics import median_low
 
 from reread.formats.documents.lines import BESIDE_THE_TEXT, Line, Style
-from reread.formats.documents.pdf import hyphens, running_heads
+from reread.formats.documents.pdf import asides, hyphens, running_heads
+from reread.formats.documents.pdf.asides import SENTENCE_END
 from reread.formats.documents.pdf.order import in_reading_order
 from reread.formats.documents.pdf.pages import PICTURE, Page, Row
 from reread.formats.documents.pdf.running_heads import ITEM, SMALL
@@ -16,11 +17,10 @@ _CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)|Plate|Exhibit) \d[\d.]*[a-z]?(?:[:.|]|\s+[-–—A-Z])|©"
     r"|(?:Photo(?:graph)?|Image|Illustration|Picture)s?(?: by| credit| courtesy|:)"
 )
-_SENTENCE_END = re.compile(r"""[.!?:…。！？]["'”’)\]]*$""")
 _NEAR = 20  # rows, among which a column's right edge is looked for
 
 
-def lines(pages: Sequence[Page]) -> list[Line]:
+def lines(pages: Sequence[Page], *, as_prose: bool) -> list[Line]:
     heights = Counter[float]()
     for page in pages:
         for row in page.rows:
@@ -32,10 +32,13 @@ def lines(pages: Sequence[Page]) -> list[Line]:
         if page.is_scan:
             styled_rows.append((Row("[scanned page]", 0, 0, 0, 0), Style.SCAN))
         rows = in_reading_order([row for row in page.rows if row not in heads], pictures)
-        styled_rows += zip(rows, _styles(rows, body_height), strict=True)
+        styled_page = list(zip(rows, _styles(rows, body_height), strict=True))
+        styled_rows += asides.with_labels_as_captions(styled_page) if as_prose else styled_page
         styled_rows += [(row, Style.RUNNING_HEAD) for row in page.rows if row in heads]
         if page.sideways:
             styled_rows.append((Row(page.sideways, 0, 0, 0, 0), Style.RUNNING_HEAD))
+    if as_prose:
+        styled_rows = asides.with_interruptions_set_aside(styled_rows)
     return _in_one_text(styled_rows, body_height)
 
 
@@ -111,7 +114,7 @@ def _flowing(styled_rows: Sequence[tuple[Row, Style]], body_height: float) -> li
             continue
         turns_over = steps[index - 1] < 0  # to a new column or page
         follows = 0 <= steps[index - 1] < 1.2 * usual_step
-        is_unfinished = not _SENTENCE_END.search(above.text[-5:])
+        is_unfinished = not SENTENCE_END.search(above.text[-5:])
         if _starts_in_lower_case(row):
             wrapped = follows or is_unfinished
         elif follows or (turns_over and is_unfinished):

@@ -36,7 +36,7 @@ def in_reading_order(rows: Sequence[Row], pictures: Sequence[Row]) -> list[Row]:
     if len(rows) > _MOST_SORTED:
         return list(rows)
     ordered: list[_Block] = []
-    for block in _blocks(_by_column(_with_their_options(_with_their_labels(rows)))):
+    for block in map(_block, runs_of(_by_column(_with_their_options(_with_their_labels(rows))))):
         place = next(
             (index for index, other in enumerate(ordered) if block.comes_before(other)), len(ordered)
         )
@@ -128,18 +128,19 @@ def _is_words(cell: Row) -> bool:
     return cell.text.count(" ") >= 2
 
 
-def _blocks(rows: Sequence[Row]) -> Iterator[_Block]:
+def runs_of(rows: Sequence[Row]) -> Iterator[list[Row]]:
+    """The rows in groups that stand one under the other."""
     group: list[Row] = []
     for row in rows:
-        if group and not _is_just_under(row, group[-1]):
-            yield _block(group)
+        if group and not is_just_under(row, group[-1]):
+            yield group
             group = []
         group.append(row)
     if group:
-        yield _block(group)
+        yield group
 
 
-def _is_just_under(row: Row, above: Row) -> bool:
+def is_just_under(row: Row, above: Row) -> bool:
     return 0 < above.bottom - row.bottom < 2.5 * row.height and row.left < above.right + 3 * row.height
 
 

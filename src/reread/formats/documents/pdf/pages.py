@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from reread.formats.documents import symbols
 from reread.formats.documents.pdf import ligatures
 from reread.formats.styled import Look, joined, shifted, with_look
+from reread.text.lexicon import uses_in_a_million
 
 PICTURE = "[picture]"
 
@@ -106,10 +107,20 @@ def _rows(words: Sequence[Row]) -> Iterator[Row]:
 
 def _cell(words: Sequence[Row]) -> Row:
     text = joined((word.text for word in words), " ")
+    if len(words) > 1 and _is_drop_capital(words[0], words[1]):
+        text = joined([words[0].text, joined((word.text for word in words[1:]), " ")])
     left = min(words[0].left, words[-1].left)  # Arabic runs from the right
     right = max(words[0].right, words[-1].right)
     bottom = median_low(word.bottom for word in words)
     return Row(text, left, bottom, right, median_low(word.top for word in words))
+
+
+def _is_drop_capital(letter: Row, rest: Row) -> bool:
+    """Whether a large first letter belongs to the next word, as in "A nimals" and not in "A cat"."""
+    if not (len(letter.text) == 1 and letter.text.isupper() and letter.height > 2 * rest.height):
+        return False
+    ending = rest.text.strip(",;:.").lower()
+    return letter.text not in "AI" or uses_in_a_million(letter.text + ending) > uses_in_a_million(ending)
 
 
 class _TextReader:

@@ -149,3 +149,8 @@ def test_a_combining_mark_does_not_end_a_word(sentence, expected):
 def test_fragments_of_words_are_no_overlap():
     ranking = Passage("कुत्ता किला में था। किताब मेज़ पर थी।").rank(keywords("किताब"))
     assert list(ranking.overlap) == [1]
+
+
+def test_an_opening_quotation_mark_stays_with_its_sentence():
+    text = '"It is a new tool," explains Team Leader Jennifer Ngo-Anh. "If we can do it, we save fuel.'
+    assert [sentence.text[:3] for sentence in split_sentences(text)] == ['"It', '"If']

@@ -45,7 +45,7 @@ class Sentence:
 def split_sentences(text: str) -> list[Sentence]:
     """Sentences that between them hold all of `text` but its white space."""
     sentences: list[Sentence] = []
-    for start, end in _paragraphs(text):
+    for start, end in paragraph_spans(text):
         unwrapped = text[start:end].replace("\r", " ").replace("\n", " ")
         cuts = [start + offset for offset in _sentence_starts(unwrapped)[1:]]
         for left, right in pairwise([start, *cuts, end]):
@@ -60,12 +60,13 @@ def _sentence_starts(paragraph: str) -> list[int]:
     for sentence in sentencex.segment("en", paragraph):
         start = paragraph.find(sentence, searched)
         if start >= 0:
-            starts.append(start)
+            left_its_quote = paragraph.endswith(' "', 0, start)  # sentencex takes that for a closing one
+            starts.append(start - 1 if left_its_quote else start)
             searched = start + len(sentence)
     return starts
 
 
-def _paragraphs(text: str) -> Iterator[tuple[int, int]]:
+def paragraph_spans(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each paragraph. A line break ends one, unless it only wraps a sentence."""
     lines = list(_LINE.finditer(text))
     start = 0

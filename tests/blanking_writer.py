@@ -14,7 +14,9 @@ class BlankingWriter:
         return [self._distractors(asked) if asked.avoid else self._draft(asked) for asked in requests]
 
     def _draft(self, request):
-        sentence = re.split(r"Text: |(?<=[.!?]) (?=[^\Wa-z\d])", request.text.splitlines()[0])[-1]
+        text, asked = request.text.split("\n\n")
+        subject = asked.partition(": ")[2] or text.removeprefix("Text: ")
+        sentence = re.split(r"(?<=[.!?]) (?=[^\Wa-z\d])", subject)[0]
         key = max(re.findall(r"\w+", sentence), key=len)
         return f"Question: {sentence.replace(key, BLANK, 1)}\nRight: {key}."
 

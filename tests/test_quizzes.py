@@ -1,5 +1,6 @@
 """Writing quizzes, and checking and repairing their drafts."""
 
+import random
 import re
 from collections import Counter
 from dataclasses import replace
@@ -11,8 +12,19 @@ import reread
 from reread import Question, RereadError
 from reread.formats.platforms import gift
 from reread.outputs.saving import save_questions
-from reread.quizzes import cloze, composer_for, flaws, generators, prompts, source, vocabulary
+from reread.quizzes import (
+    cloze,
+    composer_for,
+    distractors,
+    flaws,
+    generators,
+    numbers,
+    prompts,
+    source,
+    vocabulary,
+)
 from reread.quizzes.blanks import BLANK, find_blanks
+from reread.quizzes.drafts import Draft
 from reread.quizzes.kinds import KINDS
 from reread.text.words import comparable
 
@@ -180,8 +192,8 @@ def test_only_the_chosen_kinds_are_asked_for(scripted, text):
     writer = BlankingWriter()
     quiz = reread.quiz(scripted(looks_it_up), text, 6, kinds="Main idea, reason", writer=writer)
     assert {question.meta["kind"] for question in quiz} == {"main-idea", "reason"}
-    openings = {f"Question: {KINDS[kind].opening}" for kind in ("main-idea", "reason")}
-    assert {request.start for request in writer.requests} == {"Wrong:", *openings}
+    starts = {request.start.partition(' "')[0] for request in writer.requests}
+    assert starts == {"Wrong:", "Question: Why", "Question: What is the paragraph that begins"}
 
 
 def test_the_passage_is_the_whole_text_unless_that_is_a_book(scripted, text, monkeypatch):
@@ -245,14 +257,16 @@ class Scripted:
         ]
 
 
-def judge(*, read="in barns", blind=(), backed=("in barns",), only_first=False):
-    """A reader that picks `read` with the text, and without it the first of `blind` that is offered."""
+def judge(*, read="in barns", blind=(), backed=("in barns",), only_first=False, all_blind=False):
+    """It picks `read` with the text, and without it the first of `blind` that is offered, or all."""
 
     def script(question):
         if "Does the article say" in question.question:
             return [9.0 if any(f'is "{option}"' in question.question for option in backed) else 0.0, 4.0, 0.0]
         if question.multiple:
             return [9.0 if option in backed else -9.0 for option in question.options]
+        if all_blind and not question.passage:
+            return [9.0 if option in blind else 0.0 for option in question.options]
         liked = read if question.passage else next((text for text in blind if text in question.options), None)
         if only_first and question.passage:
             liked = question.options[0]
@@ -279,6 +293,8 @@ def composed(reader, writer):
         (judge(backed=("in barns", "in snow")), WRONG, "options"),
         (judge(blind=["in barns"]), WRONG, "obvious"),
         (judge(), ["In ponds", "In cars", "In snow"], set(WRONG)),
+        (judge(blind=["in cars", "in barns"], all_blind=True), WRONG, "obvious"),
+        (judge(), ["not in ponds", "not in cars", "never in snow"], "cue"),
         (judge(), ["in 2 ponds", "in 3 cars", "in 4 sheds"], "cue"),
         (judge(), ["in deep green ponds", "in broken old cars", "in drifts of soft snow"], "cue"),
         (judge(), ["in ponds", "In ponds!", "in old barns", "All of the above", "in snow"], "options"),
@@ -302,10 +318,17 @@ def test_a_fault_of_the_distractors_is_repaired_with_more(scripted, script, firs
     assert kept in options and len(options) == 3
 
 
+def test_a_stem_with_several_right_answers_is_not_repaired(scripted):
+    reader = scripted(judge(backed=("in barns", "in snow", "in cars")))
+    assert composed(reader, Scripted(WRONG, ["in trees", "in caves"])) == "options"
+
+
 @pytest.mark.parametrize(
     ("draft", "fault"),
     [
+        (f"Question: {STEM}\nRight: in barns, in sheds, in lofts, in towers and", "malformed"),
         ("Sure!", "malformed"),
+        ("Question: Where does Hedwig sleep?\nRight: in barns.", "unsupported"),
         (f"Question: {STEM}\nRight: ...", "malformed"),
         ("Question: Where do they sleep?\nRight: in barns", "unclear"),
         ("Question: Where do owls in barns sleep?\nRight: in barns", "unclear"),
@@ -326,7 +349,71 @@ def test_the_word_whose_meaning_is_asked_is_a_hard_one():
     sentence = "She was thin and gaunt, and never smiled now."
     asked = vocabulary.stem(sentence, vocabulary.hard_word(sentence).start)
     assert asked == 'What does "gaunt" mean in "She was thin and gaunt"?'
-    assert vocabulary.hard_word("Dorothy opened the little window and looked outside.") is None
+    assert vocabulary.with_blank(asked) == f'What fits in "She was thin and {BLANK}"?'
+    for easy in (
+        "Dorothy opened the little window and looked outside.",
+        "The moon has a salty ocean under its ice.",
+        "The firm began shutting off the power at noon.",
+        "She was, alas, gaunt.",
+    ):
+        assert vocabulary.hard_word(easy) is None
+    sentence = "It fell from 660,000 after some juggling of the system."
+    assert '"It fell from 660,000 after' in vocabulary.stem(sentence, sentence.index("juggling"))
+
+
+@pytest.mark.parametrize(
+    ("stem", "sound", "unclear"),
+    [
+        ("Which word best describes Mary?", "Lonely", ["Lonely and cross", "Loneliness"]),
+        (
+            'What does "gaunt" mean in "She was thin and gaunt"?',
+            "Bony",
+            ["Not fat", "Thin", "Tall", "Ungaunt"],
+        ),
+    ],
+)
+def test_a_key_must_suit_its_kind_of_stem(stem, sound, unclear):
+    excerpt = "Mary was tall. She was thin and gaunt."
+    assert [key for key in (sound, *unclear) if flaws.is_unclear(Draft(stem, key, excerpt))] == unclear
+
+
+def test_only_a_story_in_the_first_person_has_a_narrator():
+    stem = "Where did the narrator hide?"
+    assert flaws.is_unclear(Draft(stem, "In a barn", '"I am cold," she said, and hid in a barn.'))
+    assert not flaws.is_unclear(Draft(stem, "In a barn", "I hid in a barn."))
+
+
+def test_distractors_are_first_written_without_the_keys_sentence_and_repaired_with_it():
+    draft = Draft(STEM, "in barns", "Owls are shy. They sleep in barns.", lead_up="Owls are shy.")
+    writer = BlankingWriter()
+    distractors.write_candidates(writer, [draft])
+    draft.needs_repair = True
+    distractors.write_candidates(writer, [draft])
+    first, repair = writer.requests
+    assert "Owls are shy." in first.text and "They sleep" not in first.text and "They sleep" in repair.text
+
+
+@pytest.mark.parametrize(
+    ("key", "shape"),
+    [("17 nights", r"\d\d nights"), ("In 1803", r"In 1[78]\d\d"), ("About 98%", r"About \d\d%")],
+)
+def test_a_quantity_gets_its_neighbours_and_needs_no_writer(key, shape):
+    draft = Draft("How long?", key, "")
+    distractors.write_candidates(writer := BlankingWriter(), [draft])
+    assert len({key, *draft.candidates}) == 4 and not writer.requests
+    assert all(re.fullmatch(shape, text) for text in draft.candidates)
+
+
+@pytest.mark.parametrize("key", ["COVID-19", "The 1850s", "From 3 to 5", "A barn"])
+def test_a_number_in_a_name_or_a_range_is_no_quantity(key):
+    assert not numbers.other_quantities(key, random.Random(0))
+
+
+def test_the_lead_up_reaches_further_back_to_say_who_is_meant():
+    between = "The rain fell on the roof all night, and it ran down into the yard and stood in a big pool."
+    story = source.Source(f"That day Mary was alone. {between} She slept.\n\n{between} The roof leaked.")
+    assert "Mary" in story.lead_up(2) and story.lead_up(4) == between
+    assert (story.paragraph(1), story.paragraph(3)) == (range(3), range(3, 5))
 
 
 def test_a_question_may_not_give_away_another_and_what_passes_raises_no_flag(scripted, text):

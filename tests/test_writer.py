@@ -99,11 +99,9 @@ def test_a_word_that_is_to_be_avoided_or_has_been_written_loses_to_a_close_rival
     (the,) = tokenizer.encode(" the").ids
     avoided, first, second = sorted({family[0] for family in words.families.values()})[:3]
     logits = np.zeros(tokenizer.get_vocab_size())
-    logits[[avoided, first, second, the]] = 9, 8.5, 8, 7
+    logits[[avoided, first, second, the]] = 9, 8.5, 8, 7.2
     choose = sampling.FrequencyPenalty(words, [avoided, the])
     assert [choose(logits) for _ in range(4)] == [first, second, the, the]
-    choose(np.eye(len(logits))[tokenizer.token_to_id("?")] * 99)
-    assert choose(logits) == first
 
 
 def test_a_control_token_in_a_text_stays_text(llama):

@@ -33,7 +33,11 @@ class Claim(NamedTuple):
 
 def stands_alone(question: Question) -> bool:
     """Whether each option can be judged alone. With "All of the above" or "Which is not...?", it cannot."""
-    return question.can_reorder and not _ASKS_FOR_THE_ODD_ONE.search(question.question[:500])
+    return question.can_reorder and not asks_for_the_odd_one(question.question)
+
+
+def asks_for_the_odd_one(stem: str) -> bool:
+    return bool(_ASKS_FOR_THE_ODD_ONE.search(stem[:500]))
 
 
 def support(scorer: Scorer[Question], claims: Sequence[Claim]) -> list[float]:

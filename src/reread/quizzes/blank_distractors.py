@@ -7,12 +7,13 @@ from itertools import islice
 
 from reread.core.question import Question
 from reread.quizzes.blanks import NUMBERS, SERIES, Blank
+from reread.quizzes.checking import chance_alone
 from reread.quizzes.drafts import DISTRACTOR_COUNT
+from reread.quizzes.numbers import number_line, runs_around
 from reread.reader.reader import Reader
 from reread.text.words import includes
 
 _ALSO_RIGHT = 0.15  # the probability of "yes" for a distractor by itself, past which it is dropped
-_RECENT_YEAR = 2020  # a wrong option is no later, unless the key is
 _NEAREST = 24  # phrases whose kind is asked, for one question
 _KINDS_OF_NAME = ["a person", "a place", "an organization", "a title or event"]
 # Each with its family, from which wrong options come where the text has too few of the kind itself.
@@ -50,7 +51,11 @@ class BlankDistractors:
             return is_other_kind, stands_out, -chances[candidate]
 
         ranked = sorted(candidates, key=unlikeness)
-        wrong = (text for text in ranked if not is_also_right(self.reader, blank.sentence, blank.stem, text))
+        wrong = (
+            text
+            for text in ranked
+            if chance_alone(self.reader, blank.sentence, blank.stem, text) <= _ALSO_RIGHT
+        )
         return list(islice(wrong, DISTRACTOR_COUNT))
 
     def _of_same_form(self, blank: Blank) -> list[Blank]:
@@ -96,48 +101,12 @@ class BlankDistractors:
             self._kinds[text] = question.options[chances.index(max(chances))]
 
     def _neighbours(self, blank: Blank) -> list[str]:
-        """The key's neighbours in a series. It may be anywhere among them, so the middle is no safe guess."""
-        series = SERIES.get(blank.form) or _number_line(blank, self.rng)
-        key = series.index(blank.text)
-        usable = []
-        for first in range(max(0, key - DISTRACTOR_COUNT), min(key + 1, len(series) - DISTRACTOR_COUNT)):
-            run = [text for text in series[first : first + DISTRACTOR_COUNT + 1] if text != blank.text]
-            if not any(includes(blank.stem, text) for text in run):
-                usable.append(run)
+        after = blank.sentence[blank.end :]
+        is_year = blank.form == "year"
+        series = SERIES.get(blank.form) or number_line(blank.text, after, self.rng, is_year=is_year)
+        runs = runs_around(blank.text, series)
+        usable = [run for run in runs if not any(includes(blank.stem, text) for text in run)]
         return self.rng.choice(usable) if usable else []
-
-
-def is_also_right(
-    reader: Reader, sentence: str, question: str, option: str, above: float = _ALSO_RIGHT
-) -> bool:
-    """Whether the key's sentence backs this option too. To drop it now is cheaper than to lose the draft."""
-    alone = Question(passage=sentence, question=question, options=[option], multiple=True)
-    return reader.can.judge_alone and reader.probabilities([alone])[0][0] > above
-
-
-def _number_line(blank: Blank, rng: random.Random) -> list[str]:
-    """The key among numbers that are written as it is, and are as round."""
-    key = blank.text
-    # The arithmetic is in whole numbers of the key's last decimal place.
-    digits = key.replace(",", "").replace(".", "")
-    decimals = len(key.partition(".")[2])
-    value = int(digits)
-    roundness = 10 ** (len(digits) - len(digits.rstrip("0")))
-    step = roundness * max(1, value // roundness // 6)
-    largest = 10 * value
-    if blank.form == "year":
-        step = rng.randint(2, 7)
-        largest = max(value, _RECENT_YEAR)
-    elif _is_percentage(blank):
-        largest = max(value, 100 * 10**decimals)
-    style = f",.{decimals}f" if "," in key else f".{decimals}f"
-    numbers = [value + step * steps for steps in range(-DISTRACTOR_COUNT, DISTRACTOR_COUNT + 1)]
-    in_range = [number for number in numbers if 1 < number <= largest]
-    return [key if number == value else format(number / 10**decimals, style) for number in in_range]
-
-
-def _is_percentage(blank: Blank) -> bool:
-    return blank.sentence[blank.end :].lstrip().startswith(("%", "percent", "per cent"))
 
 
 def _what_is(blank: Blank) -> Question:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from reread.engines.base import GenerationRequest, TextGenerator
-from reread.quizzes import flaws, prompts, vocabulary
+from reread.quizzes import flaws, main_idea, prompts, vocabulary
 from reread.quizzes.drafts import Draft, Target
 from reread.quizzes.kinds import KINDS
 from reread.quizzes.source import Source, word_count
@@ -12,20 +12,27 @@ from reread.text.words import looks_english, roots
 
 _MIN_SENTENCE_WORDS = 8
 _FULL_SENTENCE_WORDS = 20
-_LEAD_UP_WORDS = 35
-_MAIN_IDEA_WORDS = 75
+_INVOLVED_SENTENCE_WORDS = 35
 _UNSUITED = 0.4  # what is left of a kind's worth, on a sentence that does not lend itself to it
-_REFERS_BACK = re.compile(r"\W*(?:He|She|It|They|This|These|That|Such|I|We)\b")
+# A pronoun that comes before any name. A small model often mistakes whom it stands for.
+_REFERS_BACK = re.compile(
+    r"\W*(?:(?:He|His|She|Her|It|They|Their|This|These|That|Such|I|We)\b|\w[^A-Z]*\b(?:s?he|him|her)\b)"
+)
+_NAME = re.compile(r"(?<= )[A-Z][a-z]+")
 # A textbook's exercises and cross-references, and a web page's links, are not what it says.
 _IS_NO_STATEMENT = re.compile(
-    r"""^[^"“]*\b(?:[Yy]our?|Let us|we shall|Click|Visit|Explore|https?|www)\b|[?？؟]$|^[a-z(\[{*]|_{3}"""
+    r"""^[^"“]*\b(?:[Yy]our?|Let us|we shall|Click|Visit|Explore|https?|www)\b|[?？؟:]$|^[a-z(\[{*]|_{3}"""
     r"|^(?:Fig(?:ure)?|Table|Look|See|Read|Write|Find|Try|Observe|Describe|Explain|Discuss|Name|Note)\b"
     r"|^(?:Take|Collect|Count|Compare|Draw|Make|List|Fill|Imagine|Think|Ask|Choose|Get|Place|Put|Keep)\b"
 )
 
 
 class ChatWriter:
-    requirement = f"A question needs a statement of {_MIN_SENTENCE_WORDS} words or more, in running text."
+    requirement = (
+        f"A question needs a statement of {_MIN_SENTENCE_WORDS} words or more, in running text. "
+        "Vocabulary also needs an uncommon word, "
+        f"and a main idea a paragraph of up to {main_idea.MAX_WORDS} words."
+    )
     spare_share = 0.8
 
     def __init__(self, generator: TextGenerator, source: Source, kinds: Sequence[str]) -> None:
@@ -51,51 +58,69 @@ class ChatWriter:
             target = Target(index, name, kind.worth * importance, kind.is_inferred)
             if name == "vocabulary" and self._is_english:
                 word = vocabulary.hard_word(sentence)
-                if word and not any(
-                    map(self.source.recurs, roots(word.text))
-                ):  # or it is a term of the subject
+                # A word that recurs is a term of the subject.
+                if word and not any(map(self.source.recurs, roots(word.text))):
                     yield target._replace(word_start=word.start)
+            elif name == "main-idea" and not main_idea.can_be_asked_at(self.source, index):
+                continue
             elif self._is_suited(target):
                 yield target
             else:
                 yield target._replace(worth=_UNSUITED * target.worth)
 
     def _importance(self, index: int) -> float:
-        """A good sentence to ask about is on the subject, says enough, and names what it speaks of."""
+        """A good sentence to ask about is on the subject, makes one point, and names what it speaks of."""
         sentence = self.source.sentences[index].text
         on_the_subject = min(1, 0.6 + self.source.centrality(index))
-        says_enough = min(1, word_count(sentence) / _FULL_SENTENCE_WORDS) ** 0.5
-        importance = on_the_subject * says_enough
+        words = word_count(sentence)
+        has_one_point = min(1, words / _FULL_SENTENCE_WORDS, _INVOLVED_SENTENCE_WORDS / words) ** 0.5
+        importance = on_the_subject * has_one_point
         if _REFERS_BACK.match(sentence):
-            importance *= 0.8
+            importance *= 0.6
         if any(_IS_NO_STATEMENT.search(other.text) for other in self.source.sentences[index - 1 : index + 2]):
             importance *= 0.6  # it may be part of an exercise
         return importance
 
     def _is_suited(self, target: Target) -> bool:
-        sentence = self.source.sentences[target.sentence]
-        if target.kind == "main-idea":  # it is asked at the end of a paragraph
-            return self.source.text.startswith(("\n", "\r"), sentence.end) and target.sentence > 1
-        return not self._is_english or bool(KINDS[target.kind].suits.search(sentence.text))
+        if target.kind == "main-idea":
+            return main_idea.is_worth_asking_at(self.source, target.sentence)
+        sentence = self.source.sentences[target.sentence].text
+        return not self._is_english or bool(KINDS[target.kind].suits.search(sentence))
 
-    def _lead_up(self, target: Target) -> str:
-        words = _MAIN_IDEA_WORDS if target.kind == "main-idea" else _LEAD_UP_WORDS
-        return self.source.joined(self.source.before(target.sentence, words))
+    def _subject(self, target: Target) -> str:
+        """What the question is on: a sentence, or the paragraph that it begins."""
+        if target.kind == "main-idea":
+            return self.source.joined(self.source.paragraph(target.sentence))
+        return self.source.sentences[target.sentence].text
 
     def _request(self, target: Target) -> GenerationRequest:
-        sentence = self.source.sentences[target.sentence].text
-        opening = ""
-        if self._is_english:
-            opening = KINDS[target.kind].opening
-            if target.kind == "vocabulary":
-                opening = vocabulary.stem(sentence, target.word_start)
-        return prompts.for_draft(target.kind, self._lead_up(target), sentence, opening)
+        subject = self._subject(target)
+        start = KINDS[target.kind].opening
+        if not self._is_english:
+            start = start.split()[0]
+        elif target.kind == "vocabulary":
+            start = f"{start} {vocabulary.stem(subject, target.word_start)}\nRight:"
+        elif target.kind == "main-idea":
+            start = f"{start} {main_idea.stem(subject)}\nRight: The"
+        return prompts.for_draft(target.kind, self.source.lead_up(target.sentence), subject, start)
+
+    def _invents_a_name(self, stem: str) -> bool:
+        """A model that knows a famous story brings in people whom this part of it does not name."""
+        return not all(self.source.has(root) for name in _NAME.findall(stem) for root in roots(name))
 
     def _read(self, target: Target, written: str) -> Draft | str:
         reply = prompts.read_reply(written)
         if not (reply.question and reply.key):
             return "malformed"
-        excerpt = f"{self._lead_up(target)} {self.source.sentences[target.sentence].text}".lstrip()
-        if flaws.is_unclear(reply.question, reply.key):
-            return "unclear"
-        return Draft(reply.question, reply.key, excerpt, reply.distractors, kind=target.kind)
+        lead_up = self.source.lead_up(target.sentence)
+        subject = self._subject(target)
+        excerpt = subject if target.kind == "main-idea" else f"{lead_up} {subject}".lstrip()
+        draft = Draft(reply.question, reply.key, excerpt, lead_up=lead_up, kind=target.kind)
+        if target.kind == "vocabulary":
+            draft.key = vocabulary.first_meaning(draft.key)
+            draft.lead_up = ""  # its stem quotes all that is needed
+        elif target.kind == "main-idea":
+            draft.key = main_idea.without_afterthought(draft.key)
+        if self._is_english and self._invents_a_name(draft.question):
+            return "unsupported"
+        return "unclear" if flaws.is_unclear(draft) else draft

@@ -20,8 +20,9 @@ class _Needed(NamedTuple):
 _STATED = _Needed(0.95, 0.45)
 _INFERRED = _Needed(0.85, 0.1)
 _MEANING = _Needed(0.3, 0)  # a text never says what its words mean
+_GIST = _Needed(0.6, 0)  # nor what its paragraphs are about
 _OTHER = _Needed(0, 0.45)  # a blank, or a teacher's own question
-_SURE = 0.7  # the key's probability among its distractors
+_SURE = 0.85  # the key's probability among its distractors
 
 
 class Verdict(NamedTuple):
@@ -47,7 +48,17 @@ def _needed_by(kind: str) -> _Needed:
         return _OTHER
     if kind == "vocabulary":
         return _MEANING
+    if kind == "main-idea":
+        return _GIST
     return _INFERRED if KINDS[kind].is_inferred else _STATED
+
+
+def chance_alone(reader: Reader, text: str, question: str, option: str) -> float:
+    """The probability that an option is right, with no others beside it. It is 0 if the reader cannot say."""
+    if not reader.can.judge_alone:
+        return 0
+    alone = Question(passage=text, question=question, options=[option], multiple=True)
+    return reader.probabilities([alone])[0][0]
 
 
 def prove(reader: Reader, question: Question) -> Verdict:

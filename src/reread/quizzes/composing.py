@@ -154,7 +154,7 @@ class Composer:
             self._reject(fault)
         elif (choice := distractors.choose(self.reader, draft)).fault is None:
             question = self._keep_if_proved(target, draft, choice.distractors)
-        elif self.generator and not draft.needs_repair:
+        elif self.generator and distractors.can_be_repaired(draft):
             draft.needs_repair = True
             return None
         else:

@@ -38,6 +38,7 @@ class Draft:
     key: str
     excerpt: str  # the few sentences that settle it
     candidates: list[str] = field(default_factory=list)
+    lead_up: str = ""  # the text that comes just before the answer
     settled_by: str = ""  # the sentence that shows the key to be right, if the writer knows it
     kind: str = ""
     needs_repair: bool = False  # its candidates have been found wanting

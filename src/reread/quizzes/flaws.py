@@ -5,37 +5,66 @@ from collections.abc import Sequence
 
 from reread.core.question import BLANK, Question
 from reread.core.references import refers
+from reread.evidence.support import asks_for_the_odd_one
+from reread.quizzes import vocabulary
+from reread.quizzes.drafts import Draft
+from reread.text.lexicon import is_word, tags
 from reread.text.words import comparable, includes, roots
 
-_MAX_KEY_WORDS = 16
+_MAX_KEY_WORDS = 13
+_MAX_MEANING_WORDS = 4
 _STANDS_OUT = 1.3  # the ratio of lengths at which the longest or the shortest option draws the eye
 _SAME_MEANING = 0.6  # the share of their words that two options have in common
 
 # A stem is read by itself, far from the sentence that the writer was shown.
 _DANGLES = re.compile(
     r"^(?:\w+ ){1,3}(?:he|she|it|they|his|her|its|their|this|these)\b|\b(?:this|these)\b"
-    r"|\bthe (?:given|sentence|statement|situation|speaker|person)\b",
+    r"|\bthe (?:given|sentence|statement|speaker|person|woman|man)\b(?! who)"
+    r"|\bthe situation\b(?! (?:in|of|at)\b)|^\w+ else\b",
     re.IGNORECASE,
 )
-# The reader cannot judge one option of such a question alone.
-_ASKS_FOR_THE_ODD_ONE = re.compile(r"\b(?:NOT|EXCEPT|except)\b|^Which of .*\bnot\b")
+_IS_VAGUE = re.compile(
+    r"\b(?:significance|relationship between|main (?:concern|issue|point of))\b|^What is the \w+ about"
+)
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur)\b")
+_NO_MEANING = re.compile(r"(?:Not|He|She|It|They)\b")  # its distractors would be its synonyms
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
 _ARTICLE_BEFORE_ANSWER = re.compile(r"\ban?\W*$|\ban? _")
+_NEGATION = re.compile(r"(?i)\b(?:not|no|never)\b|n['’]t\b")
 # The key stands out if it differs from all of the wrong options in one of these.
 _SURFACE_FEATURES = (
     lambda option: option[0].isupper(),
     lambda option: option.endswith("."),
     lambda option: any(map(str.isdigit, option)),
     lambda option: option.lower().startswith(("because ", "to ", "so that ")),
+    lambda option: option.lower().startswith(("the ", "a ", "an ")),
+    lambda option: bool(_NEGATION.search(option)),
 )
 
 
-def is_unclear(stem: str, key: str) -> bool:
-    """Whether the stem points at something that it does not name, or the key adds nothing to it."""
+def is_unclear(draft: Draft) -> bool:
+    """Whether the stem is vague or points at something that it does not name, or the key does not suit it."""
+    stem = draft.question
     own_words = "" if BLANK in stem else _QUOTED.sub("", stem)  # a stem with a blank is itself a quotation
-    if _DANGLES.search(own_words) or _ASKS_FOR_THE_ODD_ONE.search(own_words):
+    if _DANGLES.search(own_words) or _IS_VAGUE.search(own_words):
         return True
-    return includes(own_words or stem, key) or refers(key) or len(key.split()) > _MAX_KEY_WORDS
+    if "narrator" in own_words and not _FIRST_PERSON.search(_QUOTED.sub("", draft.excerpt)):
+        return True
+    if asks_for_the_odd_one(own_words):  # the reader cannot judge one option of that alone
+        return True
+    return _is_poor_key(draft, own_words or stem)
+
+
+def _is_poor_key(draft: Draft, own_words: str) -> bool:
+    stem = draft.question
+    key = draft.key
+    words = key.split()
+    if stem.startswith("Which word"):
+        return len(words) > 1 or not tags([key.lower()])[0].startswith(("JJ", "VBN", "VBG", "VBD"))
+    if vocabulary.is_stem(stem):
+        is_plain = len(words) <= _MAX_MEANING_WORDS and all(is_word(word.lower()) for word in words)
+        return not is_plain or bool(roots(key) & roots(draft.excerpt) or _NO_MEANING.match(key))
+    return includes(own_words, key) or refers(key) or len(words) > _MAX_KEY_WORDS
 
 
 def distinct(stem: str, options: Sequence[str], candidates: Sequence[str]) -> list[str]:

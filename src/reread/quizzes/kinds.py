@@ -8,8 +8,8 @@ from reread.core.errors import RereadError, excerpt, unknown
 
 
 class Kind(NamedTuple):
-    request: str  # with a place for the sentence, if it is about one
-    opening: str  # the stem's first words, for a text in English
+    request: str  # with places for the sentence and for those that lead up to it
+    opening: str  # the reply's first words. For a text that is not in English, only the first is given
     is_inferred: bool  # no sentence states its key
     worth: float  # in the mix
     suits: re.Pattern[str] = re.compile("")  # the English sentences that best lend themselves to it
@@ -26,25 +26,40 @@ _ILLUSTRATES = re.compile(
 )
 
 KINDS = {
-    "detail": Kind("Ask about an important detail in: {}", "", is_inferred=False, worth=1.7),
+    # A question on a plain statement of the fact is clearer, and has a shorter key.
+    "detail": Kind(
+        "Text: {lead_up}\n\nAsk about an important detail in: {sentence}",
+        "Fact:",
+        is_inferred=False,
+        worth=1.7,
+    ),
     "reason": Kind(
-        "Ask for the reason that is given in: {}", "Why", is_inferred=False, worth=1.7, suits=_GIVES_A_REASON
+        "Text: {lead_up}\n\nAsk for the reason that is given in: {sentence}",
+        "Question: Why",
+        is_inferred=False,
+        worth=1.7,
+        suits=_GIVES_A_REASON,
     ),
     "inference": Kind(
-        "Ask what can be inferred from: {}", "What can be inferred about", is_inferred=True, worth=1.0
+        "Text: {lead_up}\n\nAsk what can be inferred from: {sentence}",
+        "Question: Which word best describes",
+        is_inferred=True,
+        worth=1.0,
     ),
     "main-idea": Kind(
-        "Ask for the main idea.",
-        "What is the author's main point about",
+        "Text: {sentence}\n\nAsk for the main idea.",
+        "Question:",
         is_inferred=True,
-        worth=1.05,
+        worth=1.1,
     ),
-    "vocabulary": Kind("Ask for the meaning of a word.", "", is_inferred=True, worth=1.15),
+    "vocabulary": Kind(
+        "Text: {sentence}\n\nAsk for the meaning of a word.", "Question:", is_inferred=True, worth=1.25
+    ),
     "purpose": Kind(
-        "Ask for the author's purpose in: {}",
-        "Why does the author mention",
+        "Text: {lead_up}\n\nAsk for the author's purpose in: {sentence}",
+        "Question: Why does the author mention",
         is_inferred=True,
-        worth=0.95,
+        worth=0.75,
         suits=_ILLUSTRATES,
     ),
 }

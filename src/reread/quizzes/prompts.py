@@ -1,16 +1,17 @@
 """What a chat model is asked, the examples that show it how to reply, and the reading of its replies."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from reread.core.question import BLANK
 from reread.engines.base import Exchange, GenerationRequest
 from reread.quizzes.kinds import KINDS
 
-_MAX_DRAFT_TOKENS = 90
-_MAX_DISTRACTOR_TOKENS = 72
+_MAX_DRAFT_TOKENS = 64
+_MAX_DISTRACTOR_TOKENS = 56
 _MAX_LINE_CHARS = 300
+_SHORT_KEY_WORDS = 7
 
 _LINE = re.compile(r"[\W\d]*(Question|Right|Wrong)[\W\d]*?:[*\s]*(.*)", re.IGNORECASE)
 _OPTION_LETTER = re.compile(r"^\(?[A-Da-d][.)]\s+(?![A-Z]\.)")
@@ -18,124 +19,122 @@ _FULL_STOP = re.compile(r"""(?<!\.[A-Za-z])[.。](?=["”]?$)""")  # but not tha
 
 
 def _about(kind: str, lead_up: str, sentence: str) -> str:
-    """Unless the sentence is repeated, a small model asks vaguely about the topic."""
-    request = KINDS[kind].request.format(sentence)
-    return f"Text: {lead_up} {sentence}\n\n{request}"
+    """Unless the request itself holds the sentence, a small model asks vaguely about the topic."""
+    return KINDS[kind].request.format(lead_up=lead_up, sentence=sentence)
 
 
-def _lines(question: str = "", key: str = "", wrong: Sequence[str] = ()) -> str:
-    asked = [f"Question: {question}", f"Right: {key}."] if question else []
-    return "\n".join([*asked, *(f"Wrong: {answer}." for answer in wrong)])
+def _answered(text: str, question: str, key: str) -> str:
+    shown = f"Text: {text} ...\n\n" if text else ""
+    return f"{shown}Question: {question}\nRight: {key.rstrip('.')}."
+
+
+def _wrong_lines(answers: Iterable[str]) -> str:
+    return "\n".join(f"Wrong: {answer}." for answer in answers)
 
 
 def _instructed(instruction: str, first: Exchange, *others: Exchange) -> tuple[Exchange, ...]:
     return (first._replace(request=f"{instruction}\n\n{first.request}"), *others)
 
 
-def _example(kind: str, lead_up: str, sentence: str, question: str, key: str, *wrong: str) -> Exchange:
-    return Exchange(_about(kind, lead_up, sentence), _lines(question, key, wrong))
+def _draft(kind: str, lead_up: str, sentence: str, question: str, key: str, fact: str = "") -> Exchange:
+    stated = f"Fact: {fact}\n" if fact else ""
+    return Exchange(_about(kind, lead_up, sentence), f"{stated}Question: {question}\nRight: {key}.")
+
+
+def _distractors(text: str, question: str, key: str, *wrong: str) -> Exchange:
+    return Exchange(_answered(text, question, key), _wrong_lines(wrong))
 
 
 _DRAFTS = _instructed(
-    "Write a reading question on each text, in its language. Give the right answer in a few words of your "
-    "own, and four wrong answers of the same length that sound likely but are false.",
-    _example(
+    "Write a reading question on each text, in its language. Give the answer in a few words of your own.",
+    _draft(
         "main-idea",
-        "Street trees shade sidewalks and soak up rain.",
-        "A city gets back five times what it spends on them.",
-        "What is the author's main point about street trees?",
-        "They are worth their cost",
-        "They need too much care",
-        "They grow best near homes",
-        "They are dying out in cities",
-        "They can damage sidewalks",
+        "",
+        "Street trees cool homes and soak up rain. A city gets back five times what it spends on them.",
+        'What is the paragraph that begins "Street trees cool" mainly about?',
+        "The benefits of city trees",
     ),
-    _example(
+    _draft(
         "vocabulary",
-        "Early printers had little money.",
+        "",
         "Paper was dear, so margins were narrow.",
         'What does "dear" mean in "Paper was dear"?',
         "Costly",
-        "Beloved",
-        "Fragile",
-        "Heavy",
-        "Popular",
     ),
-    _example(
+    _draft(
         "purpose",
         "Salt was once hard to get.",
         "In the Sahara, a slab of it could buy a horse.",
         "Why does the author mention buying a horse?",
         "To show how valuable salt was",
-        "To explain how salt was carried",
-        "To prove that traders were poor",
-        "To describe how animals were fed",
-        "To warn against desert travel",
     ),
-    _example(
+    _draft(
         "inference",
         "Nora heard her brother's key in the door.",
         "She swept the pieces of his model ship under the rug.",
-        "What can be inferred about Nora when her brother comes home?",
-        "She is hiding an accident",
-        "She is planning a surprise",
-        "She is proud of her cleaning",
-        "She is angry that he is late",
-        "She is eager to play with him",
+        "Which word best describes how Nora feels when her brother comes home?",
+        "Guilty",
     ),
-    _example(
+    _draft(
+        "inference",
+        "The first phones went on sale in 1983.",
+        "Each weighed as much as a brick, and cost a teacher three months' pay.",
+        "Which word best describes the first mobile phones?",
+        "Impractical",
+    ),
+    _draft(
         "reason",
         "Young oaks grow slowly.",
         "Foresters plant them among thorn bushes, which deer will not push through.",
-        "Why do foresters plant young oaks among thorn bushes?",
+        "Why do foresters plant young oaks among thorns?",
         "To keep deer away",
-        "To block strong winds",
-        "To shade their roots",
-        "To make them grow straight",
-        "To attract bees",
     ),
-    _example(
+    _draft(
         "detail",
-        "Mayor Ortiz reopened the harbor on Monday.",
-        "Until the wall is mended, only fishing boats may stay overnight, she said.",
-        "What rule did Mayor Ortiz announce for the harbor?",
-        "Only fishing boats may stay the night",
-        "All owners must pay a repair fee",
-        "Large ships may enter only at high tide",
-        "No one may leave before sunrise",
-        "Visitors must book a place in advance",
+        "Honeybees cannot fly in the cold.",
+        "They get through the winter, a study has found, by crowding together and shivering.",
+        "How do honeybees survive the winter?",
+        "By huddling together",
+        fact="Honeybees survive the winter by huddling together.",
+    ),
+    _draft(
+        "detail",
+        "Tom's aunt had sent him to the market.",
+        "He spent her money on a kite instead, and crept home by the back lane.",
+        "What did Tom do with his aunt's money?",
+        "He bought a kite",
+        fact="Tom bought a kite with his aunt's money.",
     ),
 )
 _DISTRACTORS = _instructed(
-    "Write five new wrong answers for each question, in its language. They must sound likely, be as long "
-    "as the right answer, and mean something different from it.",
-    Exchange(
-        _lines("What do the ants feed to their young?", "A fungus", ["Honey"]),
-        _lines(wrong=["Tree sap", "Crushed seeds", "Dead insects", "Fresh leaves", "Pollen"]),
+    "Give wrong answers that would tempt a pupil, in the question's language. Each must sound likely, "
+    "be as long as the right one, and mean something else.",
+    _distractors(
+        "The guards spurned his offer of gold.",
+        'What does "spurned" mean in "The guards spurned his offer"?',
+        "Refused",
+        *("Considered", "Accepted", "Reported", "Doubted", "Forgot", "Shared"),
     ),
-    Exchange(
-        _lines("Why does the author mention the empty shelves?", "To show how badly the strike hurt shops"),
-        _lines(
-            wrong=[
-                "To explain why prices had begun to fall",
-                "To suggest that the owner was about to retire",
-                "To show how popular a new product had become",
-                "To criticize the way the store was managed",
-                "To prove that people now shop online",
-            ]
-        ),
+    _distractors(
+        "Traders carried salt across the desert.",
+        "Why does the author mention buying a horse?",
+        "To show how valuable salt was",
+        "To explain how salt was carried",
+        "To prove that traders were poor",
+        "To suggest that camels were too slow",
+        "To stress how long the journey took",
     ),
-    Exchange(
-        _lines("Why did the town move its market?", "The old square flooded every spring"),
-        _lines(
-            wrong=[
-                "The traders wanted to be near the station",
-                "The rents in the center had doubled",
-                "Neighbors complained about the noise",
-                "A fire had destroyed the old stalls",
-                "There was no room left for parking",
-            ]
-        ),
+    _distractors(
+        "Nora had been playing in her brother's room.",
+        "Which word best describes how Nora feels when her brother comes home?",
+        "Guilty",
+        *("Relieved", "Jealous", "Playful", "Impatient"),
+    ),
+    _distractors(
+        "Honeybees cannot fly in the cold.",
+        "How do honeybees survive the winter?",
+        "By huddling together",
+        *("By sleeping underground", "By moving south", "By growing thicker hair", "By sealing the hive"),
     ),
 )
 
@@ -148,17 +147,19 @@ class Reply(NamedTuple):
     distractors: list[str]
 
 
-def for_draft(kind: str, lead_up: str, sentence: str, opening: str) -> GenerationRequest:
-    """The request for a stem that begins with the words of `opening`, and for its options."""
-    start = f"Question: {opening}".rstrip()
-    return GenerationRequest(_about(kind, lead_up, sentence), _DRAFTS, start, _MAX_DRAFT_TOKENS, avoid="")
+def for_draft(kind: str, lead_up: str, sentence: str, start: str) -> GenerationRequest:
+    """The request for a stem and its key. The reply begins with the words of `start`."""
+    return GenerationRequest(_about(kind, lead_up, sentence), _DRAFTS, start, _MAX_DRAFT_TOKENS)
 
 
-def for_distractors(question: str, key: str, earlier: Sequence[str]) -> GenerationRequest:
-    """The text is left out, so that the model writes what would tempt someone who has not read it."""
-    asked = _lines(question, key.rstrip("."), earlier[:2])
+def for_distractors(text: str, question: str, key: str, earlier: Sequence[str]) -> GenerationRequest:
+    """With no text, a small model writes absurd answers. It is steered away from the `earlier` ones."""
     return GenerationRequest(
-        asked, _DISTRACTORS, "Wrong:", _MAX_DISTRACTOR_TOKENS, avoid=" ".join([key, *earlier])
+        _answered(text, question, key),
+        _DISTRACTORS,
+        "Wrong:",
+        _MAX_DISTRACTOR_TOKENS,
+        avoid=" ".join([key, *earlier]),
     )
 
 
@@ -175,6 +176,8 @@ def read_reply(reply: str) -> Reply:
         found[label].append(" ".join(match[2].split()))
     questions = [text for text in found["question"] if re.search(f"[?？؟]|{BLANK}", text)]
     keys = _options(found["right"])
+    if keys and len(keys[0].split()) > _SHORT_KEY_WORDS and reply.endswith(keys[0]):
+        keys = []  # with no full stop, it was probably cut off at the limit of tokens
     return Reply(questions[0] if questions else "", keys[0] if keys else "", _options(found["wrong"]))
 
 

@@ -1,18 +1,22 @@
 """The text that a quiz is written on, as sentences, and the excerpts of it that the models are shown."""
 
 import re
-from bisect import bisect
+from bisect import bisect, bisect_left
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from reread.text.sentences import Sentence, split_sentences
+from reread.text.sentences import Sentence, paragraph_spans, split_sentences
 from reread.text.words import roots
 
 _PART_SENTENCES = 20
+_LEAD_UP_WORDS = 20
+_LONG_LEAD_UP_WORDS = 60
 _LONGEST_PASSAGE = 10_000  # words, or some twenty pages. Nobody hands out a longer text with its quiz
 _LONGEST_HEADING = 12  # words. A longer line is running text even with no full stop, as in notes
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, Japanese and Chinese
+_SOMEONE = re.compile(r"(?i)\b(?:s?he|hi[ms]|her)\b")
+_NAME = re.compile(r"[a-z,] [A-Z][a-z]")
 _ENDS_A_SENTENCE = re.compile(r"""[.!?…。！？।؟]["'”’»」)\]]*$""")
 
 
@@ -52,12 +56,25 @@ class Source:
             first -= 1
         return range(first, index)
 
+    def lead_up(self, index: int) -> str:
+        """What a writer is shown before a sentence: more, if it takes more to find out who is meant."""
+        lead_up = self.joined(self.before(index, _LEAD_UP_WORDS))
+        excerpt = f"{lead_up} {self.sentences[index].text}"
+        if _SOMEONE.search(excerpt) and not _NAME.search(excerpt):
+            return self.joined(self.before(index, _LONG_LEAD_UP_WORDS))
+        return lead_up
+
     def around(self, index: int, words_before: int, words_after: int) -> str:
         """A sentence with its neighbours."""
         end = index + 1
         while end < len(self.sentences) and word_count(self.joined(range(index + 1, end))) < words_after:
             end += 1
         return self.joined(range(self.before(index, words_before).start, end))
+
+    def paragraph(self, index: int) -> range:
+        """The sentences of the paragraph that a sentence is in."""
+        number = self._paragraph_numbers[index]
+        return range(bisect_left(self._paragraph_numbers, number), bisect(self._paragraph_numbers, number))
 
     def passage(self, index: int) -> str:
         """What a student reads for a question on a sentence."""
@@ -67,6 +84,9 @@ class Source:
         """The share of a sentence's words that the rest of the text uses too. An aside has few."""
         own = roots(self.sentences[index].text)
         return sum(map(self.recurs, own)) / max(1, len(own))
+
+    def has(self, root: str) -> bool:
+        return root in self._roots
 
     def recurs(self, root: str) -> bool:
         return self._sentences_with[root] > 1
@@ -79,6 +99,16 @@ class Source:
             return sum(self._sentences_with[root] ** -0.5 for root in shared)
 
         return max(range(len(self.sentences)), key=likeness)
+
+    @cached_property
+    def _paragraph_numbers(self) -> list[int]:
+        """For each sentence."""
+        starts = [start for start, _ in paragraph_spans(self.text)]
+        return [bisect(starts, sentence.start) for sentence in self.sentences]
+
+    @cached_property
+    def _roots(self) -> frozenset[str]:
+        return roots(self.text)
 
     @cached_property
     def _is_handed_out(self) -> bool:

@@ -16,7 +16,7 @@ from reread.quizzes.source import Source, word_count
 from reread.reader.reader import Reader
 
 _STEMS_AT_ONCE = 16
-_ROUNDS_OF_CANDIDATES = 3
+_ROUNDS_OF_CANDIDATES = 2
 _READ_WHOLE = 150  # words. Of a longer passage, the reader is shown the sentences around the answer
 
 _NOTES = {
@@ -43,19 +43,20 @@ def complete(
     source_of = cache(Source)
     for first in range(0, len(stems), _STEMS_AT_ONCE):
         batch = stems[first : first + _STEMS_AT_ONCE]
-        drafts = [
-            Draft(stem.question, stem.answer, _excerpt(source_of(stem.passage), stem), list(stem.distractors))
-            for stem in batch
-        ]
+        drafts = [_draft(source_of(stem.passage), stem) for stem in batch]
         choices = _choices(reader, generator, dict(zip(drafts, batch, strict=True)))
         for stem, draft in zip(batch, drafts, strict=True):
             yield _completed(reader, stem, draft, choices[draft], rng)
 
 
-def _excerpt(source: Source, stem: Stem) -> str:
-    if word_count(source.text) <= _READ_WHOLE or not source.sentences:
-        return source.text
-    return source.around(source.most_like(f"{stem.question} {stem.answer}"), 60, 30)
+def _draft(source: Source, stem: Stem) -> Draft:
+    draft = Draft(stem.question, stem.answer, source.text, list(stem.distractors))
+    if source.sentences:
+        answered_in = source.most_like(f"{stem.question} {stem.answer}")
+        draft.lead_up = source.lead_up(answered_in)
+        if word_count(source.text) > _READ_WHOLE:
+            draft.excerpt = source.around(answered_in, 60, 30)
+    return draft
 
 
 def _choices(reader: Reader, generator: TextGenerator, stems: dict[Draft, Stem]) -> dict[Draft, Choice]:
@@ -65,6 +66,8 @@ def _choices(reader: Reader, generator: TextGenerator, stems: dict[Draft, Stem])
         distractors.write_candidates(generator, needy)
         choices |= {draft: distractors.choose(reader, draft, stems[draft].distractors) for draft in needy}
         needy = [draft for draft in needy if choices[draft].fault]
+        for draft in needy:
+            draft.needs_repair = True
     return choices
 
 

@@ -8,7 +8,7 @@ import tokenizers
 
 from reread.text.words import roots
 
-_PENALTY = 3.0  # off a word's logit, for each time that it has been used
+_PENALTY = 2.5  # off a word's logit, for each time that it has been used
 _STARTS_A_WORD = ("Ġ", "▁")  # as byte-level and SentencePiece vocabularies spell a space
 
 
@@ -17,13 +17,10 @@ class Words:
 
     def __init__(self, tokenizer: tokenizers.Tokenizer) -> None:
         by_root = defaultdict(list)
-        self.question_marks = set()
         for token, number in tokenizer.get_vocab().items():
             word = token[1:]
-            if token.startswith(_STARTS_A_WORD) and len(word) > 2 and word.isalpha() and roots(word):
+            if token.startswith(_STARTS_A_WORD) and word.isalpha() and roots(word):
                 by_root[roots(word)].append(number)
-            elif "?" in token:
-                self.question_marks.add(number)
         # For each token that begins a content word, those that differ from it only in case or ending.
         self.families = {number: family for family in by_root.values() for number in family}
 
@@ -37,13 +34,10 @@ class FrequencyPenalty:
 
     def __init__(self, words: Words, avoided: Iterable[int]) -> None:
         self._words = words
-        self._avoided = [token for each in avoided for token in words.families.get(each, ())]
-        self._written: list[int] = []
+        self._used = [token for each in avoided for token in words.families.get(each, ())]
 
     def __call__(self, logits: np.ndarray) -> int:
-        uses = np.bincount(np.array(self._avoided + self._written, int), minlength=len(logits))
+        uses = np.bincount(np.array(self._used, int), minlength=len(logits))
         chosen = greedy(logits - _PENALTY * uses)
-        self._written += self._words.families.get(chosen, ())
-        if chosen in self._words.question_marks:  # an answer may well use its question's words
-            self._written.clear()
+        self._used += self._words.families.get(chosen, ())
         return chosen

@@ -22,6 +22,7 @@ _SIGN_OFF = re.compile(
 )
 _LONGEST_SIGN_OFF = 5  # paragraphs
 _ATTRIBUTES = re.compile(r"\{(?::\s?[.#a-z][^{}\n]{0,200}|#[\w-]+)\}")  # of kramdown and Pandoc
+_HOLDS_MARKDOWN = re.compile(r'markdown="1"[^<>\n]{0,200}>\n')
 # What the eye skips in an article: "[1]", "[note 2]", "[citation needed]", and a heading's link to itself.
 _CITATIONS = (
     "//sup[starts-with(normalize-space(), '[') or a[contains(@href, '#')] or parent::a[contains(@href, '#')]]"
@@ -85,7 +86,8 @@ def _without_sign_off(lines: list[Line]) -> list[Line]:
 
 
 def markdown_lines(text: str) -> list[Line]:
-    return _text_lines(from_markdown(_ATTRIBUTES.sub("", text)))
+    text = _HOLDS_MARKDOWN.sub(r"\g<0>\n", _ATTRIBUTES.sub("", text))  # a blank line has its content rendered
+    return _text_lines(from_markdown(text))
 
 
 def _text_lines(markup: str) -> list[Line]:

@@ -318,6 +318,12 @@ def test_a_fault_of_the_distractors_is_repaired_with_more(scripted, script, firs
     assert kept in options and len(options) == 3
 
 
+def test_a_name_with_a_capital_inside_is_found_in_the_text(scripted):
+    draft = "Question: Where do the owls of McCoy's farm sleep?\nRight: in barns."
+    text = OWLS.replace("Farmers like", "McCoy likes")
+    assert reread.quiz(scripted(judge()), text, 1, writer=Scripted(WRONG, draft=draft))
+
+
 def test_a_stem_with_several_right_answers_is_not_repaired(scripted):
     reader = scripted(judge(backed=("in barns", "in snow", "in cars")))
     assert composed(reader, Scripted(WRONG, ["in trees", "in caves"])) == "options"

@@ -17,11 +17,11 @@ from reread.formats.prose import read_prose
 
 # The writer was not tuned on these.
 TEXTS = {
-    "news.html": "AP, 'PG&E begins new mass power shutoff over fire danger', timesunion.com, 2019",
-    "science.html": "space.com/jupiter-moon-europa-water-vapor-confirmed.html",
-    "history.md": "OpenStax, U.S. History, 'Lewis and Clark' (github.com/philschatz/us-history-book, m50057)",
-    "fiction.txt": "F. H. Burnett, The Secret Garden, chapter 1 (Project Gutenberg 113)",
-    "textbook.pdf": "NCERT, Resources and Development, class 8, chapter 2 (hess402.pdf)",
+    "news.html": "bbc.com/news/world-europe-50473792",
+    "science.html": "smithsonianmag.com/smart-news/three-cases-plague-diagnosed-china-180973578",
+    "history.md": "OpenStax, U.S. History, 'Homesteading' (github.com/philschatz/us-history-book, m50099)",
+    "fiction.txt": "R. L. Stevenson, Treasure Island, chapter 1 (Project Gutenberg 120)",
+    "textbook.pdf": "NCERT, Our Pasts III, class 8, chapter 4 (hess204.pdf)",
 }
 FILES = {file.partition(".")[0]: records.DATA / "quiz-texts" / file for file in TEXTS}
 VERDICTS = ("usable", "needs an edit", "unusable", "wrong key")

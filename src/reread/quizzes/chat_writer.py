@@ -18,7 +18,7 @@ _UNSUITED = 0.4  # what is left of a kind's worth, on a sentence that does not l
 _REFERS_BACK = re.compile(
     r"\W*(?:(?:He|His|She|Her|It|They|Their|This|These|That|Such|I|We)\b|\w[^A-Z]*\b(?:s?he|him|her)\b)"
 )
-_NAME = re.compile(r"(?<= )[A-Z][a-z]+")
+_NAME = re.compile(r"(?<= )[A-Z][A-Za-z]+\b")
 # A textbook's exercises and cross-references, and a web page's links, are not what it says.
 _IS_NO_STATEMENT = re.compile(
     r"""^[^"“]*\b(?:[Yy]our?|Let us|we shall|Click|Visit|Explore|https?|www)\b|[?？؟:]$|^[a-z(\[{*]|_{3}"""

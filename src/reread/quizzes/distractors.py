@@ -18,7 +18,8 @@ from reread.text.lexicon import uses_in_a_million
 
 # Chosen on the texts that the writer was tuned on.
 _REFUTED = 0.3  # a distractor's probability of being right, when it is judged alone with the text
-_NO_SYNONYM = 0.1  # and that of a word's meaning, since the reader is slow to accept even the right one
+# It is slow to accept even a word's right meaning, and slow to rule out what a text only fails to suggest.
+_REFUTED_BY_KIND = {"vocabulary": 0.15, "inference": 0.5}
 _GUESSED = 0.9  # the key's probability without the text
 _TEMPTING = 0.02  # a distractor's probability without the text, as a share of the key's
 _FEWEST_TEMPTING = 2
@@ -107,7 +108,7 @@ def can_be_repaired(draft: Draft) -> bool:
 
 def _refuted(reader: Reader, draft: Draft, candidates: Sequence[str]) -> Iterator[str]:
     """Those that the reader calls wrong. Each is judged only when it is needed, and only once."""
-    refuted_below = _NO_SYNONYM if draft.kind == "vocabulary" else _REFUTED
+    refuted_below = _REFUTED_BY_KIND.get(draft.kind, _REFUTED)
     for text in candidates:
         if text not in draft.is_refuted:
             draft.is_refuted[text] = chance_alone(reader, draft.excerpt, draft.question, text) < refuted_below

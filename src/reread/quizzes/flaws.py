@@ -24,7 +24,7 @@ _DANGLES = re.compile(
     re.IGNORECASE,
 )
 _IS_VAGUE = re.compile(
-    r"\b(?:significance|relationship between|main (?:concern|issue|point of))\b|^What is the \w+ about"
+    r"^What \w+ the (?:significance|relationship|main (?:concern|issue|point of)|\w+ about)\b"
 )
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|me|[Ww]e|[Oo]ur)\b")
 _NO_MEANING = re.compile(r"(?:Not|He|She|It|They)\b")  # its distractors would be its synonyms
@@ -34,6 +34,7 @@ _NEGATION = re.compile(r"(?i)\b(?:not|no|never)\b|n['’]t\b")
 # The key stands out if it differs from all of the wrong options in one of these.
 _SURFACE_FEATURES = (
     lambda option: option[0].isupper(),
+    lambda option: " " in option and option.istitle(),  # a name
     lambda option: option.endswith("."),
     lambda option: any(map(str.isdigit, option)),
     lambda option: option.lower().startswith(("because ", "to ", "so that ")),

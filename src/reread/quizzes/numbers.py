@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from reread.quizzes.drafts import DISTRACTOR_COUNT
 
-_RECENT_YEAR = 2020  # a wrong option is no later, unless the key is
+_RECENT_YEAR = 2020  # a wrong option is no later, unless the key is too
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _QUANTITY = re.compile(r"(\D{0,20}?)(?<![\w-])([1-9](?:\d|,(?=\d{3}))*(?:\.\d+)?)((?:[ %]\D{0,20})?)")
 
@@ -40,7 +40,7 @@ def number_line(key: str, after: str, rng: random.Random, *, is_year: bool) -> l
     largest = 10 * value
     if is_year:
         step = rng.randint(2, 7)
-        largest = max(value, _RECENT_YEAR)
+        largest = _RECENT_YEAR if value <= _RECENT_YEAR else largest
     elif after.lstrip().startswith(("%", "percent", "per cent")):
         largest = max(value, 100 * 10**decimals)
     style = f",.{decimals}f" if "," in key else f".{decimals}f"

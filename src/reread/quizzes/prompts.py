@@ -128,7 +128,7 @@ _DISTRACTORS = _instructed(
         "Nora had been playing in her brother's room.",
         "Which word best describes how Nora feels when her brother comes home?",
         "Guilty",
-        *("Relieved", "Jealous", "Playful", "Impatient"),
+        *("Proud", "Relieved", "Jealous", "Playful", "Bored", "Impatient"),
     ),
     _distractors(
         "Honeybees cannot fly in the cold.",

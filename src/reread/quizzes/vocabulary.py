@@ -13,7 +13,7 @@ _MIN_QUOTED_WORDS = 4
 _WHOLE_CLAUSE_WORDS = 14
 _QUOTED_WORDS = 5  # on each side of the word, in a longer clause
 _PARTICLE = re.compile(r" (?:up|off|out|down|away|back)\b")  # which changes its verb's meaning
-_ENDING = re.compile(r"(?:less(?:ly)?|ful(?:ly)?|ing|ed|en|ly|es|s|e|y)$")
+_ENDING = re.compile(r"(?:less(?:ly)?|ful(?:ly)?|ing|ed|en|est|ly|es|s|e|y)$")
 _STEM = re.compile(r'What does "(.+)" mean in "(.+)"\?')
 _BREAKS = re.compile(r"""[;:()—]|[,–](?!\d)|--|[.!?]$""")
 

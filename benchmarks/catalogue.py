@@ -20,7 +20,6 @@ GROUPS = {
     "gpt": ["accuracy.gpt"],
     "ablation": ["strategies.ablation"],
     "ablations": ["strategies.ablations"],
-    "strategies": ["strategies.strategies"],
     "forms": ["strategies.forms"],
     "transfer": ["strategies.transfer"],
     "untrained": ["strategies.untrained"],

@@ -1,16 +1,12 @@
 """The manual's tables that are made from several records, but for those of the GPT recipe."""
 
-import math
 from collections.abc import Iterator
-from statistics import fmean
 
 from benchmarks.accuracy import shared_layers
 from benchmarks.common import records
 from benchmarks.common.figures import Cells, accuracy, gain, percent
-from benchmarks.common.readers import likeliest
 from benchmarks.manual.cells import result, training_minutes
-from benchmarks.speed import scale
-from benchmarks.strategies import ablation, strategies, transfer
+from benchmarks.strategies import ablation
 from benchmarks.strategies.studies import Study
 
 
@@ -44,49 +40,6 @@ def on_gpt_table() -> Iterator[Cells]:
     yield "the paper's Table 4", "52.0", "64.7", "64.8"
 
 
-def strategies_table() -> Iterator[Cells]:
-    titles = {
-        "untrained": "untrained",
-        "plain-0": "none",
-        "plain-twice": "none, two models",
-        "focus": "focus",
-        "hl-paper": "focus, HL by equation 2",
-        "hl": "focus, `mutual`",
-        "bf": "focus, BF",
-        "sa": "focus, SA",
-        "all-three-0": "focus, SA, `mutual`, BF",
-        "all-three-twice": "the same, four models",
-    }
-    yield "Row", "Strategies", "Dev", "Test", "Gain on test over", "Training, minutes"
-    study = strategies.STUDY
-    for row, title in titles.items():
-        dev, test = (result(f"strategies/{row}/{part}") for part in ("dev", "test"))
-        scores = percent(dev["accuracy"]), accuracy(test), gains(study, row, "test")
-        yield f"`{row}`", title, *scores, training_minutes(*study.readers_of(row))
-
-
-def seeds_table() -> Iterator[Cells]:
-    yield "Seed N", "`plain-N`, one model", "`all-three-N`, two models"
-    rows = [
-        [result(f"strategies/{row}-{seed}/test") for row in ("plain", "all-three")]
-        for seed in strategies.SEEDS
-    ]
-    for seed, scores in zip(strategies.SEEDS, rows, strict=True):
-        yield str(seed), *map(accuracy, scores)
-    yield (
-        "mean",
-        *(percent(fmean(scores["accuracy"] for scores in column)) for column in zip(*rows, strict=True)),
-    )
-
-
-def transfer_table() -> Iterator[Cells]:
-    yield "Row: start and labels", "Dev", "Test", "Gain on test over"
-    study = transfer.STUDY
-    for row in study.members:
-        dev, test = (percent(result(f"transfer/{row}/{part}")["accuracy"]) for part in ("dev", "test"))
-        yield f"`{row}`", dev, test, gains(study, row, "test")
-
-
 def default_table() -> Iterator[Cells]:
     sets = {
         "MC500": ("mctest", "mc500.test", "82.0", "1 story of 150"),
@@ -105,18 +58,6 @@ def default_table() -> Iterator[Cells]:
     for title, (name, group, papers, seen) in sets.items():
         base = "base/untrained/test" if group else f"base/{name}"
         yield title, *cells(f"large/{name}/test", group), *cells(base, group), papers, seen
-
-
-def precision_table() -> Iterator[Cells]:
-    found = {name: records.load(f"large/{name}/dev") for name in ("exact", "int8")}
-    rows = {name: record["log probabilities"] for name, record in found.items()}
-    choices = {name: list(map(likeliest, scores)) for name, scores in rows.items()}
-    yield "Flan-T5-large", "Accuracy", "Mean probability of its choice", "Log loss", "Same choice as fp32"
-    for name, title in (("exact", "fp32"), ("int8", "int8")):
-        same = sum(choice == exact for choice, exact in zip(choices[name], choices["exact"], strict=True))
-        sure = percent(fmean(math.exp(max(row)) for row in rows[name]))
-        loss = f"{found[name]['loss']:.3f}"
-        yield title, accuracy(found[name]["result"]), sure, loss, f"{same}/{len(rows[name])}"
 
 
 def shared_layers_table() -> Iterator[Cells]:
@@ -146,39 +87,11 @@ def readers_table() -> Iterator[Cells]:
         yield title, f"{right}%", f"{float(speed):.1f}", download, f"{peak} GB"
 
 
-def additions_table() -> Iterator[Cells]:
-    titles = {
-        "untrained": "untrained, `--exact`",
-        "int8": "int8",
-        "fast": "`--fast`",
-        "bf": "`--exact --strategies bf`",
-        "tuned": "fine-tuned",
-    }
-    yield "Row", "Flan-T5-base", "MC500, n = 600", "MC160, n = 240", "Gain on all 840"
-    for name, title in titles.items():
-        groups = result(f"base/{name}/test")["groups"]
-        over_untrained = "" if name == "untrained" else gain(result(f"base/{name}-paired/test"))
-        yield (
-            f"`base/{name}`",
-            title,
-            accuracy(groups["mc500.test"]),
-            accuracy(groups["mc160.test"]),
-            over_untrained,
-        )
-
-
-def scale_table() -> Iterator[Cells]:
-    tables = [records.load(row)["table"] for row in scale.ROWS]
-    yield tables[0][0]
-    yield from (row for table in tables for row in table[1:])
-
-
 def headlines_table() -> Iterator[Cells]:
     def cell(name: str, row: int, column: int) -> str:
         return records.load(name)["table"][row][column].split()[0]
 
-    paired = result("strategies/all-three-0-against-plain-twice/test")
-    plain, best = (percent(paired[side]["accuracy"]) for side in ("second", "first"))
+    _, two_plain, *_, all_three = records.load("ablations/minilm")["rows"]
     unhighlighted, highlighted = (float(cell("speed/training", row, 2)) for row in (2, 3))
     accused, caught = records.load("audit/keys-test")["table"][1][4].split("; ")
     yield "Measured", "Result"
@@ -191,9 +104,10 @@ def headlines_table() -> Iterator[Cells]:
         f"it flags {caught}% of planted wrong keys, and {accused}% of sound ones",
     )
     yield (
-        "[the three strategies](docs/results.md#on-distilgpt2), with our `focus` and `mutual` highlights, "
-        "on distilgpt2 and MC500",
-        f"{best}% right against {plain}%, with two models each: {percent(paired['difference'])} points",
+        "[the three strategies](docs/results.md#with-100-labels), with our `focus` and `mutual` highlights, "
+        "on MiniLM and 100 of MC500's labels",
+        f"{percent(all_three['accuracy'])}% right against {percent(two_plain['accuracy'])}%, "
+        "with two models each, over five seeds",
     )
     yield (
         "[training distilgpt2](docs/results.md#training-and-scoring) with the LM loss",
@@ -207,13 +121,7 @@ TABLES = {
     "readers": readers_table,
     "on-gpt": on_gpt_table,
     "ablation": ablation_table,
-    "strategies": strategies_table,
-    "seeds": seeds_table,
-    "transfer": transfer_table,
     "default": default_table,
-    "precision": precision_table,
     "shared-layers": shared_layers_table,
     "tuning": tuning_table,
-    "additions": additions_table,
-    "scale": scale_table,
 }

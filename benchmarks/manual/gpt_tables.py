@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from benchmarks.accuracy import gpt
-from benchmarks.common import records
 from benchmarks.common.figures import Cells
 from benchmarks.manual.cells import minutes, result
 
@@ -60,19 +59,7 @@ def zero_shot_table() -> Iterator[Cells]:
         )
 
 
-def pretraining_table() -> Iterator[Cells]:
-    yield "Row", "Parameters", "Held-out perplexity", "Spans", "Threads", "Minutes"
-    for row in gpt.ARCHITECTURES:
-        name = f"gpt/pretrain/{row}"
-        record = records.load(name)
-        size = f"{record['result']['parameters']:,}"
-        after = record["result"]["after"]
-        scores = f"{after['perplexity']:.1f}", str(after["n"])
-        yield f"`pretrain/{row}`", size, *scores, str(record["threads"]), minutes(name)
-
-
 TABLES = {
     "glue": glue_table,
     "zero-shot": zero_shot_table,
-    "pretraining": pretraining_table,
 }

@@ -98,7 +98,7 @@ def test_the_labels_of_a_figure_are_no_part_of_the_text(tmp_path):
     add_page(file, ["The river", *textwrap.wrap(FIRST, 70)])
     file.text(100, 300, "Mill wheel")
     file.text(250, 380, "Weir")
-    file.text(72, 450, "Figure 1. A mill on the river.")
+    file.text(72, 450, "Fig 1.2: A mill on the river.")
     assert read_prose(saved(tmp_path, file)) == f"The river\n\n{FIRST}"
 
 

@@ -14,7 +14,7 @@ from reread.formats.documents.pdf.pages import PICTURE, Page, Row
 from reread.formats.documents.pdf.running_heads import ITEM, SMALL
 
 _CAPTION = re.compile(
-    r"(?:Fig(?:ure|\.)|Plate|Exhibit) \d[\d.]*[a-z]?(?:[:.|]|\s+[-–—A-Z])|©"
+    r"(?:Fig(?:ure|\.)?|Plate|Exhibit) \d[\d.]*[a-z]?(?:[:.|]|\s+[-–—A-Z])|©"
     r"|(?:Photo(?:graph)?|Image|Illustration|Picture)s?(?: by| credit| courtesy|:)"
 )
 _NEAR = 20  # rows, among which a column's right edge is looked for

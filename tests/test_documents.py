@@ -131,6 +131,8 @@ def test_markdown_loses_its_attributes_and_an_article_its_sign_off(tmp_path):
         '# Rivers {#rivers}\n\nA **weir**{: .term} is a {low} dam.\n{: id="a"}'
     )
     assert read_prose(path) == "Rivers\n\nA weir is a {low} dam."
+    path.write_text("Write `{:.2f}` or `{:d}`.")
+    assert read_prose(path) == "Write {:.2f} or {:d}."
     path.write_text('<div markdown="1">\nA [weir](#weir) is a dam.\n</div>')
     assert read_prose(path) == "A weir is a dam."
     paragraphs = [FIRST, SECOND, "Ann Lee contributed to this report.", "Follow us on Twitter @rivers."]

@@ -21,7 +21,8 @@ _SIGN_OFF = re.compile(
     r"|^(?:Originally published|This (?:story|article) (?:was )?(?:originally|first)) |All rights reserved"
 )
 _LONGEST_SIGN_OFF = 5  # paragraphs
-_ATTRIBUTES = re.compile(r"\{(?::\s?[.#a-z][^{}\n]{0,200}|#[\w-]+)\}")  # of kramdown and Pandoc
+# Of kramdown and Pandoc: a class, an id or a named value. A format string such as "{:.2f}" is none.
+_ATTRIBUTES = re.compile(r"\{(?::\s?(?:[.#][A-Za-z]|[\w-]+=)[^{}\n]{0,200}|#[\w-]+)\}")
 _HOLDS_MARKDOWN = re.compile(r'markdown="1"[^<>\n]{0,200}>\n')
 # What the eye skips in an article: "[1]", "[note 2]", "[citation needed]", and a heading's link to itself.
 _CITATIONS = (

@@ -28,6 +28,8 @@ from reread.tasks import CHOICE, Task
 # New vectors are stored as if embeddings had GPT-2's spread, so that one learning rate suits every
 # backbone. Flan-T5's are 70 times as large.
 _STORED_SPREAD = 0.125
+_LINE_BREAKS = ("\n</w>", "Ċ", "<0x0A>", "\n")  # as GPT, GPT-2, Llama 2 and Gemma spell it
+_HEAD_SPREAD = 0.02  # in the authors' code
 PROBE = [5, 6, 7, 8]  # ids on which a backbone is tried
 _EMBEDDING_DROPOUT = re.compile(r"^(\w+\.)?(drop|embeddings\.drop(out)?)$")
 
@@ -174,9 +176,7 @@ class Network(nn.Module, ABC):
         """Start the three special vectors from the backbone's nearest tokens, and highlights at random."""
         generator = torch.Generator().manual_seed(seed)
         table = self.backbone.get_input_embeddings()
-        stock = self.stock_tokenizer
-        start = stock.cls_token_id if stock.cls_token_id is not None else stock.bos_token_id
-        for row, id_ in enumerate([start, stock.sep_token_id, stock.sep_token_id]):
+        for row, id_ in enumerate(_nearest_to_specials(self.stock_tokenizer)):
             if id_ is None:
                 noise = torch.randn(table.weight.shape[1], generator=generator).to(self.device)
                 mean = table.weight.mean(0) * _gain(table)
@@ -187,6 +187,13 @@ class Network(nn.Module, ABC):
         noise = torch.randn(self.added.highlights.shape, generator=generator)
         self.added.highlights.copy_(_STORED_SPREAD * noise)
         self.added.highlights[Mark.PLAIN - 1] = 0
+
+    @torch.no_grad()
+    def draw_head(self, seed: int) -> None:
+        """Start an unused head at random. At a low rate, one at zero stays too small to guide the backbone."""
+        if not self.added.head.any():
+            generator = torch.Generator().manual_seed(seed)
+            self.added.head.copy_(_HEAD_SPREAD * torch.randn(self.width, generator=generator))
 
     def keep_only_changes(self) -> None:
         """From now on save adapters in place of the backbone, if the hub can supply that again."""
@@ -259,6 +266,21 @@ class Network(nn.Module, ABC):
 def alike(found: Tensor, expected: Tensor) -> bool:
     """Whether two tensors are the same but for rounding."""
     return found.shape == expected.shape and bool((found - expected).norm() <= 1e-3 * expected.norm())
+
+
+def _nearest_to_specials(stock: PreTrainedTokenizerBase) -> list[int | None]:
+    """The tokens that do most nearly the work of the start, the delimiter and the end.
+
+    A language model has no separator, but has learnt to sum up a text at a line break.
+    """
+    line_breaks = [stock.backend_tokenizer.token_to_id(spelling) for spelling in _LINE_BREAKS]
+    separator = _first_known([stock.sep_token_id, *line_breaks])
+    start = _first_known([stock.cls_token_id, stock.bos_token_id, separator])
+    return [start, separator, separator]
+
+
+def _first_known(ids: Sequence[int | None]) -> int | None:
+    return next((id_ for id_ in ids if id_ is not None), None)
 
 
 def _tokenizer(stock: PreTrainedTokenizerBase) -> Tokenizer:

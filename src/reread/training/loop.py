@@ -84,6 +84,8 @@ def train_job(
     forget(network, job.transfer, job.seed)
     network.set_task(job.stage.task)
     _scale_new_head(network, job)
+    if job.paper and job.stage.task == CHOICE:
+        network.draw_head(job.seed)
     torch.manual_seed(job.seed)
     with trainable(network, job.learning) as parameters:
         trainer = make_trainer(network, parameters, job, processes)

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.nn import functional
 
+from reread.core.settings import HardwareConfig
 from reread.model import lm_loss
-from reread.model.layout import Tokens
+from reread.model.layout import DELIMITER, END, Tokens
+from reread.model.loading import load_network
 from reread.model.prefix_tree import pack
 from reread.model.task_loss import task_loss
 from reread.tasks import CHOICE
@@ -149,3 +151,11 @@ def test_dropout_follows_its_settings(member, sample, kind):
         return reader.read(sample[:1])[0][1] != reader.read(sample[:1])[0][1]
 
     assert [varies(0.0, 0.0), varies(0.1, 0.0), varies(0.0, 0.1)] == [False, True, True]
+
+
+@pytest.mark.parametrize("kind", ["gpt2", "openai-gpt", "llama"])
+def test_a_language_model_first_reads_its_delimiter_and_end_as_line_breaks(tiny, kind):
+    network = load_network(tiny(kind), HardwareConfig(device="cpu"))
+    (line_break,) = network.stock_tokenizer.encode("\n")
+    specials, line_breaks = network.embed([[DELIMITER, END], [line_break, line_break]], [[0, 0], [0, 0]])
+    torch.testing.assert_close(specials, line_breaks)

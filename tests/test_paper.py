@@ -1,6 +1,7 @@
 """`--paper`: the reader as Sun et al. published it."""
 
 import math
+import statistics
 from dataclasses import replace
 
 import pytest
@@ -67,6 +68,18 @@ def test_each_option_counts_alike_where_several_may_be_right(tiny, sample, tmp_p
     reader = reread.train(questions, tmp_path / "out", dev=questions, paper=paper, **settings)
     bias = reader.scorer.members[0].network.added.bias.item()
     assert math.copysign(1, bias) == (-1 if paper else 1)
+
+
+def test_a_new_head_starts_at_random_and_one_that_has_learnt_is_kept(tiny, sample, tmp_path):
+    def head(name, backbone, **settings):
+        settings |= {"strategies": "none", "focus": 16, "steps": 1, "new_rate": 1e-6, "fall_back": False}
+        reader = reread.train(sample[:12], tmp_path / name, backbone=backbone, quiet=True, **settings)
+        return reader.scorer.members[0].network.added.head.tolist()
+
+    drawn = head("paper", tiny("openai-gpt"), paper=True)
+    assert statistics.stdev(drawn) == pytest.approx(0.02, abs=0.01)
+    assert head("again", str(tmp_path / "paper"), paper=True, seed=1) == pytest.approx(drawn, abs=1e-5)
+    assert head("ours", tiny("openai-gpt")) == pytest.approx([0] * len(drawn), abs=1e-5)
 
 
 def test_tries_that_are_too_long_or_too_short_are_dropped_and_not_repeated():

@@ -190,7 +190,7 @@ class Network(nn.Module, ABC):
 
     @torch.no_grad()
     def draw_head(self, seed: int) -> None:
-        """Start an unused head at random. At a low rate, one at zero stays too small to guide the backbone."""
+        """Start an unused head at random. At a low rate, one at zero stays too small to guide the rest."""
         if not self.added.head.any():
             generator = torch.Generator().manual_seed(seed)
             self.added.head.copy_(_HEAD_SPREAD * torch.randn(self.width, generator=generator))

@@ -133,6 +133,8 @@ def test_markdown_loses_its_attributes_and_an_article_its_sign_off(tmp_path):
     assert read_prose(path) == "Rivers\n\nA weir is a {low} dam."
     path.write_text("Write `{:.2f}` or `{:d}`.")
     assert read_prose(path) == "Write {:.2f} or {:d}."
+    path.write_text("In Bash, `${#name}` is a length.{: .tip}\n\n```\necho ${#name}\n```")
+    assert read_prose(path) == "In Bash, ${#name} is a length.\n\necho ${#name}"
     path.write_text('<div markdown="1">\nA [weir](#weir) is a dam.\n</div>')
     assert read_prose(path) == "A weir is a dam."
     paragraphs = [FIRST, SECOND, "Ann Lee contributed to this report.", "Follow us on Twitter @rivers."]

@@ -23,6 +23,7 @@ _SIGN_OFF = re.compile(
 _LONGEST_SIGN_OFF = 5  # paragraphs
 # Of kramdown and Pandoc: a class, an id or a named value. A format string such as "{:.2f}" is none.
 _ATTRIBUTES = re.compile(r"\{(?::\s?(?:[.#][A-Za-z]|[\w-]+=)[^{}\n]{0,200}|#[\w-]+)\}")
+_CODE = re.compile(r"(<code\b[^<]*)")
 _HOLDS_MARKDOWN = re.compile(r'markdown="1"[^<>\n]{0,200}>\n')
 # What the eye skips in an article: "[1]", "[note 2]", "[citation needed]", and a heading's link to itself.
 _CITATIONS = (
@@ -87,8 +88,15 @@ def _without_sign_off(lines: list[Line]) -> list[Line]:
 
 
 def markdown_lines(text: str) -> list[Line]:
-    text = _HOLDS_MARKDOWN.sub(r"\g<0>\n", _ATTRIBUTES.sub("", text))  # a blank line has its content rendered
-    return _text_lines(from_markdown(text))
+    text = _HOLDS_MARKDOWN.sub(r"\g<0>\n", text)  # a blank line has its content rendered
+    return _text_lines(_without_attributes(from_markdown(text)))
+
+
+def _without_attributes(markup: str) -> str:
+    """Code keeps what looks like them."""
+    parts = _CODE.split(markup)
+    parts[::2] = [_ATTRIBUTES.sub("", part) for part in parts[::2]]
+    return "".join(parts)
 
 
 def _text_lines(markup: str) -> list[Line]:

@@ -2,6 +2,8 @@
 
 import re
 
+from reread.text.sentences import count_stops
+
 _PART = r"(?:part|section|passage|text|reading|unit|exercise|task|set|chapter|story|week)"
 _HEADING = re.compile(
     rf"{_PART}\s+(?:\d+|[IVX]+|[A-Z]|one|two|three|four|five|six)\b(?:\W*$|\s*[-–—:.(].{{0,60}}(?<![.?!])$)"
@@ -25,7 +27,6 @@ _INSTRUCTION = re.compile(
     r"|this (?:test|quiz|exam|sheet|template|file|workbook))\b",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"""(?:[.!?…]["'”’)\]]*(?:\s|$)|[。！？।؟])""")
 _LONGEST = 400  # characters in an instruction
 
 
@@ -40,5 +41,5 @@ def is_boilerplate(text: str) -> bool:
 def is_prose(text: str, sentences: int = 1) -> bool:
     """Whether it could be a passage: it has that many sentences, or is long."""
     start = text[:2000].strip()
-    has_enough = len(_SENTENCE_END.findall(start)) >= sentences and len(start) >= 15
+    has_enough = count_stops(start) >= sentences and len(start) >= 15
     return (has_enough or len(start) >= 100 * sentences) and not is_boilerplate(start)

@@ -23,7 +23,7 @@ from reread.formats.sources import (
     single_file,
     without_colour_codes,
 )
-from reread.text.sentences import wraps
+from reread.text.sentences import ends_a_sentence, wraps
 
 logger = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ def _in_paragraphs(lines: Iterable[Line]) -> Iterator[Line]:
     after_a_sentence = False
     for line in lines:
         yield line._replace(follows=False) if after_a_sentence and not line.wrapped else line
-        after_a_sentence = line.text.rstrip("\"'”’)").endswith((".", "!", "?"))
+        after_a_sentence = ends_a_sentence(line.text)
 
 
 def opening(file: File) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from reread.text.sentences import Sentence, paragraph_spans, split_sentences
+from reread.text.sentences import Sentence, ends_a_sentence, paragraph_spans, split_sentences
 from reread.text.words import roots
 
 _PART_SENTENCES = 20
@@ -17,7 +17,6 @@ _LONGEST_HEADING = 12  # words. A longer line is running text even with no full 
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Lao, Japanese and Chinese
 _SOMEONE = re.compile(r"(?i)\b(?:s?he|hi[ms]|her)\b")
 _NAME = re.compile(r"[a-z,] [A-Z][a-z]")
-_ENDS_A_SENTENCE = re.compile(r"""[.!?…。！？।؟]["'”’»」)\]]*$""")
 
 
 def word_count(text: str) -> int:
@@ -33,7 +32,7 @@ class Source:
         self.sentences = [
             Sentence(" ".join(sentence.text.split()), sentence.start)
             for sentence in split_sentences(self.text)
-            if _ENDS_A_SENTENCE.search(sentence.text) or word_count(sentence.text) > _LONGEST_HEADING
+            if ends_a_sentence(sentence.text) or word_count(sentence.text) > _LONGEST_HEADING
         ]
 
     @cached_property

@@ -13,6 +13,10 @@ from reread.text.words import Word, words
 # Text without full stops is cut into pieces of this length, so that focus can still choose among them.
 MAX_SENTENCE_CHARS = 600
 
+_STOPS = ".!?…"
+_OTHER_STOPS = "。！？।؟"  # Chinese, Japanese, Hindi and Arabic. They need no space after them
+_CLOSERS = "\"'”’»」)]"
+_SENTENCE_END = re.compile(rf"[{_STOPS}][{re.escape(_CLOSERS)}]*(?:\s|$)|[{_OTHER_STOPS}]")
 _LINE = re.compile(r"[^\r\n]+")
 _STARTS_TURN_OR_ITEM = re.compile(r"\s*(?:[-*•]\s|\d+[.)]\s|[A-Z][\w ]{0,20}:)")
 _LINE_ENDS = ("\n", "\r\n", "\r")
@@ -51,6 +55,16 @@ def split_sentences(text: str) -> list[Sentence]:
         for left, right in pairwise([start, *cuts, end]):
             sentences.extend(_pieces(text, left, right))
     return sentences
+
+
+def ends_a_sentence(text: str, *, or_with: str = "") -> bool:
+    """Whether it ends with a full stop or the like, or with one of the marks given, before any quotes."""
+    return text.rstrip().rstrip(_CLOSERS).endswith((*_STOPS, *_OTHER_STOPS, *or_with))
+
+
+def count_stops(text: str) -> int:
+    """About how many whole sentences it has. It is far quicker than splitting them."""
+    return len(_SENTENCE_END.findall(text))
 
 
 def _sentence_starts(paragraph: str) -> list[int]:

@@ -1,7 +1,6 @@
 """A test as a Word file to print, with its key on a page of its own."""
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from string import ascii_uppercase
@@ -17,6 +16,7 @@ from reread.formats.platforms.export import Entry, Section
 from reread.formats.styled import Look, Run, cut, joined, runs_of, split
 from reread.formats.typed.answer_key import NONE_RIGHT, NOT_KNOWN
 from reread.formats.xml_text import writable
+from reread.text.sentences import ends_a_sentence
 
 _CODE_STYLE = "Test Code"
 # For each style, in points: the indent, how far the label hangs out of it, and the space above.
@@ -45,7 +45,6 @@ _FEEDBACK_LEADS = {
 _MARGIN = 20  # millimetres
 _NUMBER_WIDTH = 28  # points, for a paragraph's number
 _LONGEST_HEADING = 100  # characters
-_ENDS_A_SENTENCE = re.compile(r"""[.!?:…。！？]["'”’)]*\s*$""")
 _LARGEST_PICTURE = (510, 640)  # pixels, which fit beside an option's letter and on one page
 _UNITS_IN_A_PIXEL = 9525
 
@@ -106,7 +105,7 @@ def _paragraphs(section: Section) -> Iterator[tuple[str, str]]:
     has_numbers = _has_numbers(section)
     numbers = count(1)
     for paragraph in filter(str.strip, split(section.passage, "\n\n")):
-        is_heading = len(paragraph) < _LONGEST_HEADING and not _ENDS_A_SENTENCE.search(paragraph)
+        is_heading = len(paragraph) < _LONGEST_HEADING and not ends_a_sentence(paragraph, or_with=":")
         yield (f"[{next(numbers)}]" if has_numbers and not is_heading else ""), paragraph
 
 

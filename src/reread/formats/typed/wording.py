@@ -3,6 +3,7 @@
 import re
 
 from reread.formats.boilerplate import is_heading
+from reread.text.sentences import count_stops
 from reread.text.words import STOP_WORDS
 
 _TEXT = (
@@ -175,7 +176,6 @@ NEEDS_A_PASSAGE = re.compile(
     r"|paragraph \d)\b",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"""[.!?…]["'”’)\]]*(?:\s|$)|[。！？।؟]""")
 _WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W\d_]{3,}")
 _LONGEST_INSTRUCTION = 500  # characters
 
@@ -233,7 +233,7 @@ def is_rules(text: str) -> bool:
 
 
 def sentences_in(text: str) -> int:
-    return len(_SENTENCE_END.findall(text[:2000]))
+    return count_stops(text[:2000])
 
 
 def topic_words(text: str) -> set[str]:

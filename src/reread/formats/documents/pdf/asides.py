@@ -1,13 +1,11 @@
 """What a textbook's page has beside its running text: the labels of figures, and boxes in the margin."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from reread.formats.documents.lines import Style
 from reread.formats.documents.pdf.order import is_just_under, runs_of
 from reread.formats.documents.pdf.pages import PICTURE, Row
-
-SENTENCE_END = re.compile(r"""[.!?:…。！？]["'”’)\]]*$""")
+from reread.text.sentences import ends_a_sentence
 
 _LABEL_WORDS = 4
 _LABEL_ROWS = 3
@@ -29,7 +27,7 @@ def _is_label(run: Sequence[Row]) -> bool:
     if len(run) > _LABEL_ROWS or any(len(row.text.split()) > _LABEL_WORDS for row in run):
         return False
     last = run[-1].text
-    return not any(map(str.isalpha, last)) or not SENTENCE_END.search(last)
+    return not any(map(str.isalpha, last)) or not ends_a_sentence(last, or_with=":")
 
 
 def with_interruptions_set_aside(styled_rows: Sequence[StyledRow]) -> list[StyledRow]:
@@ -54,9 +52,8 @@ def _interruptions(rows: Sequence[Row]) -> Iterator[int]:
 
 
 def _breaks_off(row: Row, following: Row) -> bool:
-    is_unfinished = (
-        len(row.text.split()) > _LABEL_WORDS and not row.cells and not SENTENCE_END.search(row.text)
-    )
+    is_running_text = len(row.text.split()) > _LABEL_WORDS and not row.cells
+    is_unfinished = is_running_text and not ends_a_sentence(row.text, or_with=":")
     return is_unfinished and not is_just_under(following, row) and not following.text[0].islower()
 
 

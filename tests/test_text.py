@@ -10,7 +10,13 @@ from textblob.en import parser, spelling
 from reread.formats.sources import decode
 from reread.selection.ranking import Passage
 from reread.text import lexicon
-from reread.text.sentences import MAX_SENTENCE_CHARS, count_stops, ends_a_sentence, split_sentences
+from reread.text.sentences import (
+    MAX_SENTENCE_CHARS,
+    can_end_a_paragraph,
+    count_stops,
+    ends_a_sentence,
+    split_sentences,
+)
 from reread.text.symbols import spell
 from reread.text.words import CONTENT_TAGS, keywords, looks_english, words
 
@@ -161,10 +167,11 @@ def test_an_opening_quotation_mark_stays_with_its_sentence():
 )
 def test_a_sentence_ends_at_its_language_s_stop_before_any_quotes(text):
     assert ends_a_sentence(text)
+    assert can_end_a_paragraph(text)
     assert count_stops(f"{text} {text} And 2.5 more") == 2
 
 
 @pytest.mark.parametrize("text", ["", "Rivers", "About 2.5", "“Rain”", "As follows:"])
 def test_a_heading_or_a_lead_in_ends_no_sentence(text):
     assert not ends_a_sentence(text)
-    assert ends_a_sentence(text, or_with=":") == (text == "As follows:")
+    assert can_end_a_paragraph(text) == (text == "As follows:")

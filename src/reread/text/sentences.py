@@ -57,9 +57,14 @@ def split_sentences(text: str) -> list[Sentence]:
     return sentences
 
 
-def ends_a_sentence(text: str, *, or_with: str = "") -> bool:
-    """Whether it ends with a full stop or the like, or with one of the marks given, before any quotes."""
-    return text.rstrip().rstrip(_CLOSERS).endswith((*_STOPS, *_OTHER_STOPS, *or_with))
+def ends_a_sentence(text: str) -> bool:
+    """Whether it ends with a full stop or the like, before any quotes."""
+    return text.rstrip().rstrip(_CLOSERS).endswith((*_STOPS, *_OTHER_STOPS))
+
+
+def can_end_a_paragraph(text: str) -> bool:
+    """Whether it ends a sentence, or leads in to what follows with a colon."""
+    return ends_a_sentence(text) or text.rstrip().rstrip(_CLOSERS).endswith(":")
 
 
 def count_stops(text: str) -> int:

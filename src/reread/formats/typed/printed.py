@@ -16,7 +16,7 @@ from reread.formats.platforms.export import Entry, Section
 from reread.formats.styled import Look, Run, cut, joined, runs_of, split
 from reread.formats.typed.answer_key import NONE_RIGHT, NOT_KNOWN
 from reread.formats.xml_text import writable
-from reread.text.sentences import ends_a_sentence
+from reread.text.sentences import can_end_a_paragraph
 
 _CODE_STYLE = "Test Code"
 # For each style, in points: the indent, how far the label hangs out of it, and the space above.
@@ -105,7 +105,7 @@ def _paragraphs(section: Section) -> Iterator[tuple[str, str]]:
     has_numbers = _has_numbers(section)
     numbers = count(1)
     for paragraph in filter(str.strip, split(section.passage, "\n\n")):
-        is_heading = len(paragraph) < _LONGEST_HEADING and not ends_a_sentence(paragraph, or_with=":")
+        is_heading = len(paragraph) < _LONGEST_HEADING and not can_end_a_paragraph(paragraph)
         yield (f"[{next(numbers)}]" if has_numbers and not is_heading else ""), paragraph
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reread.formats.documents.lines import Style
 from reread.formats.documents.pdf.order import is_just_under, runs_of
 from reread.formats.documents.pdf.pages import PICTURE, Row
-from reread.text.sentences import ends_a_sentence
+from reread.text.sentences import can_end_a_paragraph
 
 _LABEL_WORDS = 4
 _LABEL_ROWS = 3
@@ -27,7 +27,7 @@ def _is_label(run: Sequence[Row]) -> bool:
     if len(run) > _LABEL_ROWS or any(len(row.text.split()) > _LABEL_WORDS for row in run):
         return False
     last = run[-1].text
-    return not any(map(str.isalpha, last)) or not ends_a_sentence(last, or_with=":")
+    return not any(map(str.isalpha, last)) or not can_end_a_paragraph(last)
 
 
 def with_interruptions_set_aside(styled_rows: Sequence[StyledRow]) -> list[StyledRow]:
@@ -53,7 +53,7 @@ def _interruptions(rows: Sequence[Row]) -> Iterator[int]:
 
 def _breaks_off(row: Row, following: Row) -> bool:
     is_running_text = len(row.text.split()) > _LABEL_WORDS and not row.cells
-    is_unfinished = is_running_text and not ends_a_sentence(row.text, or_with=":")
+    is_unfinished = is_running_text and not can_end_a_paragraph(row.text)
     return is_unfinished and not is_just_under(following, row) and not following.text[0].islower()
 
 

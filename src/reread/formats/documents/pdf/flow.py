@@ -11,7 +11,7 @@ from reread.formats.documents.pdf import asides, hyphens, running_heads
 from reread.formats.documents.pdf.order import in_reading_order
 from reread.formats.documents.pdf.pages import PICTURE, Page, Row
 from reread.formats.documents.pdf.running_heads import ITEM, SMALL
-from reread.text.sentences import ends_a_sentence
+from reread.text.sentences import can_end_a_paragraph
 
 _CAPTION = re.compile(
     r"(?:Fig(?:ure|\.)?|Plate|Exhibit) \d[\d.]*[a-z]?(?:[:.|]|\s+[-–—A-Z])|©"
@@ -114,7 +114,7 @@ def _flowing(styled_rows: Sequence[tuple[Row, Style]], body_height: float) -> li
             continue
         turns_over = steps[index - 1] < 0  # to a new column or page
         follows = 0 <= steps[index - 1] < 1.2 * usual_step
-        is_unfinished = not ends_a_sentence(above.text, or_with=":")
+        is_unfinished = not can_end_a_paragraph(above.text)
         if _starts_in_lower_case(row):
             wrapped = follows or is_unfinished
         elif follows or (turns_over and is_unfinished):

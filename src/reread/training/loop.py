@@ -83,9 +83,7 @@ def train_job(
         network.keep_only_changes()
     forget(network, job.transfer, job.seed)
     network.set_task(job.stage.task)
-    _scale_new_head(network, job)
-    if job.paper and job.stage.task == CHOICE:
-        network.draw_head(job.seed)
+    _start_head(network, job)
     torch.manual_seed(job.seed)
     with trainable(network, job.learning) as parameters:
         trainer = make_trainer(network, parameters, job, processes)
@@ -299,7 +297,10 @@ def _save_latest(trainer: Trainer, folder: Path) -> None:
 
 
 @torch.no_grad()
-def _scale_new_head(network: Network, job: StageJob) -> None:
+def _start_head(network: Network, job: StageJob) -> None:
+    """A new head is at zero. The paper draws its own, and one for labels is scaled to the features."""
+    if job.paper and job.stage.task == CHOICE:
+        network.draw_head(job.seed)
     head = network.added.labels
     if head and head.is_new:
         network.trained = True

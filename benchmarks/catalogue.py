@@ -18,7 +18,6 @@ GROUPS = {
     "retrieval": ["accuracy.retrieval"],
     "long-texts": ["accuracy.long_texts"],
     "gpt": ["accuracy.gpt"],
-    "ablation": ["strategies.ablation"],
     "ablations": ["strategies.ablations"],
     "forms": ["strategies.forms"],
     "transfer": ["strategies.transfer"],

@@ -38,7 +38,7 @@ def tuned(threads: int) -> None:
 
 def compare_with_untrained(name: str) -> None:
     if name != "base/untrained":
-        readers.compare(f"{name}-paired", "test", MCTEST, [name], ["base/untrained"])
+        readers.compare(f"{name}-paired", "test", MCTEST, name, "base/untrained")
 
 
 ROWS = {

@@ -18,7 +18,7 @@ def score(threads: int) -> None:
     readers.provide("tuning/trained", BANK, threads)
     readers.evaluate("tuning/trained", "test", TEST, f"--model {readers.folder('tuning/trained')}", threads)
     readers.evaluate("tuning/untrained", "test", TEST, "", threads)
-    readers.compare("tuning/paired", "test", TEST, ["tuning/trained"], ["tuning/untrained"])
+    readers.compare("tuning/paired", "test", TEST, "tuning/trained", "tuning/untrained")
 
 
 ROWS = {"tuning/train": train, "tuning/test": score}

@@ -1,4 +1,4 @@
-"""Records of readers. They keep the answers, so ensembles and paired tests need none of the weights."""
+"""Records of readers. They keep the answers, so paired tests need none of the weights."""
 
 import json
 import math
@@ -9,7 +9,6 @@ from statistics import fmean
 
 from benchmarks.common import commands, inputs, records
 from reread import Answer, Question, Reader
-from reread.strategies.back_and_forth import average_logits
 
 
 def folder(name: str) -> str:
@@ -47,21 +46,14 @@ def evaluate(name: str, part: str, data: str, flags: str, threads: int) -> None:
     commands.measure(f"{name}/{part}", f"reread eval {data} {flags} -o {output}", threads, answers)
 
 
-def combine(name: str, part: str, data: str, members: Sequence[str]) -> None:
-    """Score an ensemble. It averages its members' logits, as `eval --model A --model B` does."""
-    command = f"reread eval {data} --predictions {_write_predictions(part, data, members)}"
-    commands.measure(f"{name}/{part}", command, 0, lambda: {"members": members})
-
-
-def compare(name: str, part: str, data: str, first: Sequence[str], second: Sequence[str]) -> None:
-    """Make the paired test of two ensembles, which may have one member."""
-    missing = ", ".join(member for member in (*first, *second) if not records.exists(f"{member}/{part}"))
+def compare(name: str, part: str, data: str, first: str, second: str) -> None:
+    """Make the paired test of two readers."""
+    missing = ", ".join(reader for reader in (first, second) if not records.exists(f"{reader}/{part}"))
     if missing:
         print(f"A paired test needs the {part} scores of {missing}. Run that row.", file=sys.stderr)
         return
-    flags = " ".join(f"--predictions {_write_predictions(part, data, side)}" for side in (first, second))
-    sides = {"members": first, "against": second}
-    commands.measure(f"{name}/{part}", f"reread eval {data} {flags}", 0, lambda: sides)
+    flags = " ".join(f"--predictions {_write_predictions(reader, part, data)}" for reader in (first, second))
+    commands.measure(f"{name}/{part}", f"reread eval {data} {flags}", 0)
 
 
 def answer_all(reader: Reader, questions: Sequence[Question]) -> list[Answer]:
@@ -88,21 +80,13 @@ def _training_command(name: str, arguments: str) -> str:
     return f"reread train {arguments} --out {folder(name)} --resume"
 
 
-def _logits(member: str, part: str) -> list[list[float]]:
-    """A member's logits, up to a constant for each question, which changes no choice."""
-    is_trained = records.exists(f"{member}/train")
-    temperature = records.load(f"{member}/train")["result"]["temperature"] if is_trained else 1.0
-    stored = records.load(f"{member}/{part}")["log probabilities"]
-    return [[temperature * p for p in options] for options in stored]
-
-
-def _write_predictions(part: str, data: str, members: Sequence[str]) -> str:
-    """Write an ensemble's choices, and give the file's name for a command."""
-    name = f"$M/predictions/{'+'.join(members).replace('/', '-')}.{part}.jsonl"
-    averaged = map(average_logits, zip(*(_logits(member, part) for member in members), strict=True))
+def _write_predictions(reader: str, part: str, data: str) -> str:
+    """Write the choices in a reader's record, and give the file's name for a command."""
+    name = f"$M/predictions/{reader.replace('/', '-')}.{part}.jsonl"
+    stored = records.load(f"{reader}/{part}")["log probabilities"]
     lines = [
-        {"id": question.id, "chosen": [likeliest(logits)]}
-        for question, logits in zip(inputs.questions(data), averaged, strict=True)
+        {"id": question.id, "chosen": [likeliest(scores)]}
+        for question, scores in zip(inputs.questions(data), stored, strict=True)
     ]
     inputs.write_jsonl(Path(commands.expand(name)), lines)
     return name

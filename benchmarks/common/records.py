@@ -36,7 +36,7 @@ class Run:
 
 
 run = Run()
-# What this process has measured hides what is stored, so that an ensemble is of the members just trained.
+# What this process has measured hides what is stored, so that a paired test is of the readers just trained.
 fresh: dict[str, dict] = {}
 
 

@@ -1,6 +1,7 @@
 """The manual's plots, from the records."""
 
 from benchmarks.accuracy.gpt import ARCHITECTURES, SNAPSHOTS
+from benchmarks.common import inputs
 from benchmarks.manual import cells
 from benchmarks.manual.gpt_tables import GUESSING, PAPER
 from benchmarks.strategies import transfer
@@ -15,11 +16,11 @@ def result(name: str) -> dict:
 
 def labels() -> str:
     def points(start: str, part: str) -> list[tuple[int, float]]:
-        counts = [count for count in (0, *transfer.LABELS) if f"{start}-{count}" in transfer.STUDY.members]
+        counts = transfer.LABELS[start]
         return [(n, 100 * cells.result(f"transfer/{start}-{n}/{part}")["accuracy"]) for n in counts]
 
     panels = []
-    for part in transfer.STUDY.parts:
+    for part in inputs.MC500_PARTS:
         lines = {title: points(start, part) for start, title in STARTS.items()}
         panels.append(Panel(f"MCTest {part}: % right", "labelled questions", lines))
     return plot(panels)

@@ -5,39 +5,18 @@ from collections.abc import Iterator
 from benchmarks.accuracy import shared_layers
 from benchmarks.common import records
 from benchmarks.common.figures import Cells, accuracy, gain, percent
-from benchmarks.manual.cells import result, training_minutes
-from benchmarks.strategies import ablation
-from benchmarks.strategies.studies import Study
-
-
-def gains(study: Study, row: str, part: str) -> str:
-    """A row's gain over each one that it is tested against."""
-    tests = {other: result(f"{study.paired(row, other)}/{part}") for other in study.baselines(row)}
-    return "<br>".join(f"`{other}`: {gain(paired)}" for other, paired in tests.items())
-
-
-def ablation_table() -> Iterator[Cells]:
-    titles = {
-        "plain": "none",
-        "hl": "HL by equation 2",
-        "bf": "BF, two models",
-        "hl-bf": "both, two models",
-        "mutual": "`mutual` highlighting",
-    }
-    papers = {"plain": "52.0; two models, 54.0", "hl": "64.7", "hl-bf": "64.8"}
-    yield "Row", "Strategies", "MC500 test", "Gain over", "The paper", "Training, minutes"
-    study = ablation.STUDY
-    for row, title in titles.items():
-        test = accuracy(result(f"ablation/{row}/test"))
-        cost = training_minutes(*study.readers_of(row))
-        yield f"`{row}`", title, test, gains(study, row, "test"), papers.get(row, ""), cost
+from benchmarks.manual.cells import result
+from reread.text.counting import counted
 
 
 def on_gpt_table() -> Iterator[Cells]:
-    yield "The paper's GPT on MC500, n = 600", "No strategy", "Equation 2", "With back and forth too"
-    ours = (percent(result(f"ablation/{row}/test")["accuracy"]) for row in ("plain", "hl", "hl-bf"))
-    yield "[here](docs/results.md#on-the-papers-gpt): one seed, one epoch, and our `focus`", *ours
-    yield "the paper's Table 4", "52.0", "64.7", "64.8"
+    plain, two_plain, highlighted, _, both = records.load("ablations/gpt")["rows"]
+    ours = (percent(row["accuracy"]) for row in (plain, two_plain, highlighted, both))
+    seeds = counted(len(plain["by_seed"]), "seed")
+    titles = "No strategy", "Two plain models", "Equation 2", "With back and forth too"
+    yield f"The paper's GPT on MC500, n = {plain['n']}", *titles
+    yield f"[here](docs/results.md#on-the-papers-gpt): {seeds}, one epoch, no LM loss, and our `focus`", *ours
+    yield "the paper's Table 4", "52.0", "54.0", "64.7", "64.8"
 
 
 def default_table() -> Iterator[Cells]:
@@ -120,7 +99,6 @@ TABLES = {
     "headlines": headlines_table,
     "readers": readers_table,
     "on-gpt": on_gpt_table,
-    "ablation": ablation_table,
     "default": default_table,
     "shared-layers": shared_layers_table,
     "tuning": tuning_table,

@@ -3,8 +3,9 @@
 These runs are for choosing defaults, so they are scored on dev data only.
 """
 
+from functools import partial
+
 from benchmarks.common import inputs, readers
-from benchmarks.strategies.studies import Study
 
 _MINILM = f"--backbone {inputs.MINILM} --focus 64 --epochs 1 --rate 1e-4"
 _MUTUAL = f"{_MINILM} --highlight mutual"
@@ -23,11 +24,13 @@ ENCODER_DECODER = {
     "t5-none": f"{_FLAN} --strategies none",
     "t5-hl": f"{_FLAN} --strategies hl --highlight separate",
 }
-STUDY = Study(
-    "forms",
-    {"dev": inputs.WIDE_DEV},
-    {name: f"{inputs.MC500_TRAINING} {flags}" for name, flags in (ENCODER | ENCODER_DECODER).items()},
-)
+FLAGS = ENCODER | ENCODER_DECODER
+
+
+def trained(name: str, threads: int) -> None:
+    readers.train(
+        f"forms/{name}", f"{inputs.MC500_TRAINING} {FLAGS[name]}", threads, {"dev": inputs.WIDE_DEV}
+    )
 
 
 def untrained(threads: int) -> None:
@@ -36,4 +39,4 @@ def untrained(threads: int) -> None:
     )
 
 
-ROWS = STUDY.rows() | {"forms/t5-untrained": untrained}
+ROWS = {f"forms/{name}": partial(trained, name) for name in FLAGS} | {"forms/t5-untrained": untrained}

@@ -13,28 +13,33 @@ _TARGET = f"{inputs.MC500_TRAINING} --dev-limit 24 --evaluations 1 --no-fall-bac
 
 def measure(start: str, labels: int, threads: int) -> None:
     row = f"transfer/{start}-{labels}"
-    readers.train(row, _arguments(start, labels, threads), threads, inputs.MC500_PARTS)
+    for earlier in _built_on(start, labels):
+        readers.provide(f"transfer/{earlier}-0", _arguments(earlier, 0), threads)
+    readers.train(row, _arguments(start, labels), threads, inputs.MC500_PARTS)
     for part, data in inputs.MC500_PARTS.items():
         for control in _controls(start, labels):
             readers.compare(f"{row}-against-{control}", part, data, row, f"transfer/{control}")
 
 
-def _arguments(start: str, labels: int, threads: int) -> str:
+def _built_on(start: str, labels: int) -> list[str]:
+    """The starts whose readers this row needs, in the order in which they are trained."""
+    starts = []
+    if start == "both":
+        starts.append("race")
+    if labels and start != "alone":
+        starts.append(start)
+    return starts
+
+
+def _arguments(start: str, labels: int) -> str:
     """Those of `reread train`."""
     if start == "alone":
         return f"{_TARGET} --sample {labels} --backbone {inputs.MINILM} --strategies hl"
     if labels:
-        return f"{_TARGET} --sample {labels} --backbone {_provide(start, threads)}"
+        return f"{_TARGET} --sample {labels} --backbone {readers.folder(f'transfer/{start}-0')}"
     if start == "both":
-        return f"laptop/minilm-practice --backbone {_provide('race', threads)}"
+        return f"laptop/minilm-practice --backbone {readers.folder('transfer/race-0')}"
     return f"laptop/minilm-{start}"
-
-
-def _provide(start: str, threads: int) -> str:
-    """The folder of a start's reader, which is trained unless it is on this machine."""
-    row = f"transfer/{start}-0"
-    readers.provide(row, _arguments(start, 0, threads), threads)
-    return readers.folder(row)
 
 
 def _controls(start: str, labels: int) -> list[str]:

@@ -10,11 +10,18 @@ from reread.text.counting import counted
 
 
 def on_gpt_table() -> Iterator[Cells]:
-    plain, two_plain, highlighted, _, both = records.load("ablations/gpt")["rows"]
-    ours = (percent(row["accuracy"]) for row in (plain, two_plain, highlighted, both))
+    record = records.load("ablations/gpt")
+    rows = {(",".join(row["strategies"]), row["members"]): row for row in record["rows"]}
+    shown = {
+        "No strategy": rows["", 1],
+        "Two plain models": rows["", 2],
+        "Equation 2": rows["hl", 1],
+        "With back and forth too": rows["hl,bf", 2],
+    }
+    plain = shown["No strategy"]
+    ours = (percent(row["accuracy"]) for row in shown.values())
     seeds = counted(len(plain["by_seed"]), "seed")
-    titles = "No strategy", "Two plain models", "Equation 2", "With back and forth too"
-    yield f"The paper's GPT on MC500, n = {plain['n']}", *titles
+    yield f"The paper's GPT on MC500, n = {plain['n']}", *shown
     yield f"[here](docs/results.md#on-the-papers-gpt): {seeds}, one epoch, no LM loss, and our `focus`", *ours
     yield "the paper's Table 4", "52.0", "54.0", "64.7", "64.8"
 

@@ -12,7 +12,7 @@ from benchmarks.common import commands, inputs, records
 # The last weights are kept, so dev data only shows that a member has learnt.
 _MC500 = {"dev": inputs.MC500_DEV, "dev_limit": 24, "evaluations": 1, "test": inputs.MC500_TEST}
 STUDIES = {
-    "gpt": {"paper": True, "focus": 64, "epochs": 1, "lm_weight": 0, "strategies": "hl,bf", "seeds": 2},
+    "gpt": {"paper": True, "focus": 64, "epochs": 1, "lm_weight": 0, "strategies": "hl,bf", "seeds": 3},
     "minilm": {"backbone": inputs.MINILM, "sample": 100, "n_q": 5, "distractors": "edits", "seeds": 5},
 }
 

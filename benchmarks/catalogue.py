@@ -20,6 +20,7 @@ GROUPS = {
     "gpt": ["accuracy.gpt"],
     "ablations": ["strategies.ablations"],
     "forms": ["strategies.forms"],
+    "dropout": ["strategies.dropout"],
     "transfer": ["strategies.transfer"],
     "untrained": ["strategies.untrained"],
     "practice-count": ["strategies.practice_count"],

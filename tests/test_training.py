@@ -246,9 +246,11 @@ def test_a_damaged_plan_is_named(train, tmp_path):
         train(resume=True)
 
 
-def test_a_run_at_chance_says_so(train, caplog):
-    train(rate=0, new_rate=0, batch=1)
+@pytest.mark.parametrize(("dropout", "advice"), [(0, "try `strategies='hl'`"), (0.1, "try `dropout=0`.")])
+def test_a_run_at_chance_says_so_and_what_to_try(train, caplog, dropout, advice):
+    train(rate=0, new_rate=0, batch=1, dropout=dropout)
     assert "after 32 steps the loss is 1.39, and guessing gives 1.39" in caplog.text
+    assert advice in caplog.text
 
 
 def test_a_saved_reader_is_not_overwritten_unasked(train):

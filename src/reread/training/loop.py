@@ -351,8 +351,11 @@ def _recomputing_activations(trainer: Trainer, tokens: int) -> Iterator[None]:
 def _warn_if_at_chance(trainer: Trainer, title: str, loss: float, chance: float) -> None:
     if loss <= 0.99 * chance:
         return
-    remedy = Remedy("Then try another {rate}.")
-    if trainer.job.stage.task == CHOICE:
+    if trainer.job.stage.task != CHOICE:
+        remedy = Remedy("Then try another {rate}.")
+    elif trainer.job.learning.dropout:  # its noise can hide the little by which the options' states differ
+        remedy = Remedy("Then try {dropout}.", dropout=0)
+    else:
         remedy = Remedy("Then try {strategies}, {focus} or another {rate}.", strategies="hl", focus=64)
     cause = f"{title}: after {trainer.step} steps the loss is {loss:.2f}, and guessing gives {chance:.2f}."
     logger.warning("%s If it stays there, check the keys with `reread convert`. %s", cause, remedy)
